@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "core/base/checked.h"
+
+namespace shapescope {
+
+/// One line that is safe for a terminal, a label or XML: control characters become visible escapes.
+std::string printable(std::string_view text);
+
+/// At most `limit` characters, with an ellipsis in the middle, where long names differ least.
+std::string shortened(std::string_view text, std::size_t limit);
+
+std::string asciiLower(std::string_view text);
+std::string_view trimmed(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string joined(const std::vector<std::string>& parts, std::string_view separator);
+
+/// The first few of `names`, then how many more there are.
+std::string listed(const std::vector<std::string>& names, std::size_t limit = 12);
+
+/// The whole text as a decimal integer.
+MaybeInt parseInt(std::string_view text);
+
+std::string withThousands(Int number);                 ///< "3,114"
+std::string counted(Int count, std::string_view noun); ///< "1 node", "3,114 nodes"
+std::string humanCount(Int count);                     ///< "7.2 B"
+std::string humanBytes(Int bytes);                     ///< "13.5 GiB"
+
+/// Hands out names that differ from all that it has seen.
+class UniqueNames {
+public:
+    /// Takes `name` if it is free.
+    bool take(const std::string& name);
+    /// `name`, or else the first free one of `name_2`, `name_3`, …
+    std::string make(const std::string& name);
+
+private:
+    std::unordered_map<std::string, int> lastSuffix_;
+};
+
+} // namespace shapescope
