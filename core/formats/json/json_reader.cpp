@@ -1,0 +1,349 @@
+#include "core/formats/json/json_reader.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "core/base/error.h"
+#include "core/model/builder.h"
+
+namespace shapescope::json {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr int kMaxDepth = 100;
+
+/// The field, or null if it is absent.
+const Json& field(const Json& object, std::string_view key) {
+    static const Json kNull;
+    if (!object.is_object()) throw Error(fmt::format("expected an object, not {}", object.type_name()));
+    const auto found = object.find(key);
+    return found == object.end() ? kNull : *found;
+}
+
+std::string_view asText(const Json& value, std::string_view what) {
+    if (value.is_null()) return {};
+    if (!value.is_string()) throw Error(fmt::format("{} must be a string, not {}", what, value.type_name()));
+    return value.get_ref<const std::string&>();
+}
+
+std::string_view textField(const Json& object, std::string_view key) {
+    return asText(field(object, key), fmt::format("\"{}\"", key));
+}
+
+bool fitsInt(const Json& value) {
+    return value.is_number_integer() && (!value.is_number_unsigned() || value.get<std::uint64_t>() <= kMaxInt);
+}
+
+MaybeInt asInt(const Json& value, std::string_view what) {
+    constexpr double kExactBelow = 0x1p53;
+    if (value.is_null()) return std::nullopt;
+    const bool wholeFloat = value.is_number_float() && std::abs(value.get<double>()) < kExactBelow &&
+                            std::trunc(value.get<double>()) == value.get<double>();
+    if (!wholeFloat && (!fitsInt(value) || value.get<Int>() < -kMaxInt)) {
+        throw Error(fmt::format("{} must be a 64-bit integer, not {}", what, shortened(value.dump(), 40)));
+    }
+    return value.get<Int>();
+}
+
+const Json::array_t& listField(const Json& object, std::string_view key) {
+    static const Json::array_t kEmpty;
+    const Json& value = field(object, key);
+    if (value.is_null()) return kEmpty;
+    if (!value.is_array()) throw Error(fmt::format("\"{}\" must be a list, not {}", key, value.type_name()));
+    return value.get_ref<const Json::array_t&>();
+}
+
+const Json::object_t& objectField(const Json& object, std::string_view key) {
+    static const Json::object_t kEmpty;
+    const Json& value = field(object, key);
+    if (value.is_null()) return kEmpty;
+    if (!value.is_object()) throw Error(fmt::format("\"{}\" must be an object, not {}", key, value.type_name()));
+    return value.get_ref<const Json::object_t&>();
+}
+
+std::vector<std::string_view> namesField(const Json& object, std::string_view key) {
+    std::vector<std::string_view> names;
+    for (const Json& name : listField(object, key)) names.push_back(asText(name, "a value's id"));
+    return names;
+}
+
+Metadata metadataOf(const Json& object) {
+    Metadata metadata;
+    for (const auto& [key, value] : objectField(object, "metadata")) {
+        metadata.emplace_back(key, value.is_string() ? value.get<std::string>() : value.dump());
+    }
+    return metadata;
+}
+
+/// A number, or {"float": "inf"} for those that JSON has no spelling of.
+std::optional<double> asReal(const Json& value) {
+    if (value.is_number()) return value.get<double>();
+    if (!value.is_object() || value.size() != 1 || !field(value, "float").is_string()) return std::nullopt;
+    const std::string_view text = textField(value, "float");
+    return text == "inf" ? INFINITY : text == "-inf" ? -INFINITY : NAN;
+}
+
+DeclaredType typeOf(const Json& record) {
+    DeclaredType type;
+    for (const Json& name : listField(record, "containers")) {
+        const auto container = containerNamed(asText(name, "a container"));
+        if (!container) throw Error(fmt::format("{} is no container", name.dump()));
+        type.containers.push_back(*container);
+    }
+    const Json& tensor = record.contains("element") ? field(record, "element") : record;
+    type.dtype = dtypeNamed(textField(tensor, "dtype"));
+    if (field(tensor, "shape").is_null()) return type;
+    std::vector<DeclaredDim> dims;
+    for (const Json& dim : listField(tensor, "shape")) {
+        const MaybeInt size = dim.is_string() ? std::nullopt : asInt(dim, "a dimension");
+        dims.push_back(dim.is_string()      ? DeclaredDim(dim.get<std::string>())
+                       : size && *size >= 0 ? DeclaredDim(*size)
+                                            : DeclaredDim());
+    }
+    if (dims.size() > ModelBuilder::kMaxRank)
+        throw Error(fmt::format("a tensor has more than {} axes", ModelBuilder::kMaxRank));
+    type.shape = std::move(dims);
+    return type;
+}
+
+/// The list as numbers or strings, if all of it is of one such kind.
+StoredTensor::Elements plainList(const Json::array_t& list) {
+    if (std::ranges::all_of(list, fitsInt)) return Json(list).get<std::vector<Int>>();
+    if (std::ranges::all_of(list, &Json::is_string)) return Json(list).get<std::vector<std::string>>();
+    std::vector<double> reals;
+    for (const Json& item : list) {
+        const auto real = asReal(item);
+        if (!real) return {};
+        reals.push_back(*real);
+    }
+    return reals;
+}
+
+TensorPtr tensorOf(const Json& record) {
+    StoredTensor tensor{dtypeNamed(textField(record, "dtype"))};
+    for (const Json& dim : listField(record, "shape")) tensor.dims.push_back(asInt(dim, "a size").value_or(-1));
+    if (tensor.dims.size() > ModelBuilder::kMaxRank ||
+        std::ranges::any_of(tensor.dims, [](Int dim) { return dim < 0; })) {
+        throw Error("a constant's shape must be at most 64 sizes, none of them negative");
+    }
+    tensor.storedCount = asInt(field(record, "stored"), "\"stored\"");
+    if (const Json& external = field(record, "external"); !external.is_null()) {
+        tensor.external = {std::string(textField(external, "location")),
+                           asInt(field(external, "offset"), "an offset").value_or(0),
+                           asInt(field(external, "length"), "a length")};
+    }
+    if (record.contains("data") && tensor.wantsElements() &&
+        std::ssize(listField(record, "data")) == tensor.elementCount()) {
+        tensor.elements = plainList(listField(record, "data"));
+    }
+    return std::make_shared<StoredTensor>(std::move(tensor));
+}
+
+class GraphReader {
+public:
+    GraphReader(const Json& root, const Progress& progress)
+        : root_(root), progress_(progress), builder_(std::string(textField(root, "format"))) {}
+
+    Model read() {
+        if (model().format.empty()) model().format = "graph";
+        model().metadata = metadataOf(root_);
+        for (const Json& symbol : listField(root_, "symbols")) within("a symbol", [&] { readSymbol(symbol); });
+        for (const Json& notice : listField(root_, "notices")) {
+            const std::string_view severity = textField(notice, "severity");
+            builder_.notice(severity == "error"  ? Severity::Error
+                            : severity == "note" ? Severity::Note
+                                                 : Severity::Warning,
+                            std::string(textField(notice, "rule")), std::string(textField(notice, "message")));
+        }
+        const Json::array_t& graphs = listField(root_, "graphs");
+        if (graphs.empty()) throw Error("\"graphs\" is missing or empty");
+        for (const Json& graph : graphs) within("a graph", [&] { declareGraph(graph); });
+        for (const GraphId id : model().graphs.ids()) {
+            within(fmt::format("graph \"{}\"", model().graphs[id].name), [&] { readGraph(graphs[id.index()], id); });
+        }
+        return builder_.finish();
+    }
+
+private:
+    Model& model() { return builder_.model(); }
+
+    template <typename Read>
+    static void within(std::string_view place, Read read) {
+        try {
+            read();
+        } catch (const Error& error) {
+            throw Error(fmt::format("in {}: {}", place, error.what()));
+        }
+    }
+
+    void readSymbol(const Json& record) {
+        const std::string name(textField(record, "name"));
+        if (name.empty()) throw Error("\"name\" is missing");
+        const Json& range = record.contains("declared") ? field(record, "declared") : record;
+        if (range.is_null())
+            return model().symbols.push_back({name, {}, {}, {}, asInt(field(record, "value"), "\"value\""), true});
+        DeclaredSymbol symbol{name, std::string(textField(record, "label")), asInt(field(range, "min"), "\"min\""),
+                              asInt(field(range, "max"), "\"max\""), asInt(field(record, "value"), "\"value\"")};
+        if (symbol.max && symbol.min > symbol.max) throw Error(fmt::format("the range of {} is empty", name));
+        model().symbols.push_back(std::move(symbol));
+    }
+
+    GraphId graphNamed(const Json& name) const {
+        const auto found = graphsByName_.find(asText(name, "a graph's name"));
+        if (found == graphsByName_.end()) throw Error(fmt::format("there is no graph {}", name.dump()));
+        return found->second;
+    }
+
+    void declareGraph(const Json& record) {
+        const Json& parent = field(record, "parent");
+        const GraphKind kind = model().graphs.empty()                    ? GraphKind::Main
+                               : textField(record, "kind") == "function" ? GraphKind::Function
+                                                                         : GraphKind::Body;
+        const GraphId id =
+            builder_.addGraph(textField(record, "name"), kind,
+                              kind == GraphKind::Body && !parent.is_null() ? graphNamed(parent) : GraphId());
+        graphsByName_.emplace(textField(record, "name"), id);
+    }
+
+    void readGraph(const Json& record, GraphId id) {
+        Graph& graph = model().graphs[id];
+        graph.metadata = metadataOf(record);
+        graph.defaults = attributesOf(objectField(record, "attributes"));
+        for (const auto& [domain, version] : objectField(record, "opsets")) {
+            graph.opsets[domain] = asInt(version, "an opset's version").value_or(0);
+        }
+        for (const Json& value : listField(record, "values")) {
+            within(fmt::format("value \"{}\"", textField(value, "id")), [&] { readValue(value, id); });
+        }
+        for (const std::string_view name : namesField(record, "inputs")) {
+            graph.inputs.push_back(builder_.value(id, name));
+            model().values[graph.inputs.back()].kind = ValueKind::Input;
+        }
+        const Json::array_t& nodes = listField(record, "nodes");
+        for (const Json& node : nodes) {
+            if (graph.nodes.size() % 4096 == 0) progress_.report("Reading", graph.nodes.size(), nodes.size());
+            within(fmt::format("node \"{}\"", textField(node, "name")), [&] { readNode(node, id); });
+        }
+        for (const std::string_view name : namesField(record, "outputs")) builder_.addOutput(id, name);
+    }
+
+    void readValue(const Json& record, GraphId graph) {
+        if (field(record, "id").is_null()) throw Error("\"id\" is missing");
+        Value& value = model().values[builder_.value(graph, textField(record, "id"))];
+        const Json& declared = record.contains("declared") ? field(record, "declared") : record;
+        if (!declared.is_null()) value.declared = typeOf(declared);
+        if (record.contains("constant")) value.constant = tensorOf(field(record, "constant"));
+        value.metadata = metadataOf(record);
+        const std::string_view kind = textField(record, "kind");
+        if (kind == "input") value.kind = ValueKind::Input;
+        if (kind == "weight") value.kind = ValueKind::Weight;
+    }
+
+    void readNode(const Json& record, GraphId graph) {
+        Node node{std::string(textField(record, "name")), std::string(textField(record, "op")),
+                  std::string(textField(record, "domain"))};
+        if (field(record, "op").is_null()) throw Error("\"op\" is missing");
+        node.graph = graph;
+        node.scope = builder_.scope(split(textField(record, "scope"), '/'));
+        node.attributes = attributesOf(objectField(record, "attributes"));
+        node.metadata = metadataOf(record);
+        if (record.contains("function")) node.function = graphNamed(field(record, "function"));
+        const std::vector<std::string_view> outputs = namesField(record, "outputs");
+        // Another tool may call a Constant's result a weight; having a producer makes it no less constant.
+        for (const std::string_view name : outputs) {
+            const ValueId output = builder_.findOwnValue(graph, name);
+            if (output && model().values[output].kind == ValueKind::Weight)
+                model().values[output].kind = ValueKind::Intermediate;
+        }
+        builder_.addNode(std::move(node), namesField(record, "inputs"), outputs);
+    }
+
+    std::vector<Attribute> attributesOf(const Json::object_t& records) const {
+        std::vector<Attribute> attributes;
+        for (const auto& [name, value] : records) attributes.push_back({name, attributeData(value)});
+        return attributes;
+    }
+
+    /// `{key: item}`, or a list of such, as an attribute of that kind.
+    template <typename Read>
+    static std::optional<Attribute::Data> tagged(const Json& value, std::string_view key, Read read) {
+        const auto isTagged = [&](const Json& item) {
+            return item.is_object() && item.size() == 1 && item.contains(key);
+        };
+        if (isTagged(value)) return read(field(value, key));
+        if (!value.is_array() || !std::ranges::all_of(value, isTagged)) return std::nullopt;
+        std::vector<decltype(read(value))> items;
+        for (const Json& item : value) items.push_back(read(field(item, key)));
+        return items;
+    }
+
+    Attribute::Data attributeData(const Json& value) const {
+        if (fitsInt(value)) return value.get<Int>();
+        if (value.is_string()) return value.get<std::string>();
+        if (const auto real = asReal(value)) return *real;
+        if (value.is_array()) {
+            StoredTensor::Elements list = plainList(value.get_ref<const Json::array_t&>());
+            if (auto* numbers = std::get_if<std::vector<Int>>(&list)) return std::move(*numbers);
+            if (auto* reals = std::get_if<std::vector<double>>(&list)) return std::move(*reals);
+            if (auto* texts = std::get_if<std::vector<std::string>>(&list)) return std::move(*texts);
+        }
+        if (value.is_object() && value.size() == 1 && field(value, "reference").is_string()) {
+            return AttributeReference{std::string(textField(value, "reference"))};
+        }
+        const auto type = [](const Json& item) { return std::make_shared<const DeclaredType>(typeOf(item)); };
+        if (auto data = tagged(value, "tensor", tensorOf)) return std::move(*data);
+        if (auto data = tagged(value, "graph", [&](const Json& name) { return graphNamed(name); }))
+            return std::move(*data);
+        if (auto data = tagged(value, "value_type", type)) return std::move(*data);
+        return ForeignJson{value.dump()};
+    }
+
+    const Json& root_;
+    const Progress& progress_;
+    ModelBuilder builder_;
+    std::unordered_map<std::string_view, GraphId> graphsByName_;
+};
+
+/// Copying and printing JSON recurse, so deep nesting is refused before either can happen.
+void checkDepth(const Json& value, int depth) {
+    if (!value.is_structured()) return;
+    if (depth > kMaxDepth) throw Error(fmt::format("the JSON is nested more than {} deep", kMaxDepth));
+    for (const Json& item : value) checkDepth(item, depth + 1);
+}
+
+} // namespace
+
+bool probe(std::string_view head) {
+    if (head.starts_with("\xef\xbb\xbf")) head.remove_prefix(3);
+    head = trimmed(head);
+    return head.starts_with('{') || head.starts_with("//") || head.starts_with("/*");
+}
+
+bool recognise(std::string_view head, const std::filesystem::path& /*path*/) {
+    return probe(head) && head.find(fmt::format("\"{}\"", kSchema)) != std::string_view::npos;
+}
+
+Model read(const InputFile& file, const Progress& progress) {
+    progress.report("Reading", 0, 1);
+    Json root;
+    try {
+        root = Json::parse(file.bytes(), nullptr, true, true);
+    } catch (const Json::exception& error) {
+        const std::string_view message = error.what();
+        throw Error(fmt::format("invalid JSON: {}", shortened(message.substr(message.find("] ") + 2), 200)));
+    }
+    checkDepth(root, 0);
+    if (!root.is_object() || field(root, "schema") != kSchema) {
+        throw Error(fmt::format(R"(JSON, but not a Shapescope graph: "schema" is not "{}")", kSchema));
+    }
+    if (const MaybeInt version = asInt(field(root, "version"), "\"version\""); version != kVersion) {
+        throw Error(fmt::format("the graph's \"version\" is {}, but this Shapescope reads version {}",
+                                field(root, "version").dump(), kVersion));
+    }
+    return GraphReader(root, progress).read();
+}
+
+} // namespace shapescope::json

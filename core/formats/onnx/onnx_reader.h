@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/io/input_file.h"
+#include "core/model/model.h"
+
+namespace shapescope::onnx {
+
+bool probe(std::string_view head);
+bool recognise(std::string_view head, const std::filesystem::path& path);
+Model read(const InputFile& file, const Progress& progress);
+
+} // namespace shapescope::onnx

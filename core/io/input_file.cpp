@@ -1,0 +1,52 @@
+#include "core/io/input_file.h"
+
+#include <QFile>
+
+#include "core/base/error.h"
+
+namespace shapescope {
+
+struct InputFile::Storage {
+    QFile file;
+    QByteArray copy;
+};
+
+InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)), storage_(std::make_unique<Storage>()) {
+    constexpr qint64 kMapFrom = qint64{32} << 20;
+    std::error_code problem;
+    if (!std::filesystem::is_regular_file(path_, problem)) {
+        throw Error(problem ? problem.message() : "not a regular file");
+    }
+    QFile& file = storage_->file;
+    file.setFileName(path_);
+    if (!file.open(QIODevice::ReadOnly)) throw Error(file.errorString().toStdString());
+    if (const qint64 size = file.size(); size >= kMapFrom) {
+        const void* mapped = file.map(0, size);
+        if (!mapped) throw Error(file.errorString().toStdString());
+        bytes_ = {static_cast<const char*>(mapped), static_cast<std::size_t>(size)};
+        return;
+    }
+    storage_->copy = file.readAll();
+    if (file.error() != QFileDevice::NoError) throw Error(file.errorString().toStdString());
+    bytes_ = {storage_->copy.constData(), static_cast<std::size_t>(storage_->copy.size())};
+}
+
+InputFile::~InputFile() = default;
+
+std::string readPart(const std::filesystem::path& path, Int offset, Int length) {
+    std::error_code problem;
+    QFile file(path);
+    if (!std::filesystem::is_regular_file(path, problem) || !file.open(QIODevice::ReadOnly | QIODevice::Unbuffered) ||
+        offset < 0 || offset > file.size() || !file.seek(offset)) {
+        return {};
+    }
+    return file.read(length).toStdString();
+}
+
+std::optional<std::filesystem::path> pathBeside(const std::filesystem::path& model, std::string_view relative) {
+    const std::filesystem::path inside = std::filesystem::path(relative).lexically_normal();
+    if (inside.empty() || inside.has_root_path() || *inside.begin() == "..") return std::nullopt;
+    return model.parent_path() / inside;
+}
+
+} // namespace shapescope

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string_view>
+
+namespace shapescope {
+
+using ByteSink = std::function<void(std::string_view)>;
+
+/// Replaces the file with what `produce` writes, all at once. If anything fails or throws, it stays as it was.
+void writeAtomically(const std::filesystem::path& path, const std::function<void(const ByteSink&)>& produce);
+
+} // namespace shapescope

@@ -1,0 +1,123 @@
+#include "core/model/builder.h"
+
+#include <fmt/format.h>
+
+#include "core/base/error.h"
+#include "core/model/link.h"
+
+namespace shapescope {
+
+std::size_t ModelBuilder::NameHash::operator()(const NameKey& key) const {
+    return std::hash<std::string_view>()(key.name) + key.owner;
+}
+
+ModelBuilder::ModelBuilder(std::string format) {
+    model_.format = std::move(format);
+}
+
+GraphId ModelBuilder::addGraph(std::string_view name, GraphKind kind, GraphId parent) {
+    int depth = 0;
+    for (GraphId outer = parent; outer; outer = model_.graphs[outer].parent) ++depth;
+    if (depth > kMaxGraphNesting) throw Error(fmt::format("graphs are nested more than {} deep", kMaxGraphNesting));
+    return model_.graphs.add({graphNames_.make(std::string(name.empty() ? kindName(kind) : name)), kind, parent});
+}
+
+ValueId ModelBuilder::newValue(GraphId graph, std::string name) {
+    const ValueId id = model_.values.add({std::move(name), graph});
+    model_.graphs[graph].values.push_back(id);
+    return id;
+}
+
+ValueId ModelBuilder::value(GraphId graph, std::string_view name) {
+    ValueId& id = values_[{graph.index(), name}];
+    if (!id) id = newValue(graph, std::string(name));
+    return id;
+}
+
+ValueId ModelBuilder::findOwnValue(GraphId graph, std::string_view name) const {
+    const auto found = values_.find({graph.index(), name});
+    return found == values_.end() ? ValueId() : found->second;
+}
+
+ValueId ModelBuilder::findVisibleValue(GraphId graph, std::string_view name) const {
+    for (; graph; graph = model_.graphs[graph].parent) {
+        if (const ValueId found = findOwnValue(graph, name)) return found;
+    }
+    return {};
+}
+
+NodeId ModelBuilder::addNode(Node node, std::span<const std::string_view> inputs,
+                             std::span<const std::string_view> outputs) {
+    const NodeId id(model_.nodes.size());
+    node.inputs.reserve(inputs.size());
+    for (const std::string_view name : inputs) {
+        const ValueId input = name.empty() ? ValueId() : findVisibleValue(node.graph, name);
+        if (!input && !name.empty()) lateInputs_.push_back({id, node.inputs.size(), name});
+        node.inputs.push_back(input);
+    }
+    for (const std::string_view name : outputs) {
+        ValueId output = name.empty() ? ValueId() : value(node.graph, name);
+        if (output) {
+            const Value& existing = model_.values[output];
+            if (existing.producer || existing.kind == ValueKind::Input || existing.kind == ValueKind::Weight) {
+                output = values_[{node.graph.index(), name}] = newValue(node.graph, std::string(name));
+                redefined_.push_back(output);
+            }
+            model_.values[output].producer = id;
+        }
+        node.outputs.push_back(output);
+    }
+    model_.graphs[node.graph].nodes.push_back(id);
+    return model_.nodes.add(std::move(node));
+}
+
+ValueId ModelBuilder::addOutput(GraphId graph, std::string_view name) {
+    ValueId id = findVisibleValue(graph, name);
+    if (!id) id = value(graph, name);
+    Value& output = model_.values[id];
+    if (output.graph == graph && output.kind == ValueKind::Intermediate) output.kind = ValueKind::Output;
+    model_.graphs[graph].outputs.push_back(id);
+    return id;
+}
+
+ScopeId ModelBuilder::scope(std::span<const std::string_view> path) {
+    constexpr std::size_t kMaxDepth = 24;
+    ScopeId current;
+    for (const std::string_view step : path.first(std::min(path.size(), kMaxDepth))) {
+        if (step.empty()) continue;
+        ScopeId& child = scopes_[{current.index(), step}];
+        if (!child) child = model_.scopes.add({std::string(step), current});
+        current = child;
+    }
+    return current;
+}
+
+void ModelBuilder::notice(Severity severity, std::string rule, std::string message) {
+    model_.readerNotices.push_back({severity, std::move(rule), std::move(message)});
+}
+
+void ModelBuilder::renameRedefinedValues() {
+    if (redefined_.empty()) return;
+    UniqueNames names;
+    for (const Value& each : model_.values) names.take(each.name);
+    std::vector<std::string> repeated;
+    for (const ValueId id : redefined_) {
+        repeated.push_back(model_.values[id].name);
+        model_.values[id].name = names.make(repeated.back());
+    }
+    notice(Severity::Warning, "duplicate-value",
+           fmt::format("Defined more than once, so the later ones are numbered: {}.", listed(repeated, 5)));
+}
+
+Model ModelBuilder::finish() {
+    for (const LateInput& late : lateInputs_) {
+        const GraphId graph = model_.nodes[late.node].graph;
+        const ValueId found = findVisibleValue(graph, late.name);
+        model_.nodes[late.node].inputs[late.position] = found ? found : value(graph, late.name);
+    }
+    renameRedefinedValues();
+    linkModel(model_);
+    return std::move(model_);
+}
+
+} // namespace shapescope

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory_resource>
+#include <span>
+#include <unordered_map>
+
+#include "core/base/text.h"
+#include "core/model/model.h"
+
+namespace shapescope {
+
+/// Builds a Model for a reader whose file joins values by name. Every name must stay alive until `finish`.
+class ModelBuilder {
+public:
+    static constexpr int kMaxGraphNesting = 64;
+    static constexpr std::size_t kMaxRank = 64;
+
+    explicit ModelBuilder(std::string format);
+
+    Model& model() { return model_; }
+
+    /// The first graph is the main one. A body sees the values of `parent` and of the graphs around that.
+    GraphId addGraph(std::string_view name, GraphKind kind, GraphId parent = {});
+    /// The graph's own value of this name, which is made if there is none.
+    ValueId value(GraphId graph, std::string_view name);
+    ValueId findOwnValue(GraphId graph, std::string_view name) const;
+    /// An empty name stands for an omitted input or output. An input may be defined later.
+    NodeId addNode(Node node, std::span<const std::string_view> inputs, std::span<const std::string_view> outputs);
+    /// After the graph's nodes.
+    ValueId addOutput(GraphId graph, std::string_view name);
+    /// Steps past the 24th are dropped.
+    ScopeId scope(std::span<const std::string_view> path);
+
+    void notice(Severity severity, std::string rule, std::string message);
+
+    /// Names what has no name, and works out consumers, captures and an order of execution.
+    Model finish();
+
+private:
+    struct NameKey {
+        std::size_t owner;
+        std::string_view name;
+        bool operator==(const NameKey&) const = default;
+    };
+    struct NameHash {
+        std::size_t operator()(const NameKey& key) const;
+    };
+    struct LateInput {
+        NodeId node;
+        std::size_t position;
+        std::string_view name;
+    };
+
+    ValueId newValue(GraphId graph, std::string name);
+    ValueId findVisibleValue(GraphId graph, std::string_view name) const;
+    void renameRedefinedValues();
+
+    Model model_;
+    UniqueNames graphNames_;
+    std::pmr::monotonic_buffer_resource arena_; // freeing 200,000 map entries one by one is a tenth of a load
+    std::pmr::unordered_map<NameKey, ValueId, NameHash> values_{&arena_};
+    std::pmr::unordered_map<NameKey, ScopeId, NameHash> scopes_{&arena_};
+    std::vector<LateInput> lateInputs_;
+    std::vector<ValueId> redefined_;
+};
+
+} // namespace shapescope

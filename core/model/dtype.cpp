@@ -1,0 +1,102 @@
+#include "core/model/dtype.h"
+
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <mutex>
+#include <string>
+
+#include "core/base/error.h"
+
+namespace shapescope {
+namespace {
+
+using enum DTypeClass;
+
+constexpr auto kListed = std::to_array<DTypeInfo>({
+    {"", "?", 0, Other},
+    {"bool", "bool", 8, Bool},
+    {"string", "str", 0, Other},
+    {"int2", "i2", 2, Signed},
+    {"int4", "i4", 4, Signed},
+    {"int8", "i8", 8, Signed},
+    {"int16", "i16", 16, Signed},
+    {"int32", "i32", 32, Signed},
+    {"int64", "i64", 64, Signed},
+    {"uint2", "u2", 2, Unsigned},
+    {"uint4", "u4", 4, Unsigned},
+    {"uint8", "u8", 8, Unsigned},
+    {"uint16", "u16", 16, Unsigned},
+    {"uint32", "u32", 32, Unsigned},
+    {"uint64", "u64", 64, Unsigned},
+    {"float16", "f16", 16, Float},
+    {"bfloat16", "bf16", 16, Float},
+    {"float32", "f32", 32, Float},
+    {"float64", "f64", 64, Float},
+    {"complex32", "c32", 32, Complex},
+    {"complex64", "c64", 64, Complex},
+    {"complex128", "c128", 128, Complex},
+    {"float8_e4m3fn", "f8e4m3fn", 8, Float},
+    {"float8_e4m3fnuz", "f8e4m3fnuz", 8, Float},
+    {"float8_e5m2", "f8e5m2", 8, Float},
+    {"float8_e5m2fnuz", "f8e5m2fnuz", 8, Float},
+    {"float8_e8m0", "f8e8m0", 8, Float},
+    {"float4_e2m1", "f4e2m1", 4, Float},
+    {"qint8", "qi8", 8, Quantised},
+    {"quint8", "qu8", 8, Quantised},
+    {"qint32", "qi32", 32, Quantised},
+    {"quint4x2", "qu4x2", 4, Quantised},
+    {"quint2x4", "qu2x4", 2, Quantised},
+});
+static_assert(kListed.size() == static_cast<std::size_t>(DType::QUInt2x4) + 1);
+
+constexpr std::size_t kMaxFurtherDTypes = 1000;
+
+struct FurtherDTypes {
+    std::mutex mutex;
+    std::deque<std::string> names;
+    std::deque<DTypeInfo> infos;
+};
+
+FurtherDTypes& furtherDTypes() {
+    static FurtherDTypes further;
+    return further;
+}
+
+} // namespace
+
+const DTypeInfo& infoOf(DType dtype) {
+    const auto index = static_cast<std::size_t>(dtype);
+    if (index < kListed.size()) return kListed[index];
+    const std::scoped_lock lock(furtherDTypes().mutex);
+    return furtherDTypes().infos[index - kListed.size()];
+}
+
+DType findDType(std::string_view name) {
+    const auto* found = std::ranges::find_if(
+        kListed, [&](const DTypeInfo& info) { return info.name == name || info.shortName == name; });
+    return found == kListed.end() ? DType::Unknown : static_cast<DType>(found - kListed.begin());
+}
+
+DType dtypeNamed(std::string_view name) {
+    if (const DType listed = findDType(name); listed != DType::Unknown || name.empty()) return listed;
+    FurtherDTypes& further = furtherDTypes();
+    const std::scoped_lock lock(further.mutex);
+    const auto index = static_cast<std::size_t>(std::ranges::find(further.names, name) - further.names.begin());
+    if (index == further.names.size()) {
+        if (index == kMaxFurtherDTypes) throw Error("more than 1,000 different dtype names");
+        const std::string& kept = further.names.emplace_back(name);
+        further.infos.push_back({kept, kept});
+    }
+    return static_cast<DType>(kListed.size() + index);
+}
+
+bool isInteger(DType dtype) {
+    return infoOf(dtype).kind == Signed || infoOf(dtype).kind == Unsigned;
+}
+
+bool isFloat(DType dtype) {
+    return infoOf(dtype).kind == Float;
+}
+
+} // namespace shapescope

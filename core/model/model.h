@@ -1,0 +1,132 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "core/base/diagnostic.h"
+#include "core/model/types.h"
+
+namespace shapescope {
+
+using Metadata = std::vector<std::pair<std::string, std::string>>;
+using TensorPtr = std::shared_ptr<const StoredTensor>;
+using TypePtr = std::shared_ptr<const DeclaredType>;
+
+/// In a function's body: the value of the call's attribute of this name.
+struct AttributeReference {
+    std::string name;
+};
+
+/// An attribute of another tool's JSON that is none of the other kinds, kept as its JSON text.
+struct ForeignJson {
+    std::string text;
+};
+
+struct Attribute {
+    using Data = std::variant<Int, double, std::string, TensorPtr, GraphId, TypePtr, std::vector<Int>,
+                              std::vector<double>, std::vector<std::string>, std::vector<TensorPtr>,
+                              std::vector<GraphId>, std::vector<TypePtr>, AttributeReference, ForeignJson>;
+    std::string name;
+    Data data;
+};
+
+/// A tensor, number, string or list of them as a tensor; null for any other kind.
+TensorPtr asTensor(const Attribute::Data& data);
+
+enum class ValueKind : std::uint8_t { Input, Weight, Intermediate, Output };
+std::string_view kindName(ValueKind kind);
+
+struct Value {
+    std::string name; ///< the file's identifier; unique in its graph
+    GraphId graph = {};
+    ValueKind kind = ValueKind::Intermediate;
+    DeclaredType declared = {};
+    TensorPtr constant = {}; ///< of a weight, or of a node that only states a constant
+    NodeId producer = {};
+    std::vector<NodeId> consumers = {}; ///< each once; those in nested graphs too
+    Metadata metadata = {};
+};
+
+struct Node {
+    std::string name = {}; ///< unique in its graph
+    std::string op = {};
+    std::string domain = {}; ///< empty for the format's own operators
+    Int version = 0;         ///< of the domain's operator set; 0 if the file imports none
+    GraphId graph = {};
+    ScopeId scope = {};
+    std::vector<ValueId> inputs = {}; ///< an omitted one is an empty id
+    std::vector<ValueId> outputs = {};
+    std::vector<ValueId> captures = {}; ///< values from outside that its bodies use
+    std::vector<Attribute> attributes = {};
+    GraphId function = {}; ///< the local function that it calls
+    Metadata metadata = {};
+
+    const Attribute* attribute(std::string_view attributeName) const;
+    /// The graphs that can be entered from here, each with its role ("then_branch", "function").
+    std::vector<std::pair<std::string, GraphId>> bodies() const;
+
+    /// Visits each input that is present, then each capture.
+    template <typename Visit>
+    void forEachOperand(Visit visit) const {
+        for (const ValueId input : inputs) {
+            if (input) visit(input);
+        }
+        for (const ValueId capture : captures) visit(capture);
+    }
+};
+
+enum class GraphKind : std::uint8_t { Main, Body, Function };
+std::string_view kindName(GraphKind kind);
+
+struct Graph {
+    std::string name; ///< unique in the model
+    GraphKind kind = GraphKind::Main;
+    GraphId parent = {}; ///< the graph whose values a body can see
+    NodeId owner = {};   ///< the node that holds a body, or the first call of a function
+    std::vector<ValueId> inputs = {};
+    std::vector<ValueId> outputs = {};
+    std::vector<ValueId> values = {};
+    std::vector<NodeId> nodes = {};         ///< in the file's order
+    std::vector<NodeId> order = {};         ///< producers before consumers, as far as cycles allow
+    std::map<std::string, Int> opsets = {}; ///< by domain; a body takes its parent's
+    std::vector<Attribute> defaults = {};   ///< of a function's attributes
+    Metadata metadata = {};
+};
+
+/// One step of the module path that an exporter recorded for a node.
+struct Scope {
+    std::string name;
+    ScopeId parent = {};
+};
+
+/// What a file itself says about one of its symbols.
+struct DeclaredSymbol {
+    std::string name;
+    std::string label = {};
+    MaybeInt min = {};
+    MaybeInt max = {};
+    MaybeInt example = {};
+    bool derived = false; ///< inference made it and will make it again, so only its example counts
+};
+
+/// A file's graphs, as the file has them. It never changes once it is built.
+struct Model {
+    static constexpr GraphId kMainGraph{0};
+
+    std::string format; ///< "onnx"
+    IdVector<GraphId, Graph> graphs;
+    IdVector<NodeId, Node> nodes;
+    IdVector<ValueId, Value> values;
+    IdVector<ScopeId, Scope> scopes;
+    std::vector<DeclaredSymbol> symbols;
+    Metadata metadata;
+    std::vector<Diagnostic> readerNotices;    ///< about the file: only its reader can know these
+    std::vector<Diagnostic> structureNotices; ///< about the graphs: cycles and undefined values
+
+    const Graph& mainGraph() const { return graphs[kMainGraph]; }
+    GraphId findGraph(std::string_view name) const;
+    /// "encoder/layer.0"; empty for no scope.
+    std::string scopePath(ScopeId scope) const;
+};
+
+} // namespace shapescope

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/base/checked.h"
+#include "core/model/dtype.h"
+
+// Types and tensors as a file states them, before any inference.
+
+namespace shapescope {
+
+/// One layer around a tensor: a sequence of maps of tensors has two.
+struct Container {
+    enum class Kind : std::uint8_t { Sequence, Optional, Map, Sparse, Opaque };
+
+    Kind kind = Kind::Sequence;
+    DType key = DType::Unknown; ///< of a map
+
+    bool operator==(const Container&) const = default;
+};
+
+/// "sequence", "optional", "map<int64>", "sparse" or "opaque".
+std::string containerName(Container container);
+std::optional<Container> containerNamed(std::string_view name);
+
+/// Nothing, a size, or whatever text the file has there.
+using DeclaredDim = std::variant<std::monostate, Int, std::string>;
+
+struct DeclaredType {
+    DType dtype = DType::Unknown;
+    std::optional<std::vector<DeclaredDim>> shape = {};
+    std::vector<Container> containers = {}; ///< outermost first
+
+    bool operator==(const DeclaredType&) const = default;
+    bool empty() const { return *this == DeclaredType(); }
+};
+
+/// Where a tensor's bytes are, if they are not in the model's own file.
+struct ExternalData {
+    std::string location;
+    Int offset = 0;
+    MaybeInt length = {};
+};
+
+/// A weight or a constant. Its bytes stay on disk; only the few elements that shapes can depend on are read.
+struct StoredTensor {
+    using Elements = std::variant<std::monostate, std::vector<Int>, std::vector<double>, std::vector<std::string>>;
+
+    DType dtype = DType::Unknown;
+    std::vector<Int> dims = {};
+    Elements elements = {};
+    std::optional<ExternalData> external = {};
+    MaybeInt storedCount = {}; ///< set for a sparse tensor
+
+    MaybeInt elementCount() const;
+    /// Whether it is small enough, and of a dtype, for its elements to be read with the model.
+    bool wantsElements() const;
+};
+
+/// The most elements that are ever read with the model or followed through inference.
+inline constexpr Int kMaxSmallElements = 256;
+
+MaybeInt productOf(std::span<const Int> dims);
+/// Packed, for dtypes narrower than a byte.
+MaybeInt bytesOf(DType dtype, MaybeInt elementCount);
+
+} // namespace shapescope
