@@ -1,0 +1,157 @@
+#include "core/infer/conclude.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "core/symbolic/assume.h"
+#include "core/symbolic/prove.h"
+
+namespace shapescope {
+namespace {
+
+class Conclusion {
+public:
+    explicit Conclusion(Engine& engine) : engine_(engine), model_(engine.model()), result_(engine.result()) {}
+
+    Inference take() {
+        for (Symbol& symbol : result_.symbols) symbol.used = symbol.kind == Symbol::Kind::Free;
+        for (const ValueId id : result_.types.ids()) settleType(id);
+        for (NodeFacts& node : result_.nodes) node.macs = simplified(node.macs);
+        // What only running can tell is no demand on the user's sizes.
+        std::erase_if(result_.constraints, [&](const Constraint& each) {
+            return engine_.ledger().dependsOnData(each.a.size) || engine_.ledger().dependsOnData(each.b.size);
+        });
+        settleSymbols();
+        for (Cause& cause : result_.causes) {
+            if (cause.role == AxisRole::None && cause.reason == Reason::Carried && cause.from[0]) {
+                cause.role = result_.causes[cause.from[0]].role;
+            }
+        }
+        result_.diagnostics = engine_.ledger().failures();
+        reportOperatorsWithoutRule();
+        for (const ValueId id : result_.types.ids()) compareWithDeclared(id);
+        return std::move(result_);
+    }
+
+private:
+    void use(Expr expr) {
+        if (!engine_.ledger().dependsOnData(expr)) return;
+        for (const SymbolId symbol : symbolsOf(expr)) result_.symbols[symbol].used = true;
+    }
+
+    void settleType(ValueId id) {
+        TensorType& type = result_.types[id];
+        const Value& value = model_.values[id];
+        const bool isInput = value.kind == ValueKind::Input && value.graph == Model::kMainGraph;
+        type.dynamism = type.shape ? Dynamism::Static : Dynamism::Unbounded;
+        if (!type.isComplete() && !type.gap)
+            type.gap = result_.gaps.add({value.producer, "it depends on a cycle, or on a graph that was not followed"});
+        if (!type.shape) return;
+        const auto widen = [&](Expr size) {
+            if (size.isConstant()) return;
+            type.dynamism =
+                std::max(type.dynamism, rangeOf(size).max == kInfinity ? Dynamism::Unbounded : Dynamism::Bounded);
+        };
+        for (Dim& dim : *type.shape) {
+            if (!isInput) dim.size = simplified(dim.size);
+            use(dim.size);
+            widen(dim.size);
+        }
+        if (!type.isTensor() && type.containers.back().kind != Container::Kind::Optional) {
+            widen(type.sequence ? type.sequence->length.size : Expr());
+        }
+        if (type.sequence) use(type.sequence->length.size);
+        if (!type.contents) return;
+        for (Element& element : *type.contents) {
+            element.value.size = simplified(element.value.size);
+            use(element.value.size);
+        }
+    }
+
+    void settleSymbols() {
+        // A limit only mentions earlier symbols, so going backwards finds all that are needed.
+        for (const SymbolId id : result_.symbols.ids() | std::views::reverse) {
+            Symbol& symbol = result_.symbols[id];
+            if (symbol.used) use(symbol.limit);
+        }
+        UniqueNames names;
+        for (const SymbolId id : result_.symbols.ids()) {
+            Symbol& symbol = result_.symbols[id];
+            if (!symbol.used) continue;
+            result_.names[id] = names.make(result_.names[id]);
+            const Interval own = result_.pool->knowledge().ranges[id];
+            const Interval implied = rangeOf(simplified(symbol.expr));
+            symbol.range = {std::max(own.min, implied.min),
+                            std::min({own.max, implied.max, rangeOf(symbol.limit).max})};
+            if (symbol.kind == Symbol::Kind::Free && simplified(symbol.expr) != symbol.expr)
+                symbol.equals = simplified(symbol.expr);
+            const auto stored = std::ranges::find(model_.symbols, result_.names[id], &DeclaredSymbol::name);
+            if (stored != model_.symbols.end()) symbol.example = stored->example;
+        }
+    }
+
+    void reportOperatorsWithoutRule() {
+        std::set<std::string> names;
+        NodeId first;
+        for (const NodeId id : model_.nodes.ids()) {
+            const Node& node = model_.nodes[id];
+            if (node.function || result_.nodes[id].op) continue;
+            names.insert(node.domain.empty() ? node.op : node.domain + "." + node.op);
+            if (!first) first = id;
+        }
+        if (names.empty()) return;
+        result_.diagnostics.push_back(
+            {Severity::Warning, "unknown-operator",
+             fmt::format("Unknown operator{}: {}. Only the types that the file declares are shown after {}.",
+                         names.size() == 1 ? "" : "s", listed({names.begin(), names.end()}, 5),
+                         names.size() == 1 ? "it" : "them"),
+             first});
+    }
+
+    bool contradicts(Expr declared, Expr inferred) const {
+        if (!declared.known() || !inferred.known() || engine_.ledger().dependsOnData(inferred)) return false;
+        declared = simplified(declared);
+        if (declared == inferred || provablyEqual(declared, inferred)) return false;
+        // A number where the size follows an input is a leftover of the sizes that the model was traced with.
+        return provablyUnequal(declared, inferred) || (declared.isConstant() && asSymbol(inferred));
+    }
+
+    std::string printShape(const Shape& shape) const {
+        std::vector<std::string> dims;
+        for (const Dim& dim : shape) dims.push_back(print(dim.size, result_.names));
+        return "[" + joined(dims, ", ") + "]";
+    }
+
+    void compareWithDeclared(ValueId id) {
+        const Value& value = model_.values[id];
+        const TensorType& type = result_.types[id];
+        if (!value.producer || value.declared.empty() || type.containers != value.declared.containers) return;
+        const auto conflict = [&](std::string_view rule, std::string_view declared, std::string_view inferred) {
+            result_.diagnostics.push_back({Severity::Warning, std::string(rule),
+                                           fmt::format("{} is declared as {}, but {} gives {}.", value.name, declared,
+                                                       model_.nodes[value.producer].op, inferred),
+                                           value.producer});
+        };
+        if (value.declared.dtype != DType::Unknown && type.dtype != DType::Unknown &&
+            value.declared.dtype != type.dtype) {
+            conflict("declared-dtype", infoOf(value.declared.dtype).name, infoOf(type.dtype).name);
+        }
+        if (!value.declared.shape || !type.shape || result_.reshapesInputs) return;
+        const Shape declared = engine_.declared().resolve(value.declared).shape.value_or(Shape());
+        const auto agree = [&](const Dim& stated, const Dim& found) { return !contradicts(stated.size, found.size); };
+        if (!std::ranges::equal(declared, *type.shape, agree))
+            conflict(kShapeConflict, printShape(declared), printShape(*type.shape));
+    }
+
+    Engine& engine_;
+    const Model& model_;
+    Inference& result_;
+};
+
+} // namespace
+
+Inference conclude(Engine& engine) {
+    return Conclusion(engine).take();
+}
+
+} // namespace shapescope

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+
+#include "core/infer/dim.h"
+#include "core/symbolic/print.h"
+
+namespace shapescope {
+
+/// Something that a node demands of sizes; if it does not hold, the model stops there.
+struct Constraint {
+    enum class Kind : std::uint8_t {
+        Equal,
+        Unequal,
+        AtLeast,   ///< a ≥ b
+        Divisible, ///< a is a multiple of b
+        Broadcast, ///< equal, or one of them is 1
+    };
+
+    Kind kind = Kind::Equal;
+    Dim a;
+    Dim b;
+    NodeId node = {};
+    std::string_view subject = {}; ///< what is compared: "the inner sizes of the product"
+
+    bool holdsFor(Int left, Int right) const;
+};
+
+std::string_view kindName(Constraint::Kind kind);
+
+/// In a few words: "seq ≤ 512", "height is a multiple of 4".
+std::vector<ExprPiece> describePieces(const Constraint& constraint, const SymbolNames& names);
+std::string describe(const Constraint& constraint, const SymbolNames& names);
+
+} // namespace shapescope

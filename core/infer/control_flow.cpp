@@ -1,0 +1,227 @@
+#include "core/infer/control_flow.h"
+
+#include <algorithm>
+
+#include "core/infer/shapes/join.h"
+#include "core/symbolic/prove.h"
+
+namespace shapescope::control {
+namespace {
+
+constexpr std::string_view kBranchSubject = "the condition of the only branch that can run";
+
+struct Attempt {
+    BodyResult result;
+    std::optional<std::string> failure;
+};
+
+Attempt attempt(RuleContext& node, const Dim& condition, bool holds, GraphId body, Engine::Purpose purpose) {
+    const Ledger::Trial trial(node.ledger());
+    try {
+        if (condition.size.isSymbolic()) node.ledger().requireCondition(condition, holds, kBranchSubject);
+    } catch (const CannotRun& problem) {
+        return {node.engine().runBody(body, {}, Engine::Purpose::Repeats), problem.reason};
+    }
+    BodyResult result = node.engine().runBody(body, {}, purpose);
+    return {std::move(result), trial.failure() ? std::optional(trial.failure()->message) : std::nullopt};
+}
+
+void takeBranch(RuleContext& node, const Dim& condition, bool holds, GraphId taken, GraphId dead) {
+    attempt(node, condition, !holds, dead, Engine::Purpose::Repeats); // only so that it has types to show
+    node.engine().reportDeadBranch(dead);
+    node.ledger().requireCondition(condition, holds, kBranchSubject);
+    BodyResult result = node.engine().runBody(taken, {});
+    for (std::size_t i = 0; i < result.outputs.size(); ++i) node.set(i, std::move(result.outputs[i]));
+    node.setMacs(result.macs);
+}
+
+bool equalWhen(Ledger& ledger, const Dim& condition, bool holds, const Dim& a, const Dim& b) {
+    const Ledger::Trial trial(ledger);
+    ledger.requireCondition(condition, holds, kBranchSubject);
+    return provablyEqual(a.size, b.size);
+}
+
+Dim sizeOfEitherBranch(Ledger& ledger, const Dim& condition, const Dim& then, const Dim& otherwise) {
+    if (provablyEqual(then.size, otherwise.size)) return then;
+    if (!condition.known())
+        return ledger.dataSize("branch", std::max<Int>(0, rangeOf(minOf(then, otherwise).size).min),
+                               maxOf(then, otherwise));
+    if (equalWhen(ledger, condition, true, then, otherwise)) return otherwise;
+    if (equalWhen(ledger, condition, false, then, otherwise)) return then;
+    return derived(select(condition.size, then.size, otherwise.size), then, otherwise).because(Reason::Branch);
+}
+
+/// Each size in a type, with a sequence's length last.
+std::vector<Dim> sizesIn(const TensorType& type) {
+    std::vector<Dim> sizes = type.shape.value_or(Shape());
+    if (type.sequence) sizes.push_back(type.sequence->length);
+    return sizes;
+}
+
+void setSizes(TensorType& type, std::vector<Dim> sizes) {
+    if (type.sequence) {
+        type.sequence = std::make_shared<SequenceFacts>(SequenceFacts{sizes.back()});
+        sizes.pop_back();
+    }
+    if (type.shape) type.shape = std::move(sizes);
+}
+
+bool sameSizes(const TensorType& a, const TensorType& b) {
+    return a.dtype == b.dtype && a.shape.has_value() == b.shape.has_value() &&
+           std::ranges::equal(sizesIn(a), sizesIn(b), {}, &Dim::size, &Dim::size);
+}
+
+/// Finds types for the carried values that hold in every iteration, with a symbol for each size that changes.
+class LoopSolver {
+public:
+    LoopSolver(RuleContext& node, const Loop& loop) : node_(node), loop_(loop), carried_(loop.carried) {
+        for (TensorType& type : carried_) {
+            type.contents.reset();
+            type.fromData = true;
+            setSizes(type, sizesIn(type));
+        }
+        firstInner_ = node.engine().result().symbols.size();
+    }
+
+    LoopResult solve() {
+        constexpr int kMaxRounds = 8;
+        for (int round = 0; widen(); ++round) {
+            if (round == kMaxRounds) throw Undetermined{"the types that its body carries do not settle"};
+        }
+        std::vector<Constraint> demands;
+        std::optional<std::string> failure;
+        BodyResult body;
+        {
+            const Ledger::Trial trial(node_.ledger());
+            body = run(Engine::Purpose::Repeats);
+            demands = trial.constraints();
+            if (trial.failure()) failure = trial.failure()->message;
+        }
+        LoopResult result{{}, {}, loop_.count(body.outputs)};
+        if (provablyAtLeast(result.count.size, 1)) {
+            if (failure) throw CannotRun{"in its body, " + failure->substr(0, failure->size() - 1)};
+            for (const Constraint& demand : demands) {
+                if (!varies(demand.a.size) && !varies(demand.b.size)) node_.ledger().adopt(demand);
+            }
+        }
+        for (std::size_t i = loop_.firstCarriedOutput; i < body.outputs.size(); ++i) {
+            const std::size_t slot = i - loop_.firstCarriedOutput;
+            if (slot < carried_.size()) {
+                result.carried.push_back(finalType(slot, body.outputs[i], result.count));
+            } else {
+                result.perIteration.push_back(std::move(body.outputs[i]));
+            }
+        }
+        node_.setMacs(varies(body.macs) ? Dim() : result.count * body.macs);
+        return result;
+    }
+
+private:
+    BodyResult run(Engine::Purpose purpose) {
+        std::vector<TensorType> inputs = loop_.leading;
+        inputs.insert(inputs.end(), carried_.begin(), carried_.end());
+        inputs.insert(inputs.end(), loop_.trailing.begin(), loop_.trailing.end());
+        BodyResult result = node_.engine().runBody(loop_.body, std::move(inputs), purpose);
+        if (result.outputs.size() < loop_.firstCarriedOutput + carried_.size())
+            throw CannotRun{"its body returns too few values"};
+        return result;
+    }
+
+    /// Makes the carried types wide enough for one more iteration. Returns whether that changed them.
+    bool widen() {
+        BodyResult body;
+        {
+            const Ledger::Trial trial(node_.ledger());
+            body = run(Engine::Purpose::Explore);
+        }
+        bool changed = false;
+        for (std::size_t i = 0; i < carried_.size(); ++i) {
+            TensorType wider = shapes::either(carried_[i], body.outputs[loop_.firstCarriedOutput + i],
+                                              [&](const Dim& before, const Dim&) {
+                                                  if (counters_.contains(before.size)) return before;
+                                                  const Dim symbol = node_.ledger().dataSize("carried", 0, {});
+                                                  counters_.insert(symbol.size);
+                                                  return symbol;
+                                              });
+            changed = changed || !sameSizes(wider, carried_[i]);
+            carried_[i] = std::move(wider);
+        }
+        return changed;
+    }
+
+    bool varies(Expr expr) const {
+        const std::vector<SymbolId> symbols = symbolsOf(expr);
+        return !symbols.empty() && symbols.back().index() >= firstInner_;
+    }
+
+    Dim finalSize(const Dim& first, const Dim& before, const Dim& after, const Dim& count) {
+        if (!counters_.contains(before.size)) return before;
+        const Dim growth = after - before;
+        if (first.known() && growth.known() && !varies(growth.size))
+            return (first + growth * count).because(Reason::Repeated);
+        if (after.known() && !varies(after.size) && provablyAtLeast(count.size, 1)) return after;
+        return node_.ledger().dataSize("final", 0, {});
+    }
+
+    TensorType finalType(std::size_t slot, const TensorType& after, const Dim& count) {
+        TensorType type = carried_[slot];
+        std::vector<Dim> sizes = sizesIn(type);
+        const std::vector<Dim> firstSizes = sizesIn(loop_.carried[slot]);
+        const std::vector<Dim> afterSizes = sizesIn(after);
+        // From the end, because a sequence that starts empty has a length but no shape.
+        const auto fromEnd = [](const std::vector<Dim>& all, std::size_t back) {
+            return back <= all.size() ? all[all.size() - back] : Dim();
+        };
+        for (std::size_t back = 1; back <= sizes.size(); ++back) {
+            Dim& size = sizes[sizes.size() - back];
+            const bool isItemAxis = type.sequence && back > 1;
+            size = isItemAxis && varies(size.size)
+                       ? Dim()
+                       : finalSize(fromEnd(firstSizes, back), size, fromEnd(afterSizes, back), count);
+        }
+        setSizes(type, std::move(sizes));
+        return type;
+    }
+
+    RuleContext& node_;
+    const Loop& loop_;
+    std::vector<TensorType> carried_;
+    std::unordered_set<Expr> counters_;
+    std::size_t firstInner_ = 0;
+};
+
+} // namespace
+
+void conditional(RuleContext& node, const Dim& condition, GraphId then, GraphId otherwise) {
+    const auto take = [&](bool holds) {
+        takeBranch(node, condition, holds, holds ? then : otherwise, holds ? otherwise : then);
+    };
+    if (condition.constant()) return take(!condition.is(0));
+    if (const auto planned = node.engine().plannedBranch(node.id())) return take(*planned);
+
+    const Attempt a = attempt(node, condition, true, then, Engine::Purpose::Result);
+    const Attempt b = attempt(node, condition, false, otherwise, Engine::Purpose::Result);
+    if (a.failure && b.failure) throw CannotRun{"neither branch can: " + a.failure->substr(0, a.failure->size() - 1)};
+    if (a.failure || b.failure) return take(!a.failure);
+
+    bool ranksDiffer = false;
+    for (std::size_t i = 0; i < std::min(a.result.outputs.size(), b.result.outputs.size()); ++i) {
+        const TensorType& x = a.result.outputs[i];
+        const TensorType& y = b.result.outputs[i];
+        node.set(i, shapes::either(x, y, [&](const Dim& p, const Dim& q) {
+                     return sizeOfEitherBranch(node.ledger(), condition, p, q);
+                 }));
+        ranksDiffer = ranksDiffer || (x.shape && y.shape && x.shape->size() != y.shape->size());
+    }
+    node.setMacs(condition.known() ? select(condition.size, a.result.macs, b.result.macs)
+                                   : maxOf(a.result.macs, b.result.macs));
+    if (!ranksDiffer) return;
+    node.engine().reportOpenBranch(node.id());
+    throw Undetermined{"its branches give different ranks, and either can run"};
+}
+
+LoopResult loop(RuleContext& node, const Loop& loop) {
+    return LoopSolver(node, loop).solve();
+}
+
+} // namespace shapescope::control

@@ -1,0 +1,341 @@
+#include "core/infer/engine.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "core/infer/rule_context.h"
+#include "core/symbolic/assume.h"
+
+namespace shapescope {
+namespace {
+
+constexpr int kMaxNesting = 96;
+// Calls and nested loops can make a small file stand for an astronomical number of nodes.
+constexpr std::size_t kStepsPerNode = 50;
+constexpr std::size_t kFreeSteps = 500000;
+
+Inference emptyInference(const Model& model, const Assumptions& assumptions) {
+    Inference result;
+    result.pool = std::make_shared<ExprPool>();
+    result.assumptions = assumptions;
+    result.types = IdVector<ValueId, TensorType>(model.values.size());
+    result.nodes = IdVector<NodeId, NodeFacts>(model.nodes.size());
+    return result;
+}
+
+/// Counts up for as long as it lives.
+class Counted {
+public:
+    Counted(int& counter, bool counts) : counter_(counter), step_(counts ? 1 : 0) { counter_ += step_; }
+    Counted(const Counted&) = delete;
+    Counted& operator=(const Counted&) = delete;
+    ~Counted() { counter_ -= step_; }
+
+private:
+    int& counter_;
+    int step_;
+};
+
+/// Forgets whatever `other` says differently. Returns whether that cost any of the dtype or shape.
+bool keepCommon(TensorType& type, const TensorType& other) {
+    const bool wasComplete = type.isComplete();
+    if (type.dtype != other.dtype) type.dtype = DType::Unknown;
+    if (type.shape && (!other.shape || other.shape->size() != type.shape->size())) type.shape.reset();
+    for (std::size_t axis = 0; type.shape && axis < type.shape->size(); ++axis) {
+        if ((*type.shape)[axis].size != (*other.shape)[axis].size) (*type.shape)[axis].size = {};
+    }
+    const auto same = [](const Element& a, const Element& b) {
+        return a.value.size == b.value.size && a.real == b.real && a.denominator == b.denominator;
+    };
+    if (type.contents &&
+        (!other.contents || !std::ranges::equal(*type.contents, *other.contents, same) || !type.smallCount())) {
+        type.contents.reset();
+    }
+    return wasComplete && !type.isComplete();
+}
+
+} // namespace
+
+Engine::Engine(const Model& model, const Assumptions& assumptions, const PassPlan& plan, const Progress& progress)
+    : model_(model),
+      plan_(plan),
+      progress_(progress),
+      result_(emptyInference(model, assumptions)),
+      declared_(model, result_),
+      ledger_(result_),
+      visited_(model.graphs.size(), false) {}
+
+void Engine::setInputs() {
+    const std::vector<ValueId>& inputs = model_.mainGraph().inputs;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+        TensorType type = declared_.input(i);
+        type.fromData = true;
+        type.source = TypeSource::Declared;
+        if (!type.isComplete()) {
+            type.gap = result_.gaps.add(
+                {{},
+                 fmt::format("the file does not give the whole type of the input {}", model_.values[inputs[i]].name)});
+        }
+        store(inputs[i], std::move(type));
+    }
+}
+
+void Engine::run() {
+    result_.causes.reserve(model_.values.size() * 3);
+    setInputs();
+    runGraph(Model::kMainGraph);
+    // Functions that nobody calls, and bodies of operators without a rule, still show what can be known.
+    for (const GraphId id : model_.graphs.ids()) {
+        if (visited_[id]) continue;
+        const Ledger::Trial trial(ledger_);
+        TensorType unknown;
+        unknown.gap = result_.gaps.add({model_.graphs[id].owner, "nothing says what this graph is called with"});
+        try {
+            runBody(id, std::vector(model_.graphs[id].inputs.size(), unknown), Purpose::Repeats);
+        } catch (const Undetermined&) {
+            break; // out of steps
+        }
+    }
+    for (auto& [id, type] : acrossCalls_) result_.types[id] = std::move(type);
+}
+
+BodyResult Engine::runBody(GraphId body, std::vector<TensorType> inputs, Purpose purpose) {
+    if (nesting_ == kMaxNesting) throw Undetermined{"graphs call each other without end"};
+    if (steps_ > kFreeSteps + kStepsPerNode * model_.nodes.size())
+        throw Undetermined{"the calls and loops are too many to follow"};
+    const Graph& graph = model_.graphs[body];
+    if (inputs.size() != graph.inputs.size()) {
+        throw CannotRun{fmt::format("{} takes {}, but gets {}", graph.name, counted(std::ssize(graph.inputs), "input"),
+                                    inputs.size())};
+    }
+    const Counted nesting(nesting_, true);
+    const Counted repeating(repeating_, purpose != Purpose::Result);
+    const Counted exploring(exploring_, purpose == Purpose::Explore);
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+        fillFromDeclared(graph.inputs[i], inputs[i]);
+        store(graph.inputs[i], std::move(inputs[i]));
+    }
+    BodyResult result{{}, runGraph(body)};
+    std::forward_list<TensorType> scratch;
+    for (const ValueId output : graph.outputs) result.outputs.push_back(current(output, scratch));
+    return result;
+}
+
+Expr Engine::runGraph(GraphId id) {
+    const Graph& graph = model_.graphs[id];
+    visited_[id] = true;
+    steps_ += 1;
+    for (const ValueId valueId : graph.values) {
+        const Value& value = model_.values[valueId];
+        if (value.producer || value.kind == ValueKind::Input) continue;
+        TensorType type = value.constant ? typeOf(*value.constant) : TensorType();
+        fillFromDeclared(valueId, type);
+        type.source = TypeSource::Declared;
+        if (!type.isComplete()) {
+            type.gap = result_.gaps.add({{}, fmt::format("the file does not say what {} is", value.name)});
+        }
+        store(valueId, std::move(type));
+    }
+    Expr macs = 0;
+    for (std::size_t i = 0; i < graph.order.size(); ++i) {
+        if (++steps_ % 2048 == 0) {
+            id == Model::kMainGraph ? progress_.report("Inferring shapes", i, graph.order.size())
+                                    : progress_.throwIfCancelled();
+        }
+        macs = macs + runNode(graph.order[i]);
+    }
+    return macs;
+}
+
+Expr Engine::runNode(NodeId id) {
+    const Node& node = model_.nodes[id];
+    NodeFacts& facts = result_.nodes[id];
+    if (!facts.op && !node.function) facts.op = findOperator(model_.format, node);
+    ledger_.setNode(id);
+
+    RuleContext context(*this, id, facts.op);
+    std::string reason;
+    bool failed = false;
+    try {
+        if (node.function) {
+            context.setMacs(call(id, context));
+        } else if (facts.op) {
+            facts.op->rule(context);
+        } else {
+            reason = fmt::format("there is no rule for {}{}{}", node.domain, node.domain.empty() ? "" : ".", node.op);
+        }
+    } catch (const Undetermined& problem) {
+        reason = problem.reason;
+    } catch (const CannotRun& problem) {
+        ledger_.setNode(id);
+        ledger_.recordFailure(fmt::format("{} cannot run: {}.", node.name, problem.reason));
+        reason = "it cannot run: " + problem.reason;
+        failed = true;
+    }
+    ledger_.setNode(id);
+    facts.macs = context.macs(!reason.empty());
+
+    GapId gap;
+    bool fromData = !facts.op && !node.function;
+    node.forEachOperand([&](ValueId operand) {
+        const TensorType& type = result_.types[operand];
+        if (!gap) gap = type.gap;
+        fromData = fromData || type.fromData;
+    });
+    const bool ownGap = failed || (!facts.op && !node.function);
+    if (ownGap) gap = {};
+    std::vector<TensorType> outputs = context.takeOutputs();
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+        if (!node.outputs[i]) continue;
+        TensorType& type = outputs[i];
+        type.source = TypeSource::Inferred;
+        type.omitted = false;
+        fillFromDeclared(node.outputs[i], type);
+        const bool hasContents = type.contents && std::ranges::all_of(*type.contents, &Element::known);
+        type.fromData = !hasContents && (type.fromData || (fromData && context.readsData()));
+        if (type.isComplete() && (hasContents || type.fromData || !type.smallCount())) {
+            type.gap = {};
+        } else if (!type.gap || ownGap) {
+            if (!gap && !type.isComplete()) {
+                gap = result_.gaps.add({id, reason.empty() ? context.whyIncomplete() : reason});
+            }
+            type.gap = gap;
+        }
+        store(node.outputs[i], std::move(type));
+    }
+    return facts.macs;
+}
+
+Expr Engine::call(NodeId id, RuleContext& context) {
+    const Node& node = model_.nodes[id];
+    if (std::ranges::any_of(calls_, [&](const Call& outer) { return outer.node->function == node.function; })) {
+        throw Undetermined{"the function calls itself"};
+    }
+    std::vector<TensorType> inputs;
+    for (std::size_t i = 0; i < std::max(node.inputs.size(), model_.graphs[node.function].inputs.size()); ++i) {
+        inputs.push_back(context.has(i) ? context.input(i) : TensorType{.omitted = true});
+    }
+    calls_.push_back({&node, siteOf(id)});
+    BodyResult result;
+    try {
+        result = runBody(node.function, std::move(inputs));
+    } catch (...) {
+        calls_.pop_back();
+        throw;
+    }
+    calls_.pop_back();
+    for (std::size_t i = 0; i < result.outputs.size(); ++i) context.set(i, std::move(result.outputs[i]));
+    return result.macs;
+}
+
+void Engine::fillFromDeclared(ValueId id, TensorType& type) {
+    const DeclaredType& stated = model_.values[id].declared;
+    if (type.isComplete() || type.omitted || stated.empty()) return;
+    const bool wasBlank = !type.shape;
+    if (type.dtype == DType::Unknown) {
+        type.dtype = stated.dtype;
+        if (wasBlank && type.containers.empty()) type.containers = stated.containers;
+        if (stated.dtype != DType::Unknown) type.source = wasBlank ? TypeSource::Declared : TypeSource::Mixed;
+    }
+    if (!stated.shape || !plan_.trustDeclaredShapes || result_.reshapesInputs || type.containers != stated.containers)
+        return;
+    const Shape shape = declared_.resolve(stated).shape.value_or(Shape());
+    if (wasBlank) {
+        type.shape = shape;
+        type.source = TypeSource::Declared;
+        usedDeclaredShapes_ = true;
+    }
+    for (std::size_t axis = 0; axis < shape.size() && shape.size() == type.shape->size(); ++axis) {
+        Dim& dim = (*type.shape)[axis];
+        if (dim.known() || !shape[axis].known()) continue;
+        dim = shape[axis];
+        type.source = TypeSource::Mixed;
+        usedDeclaredShapes_ = true;
+    }
+}
+
+void Engine::store(ValueId id, TensorType type) {
+    const auto trace = [&](Dim& dim, std::size_t index, bool isElement) {
+        const CauseId cause = result_.causes.add(
+            {id, static_cast<std::uint16_t>(index), isElement, AxisRole::None, dim.reason, dim.from});
+        dim.from = {cause};
+        dim.reason = Reason::Carried;
+    };
+    for (std::size_t i = 0; type.shape && i < type.shape->size(); ++i) trace((*type.shape)[i], i, false);
+    if (type.contents && type.smallCount() != type.contents->size()) type.contents.reset();
+    for (std::size_t i = 0; type.contents && i < type.contents->size(); ++i) trace((*type.contents)[i].value, i, true);
+    if (!calls_.empty() && exploring_ == 0) {
+        const auto [common, isFirst] = acrossCalls_.try_emplace(id, type);
+        if (!isFirst && keepCommon(common->second, type)) {
+            common->second.gap =
+                result_.gaps.add({model_.values[id].producer, "it differs between the calls of this function"});
+        }
+    }
+    result_.types[id] = std::move(type);
+}
+
+const TensorType& Engine::current(ValueId value, std::forward_list<TensorType>& scratch) const {
+    const TensorType& type = result_.types[value];
+    const auto outdated = [](const Dim& dim) { return dim.size.isSymbolic() && simplified(dim.size) != dim.size; };
+    if (!(type.shape && std::ranges::any_of(*type.shape, outdated)) &&
+        !(type.contents && std::ranges::any_of(*type.contents, outdated, &Element::value))) {
+        return type;
+    }
+    TensorType& fresh = scratch.emplace_front(type);
+    for (Dim& dim : *fresh.shape) dim.size = simplified(dim.size);
+    if (!fresh.contents) return fresh;
+    for (Element& element : *fresh.contents) element.value.size = simplified(element.value.size);
+    return fresh;
+}
+
+void Engine::nameElement(ValueId value, std::size_t index, const Dim& symbol) {
+    TensorType& type = result_.types[value];
+    const auto count = type.smallCount();
+    if (!count || !isInteger(type.dtype) || ledger_.inTrial()) return;
+    if (!type.contents) type.contents.emplace(*count);
+    (*type.contents)[index].value = symbol;
+}
+
+const Attribute::Data* Engine::attribute(const Node& node, std::string_view name) const {
+    const Attribute* found = node.attribute(name);
+    const Attribute* fallback = nullptr;
+    for (auto outer = calls_.rbegin(); found && std::holds_alternative<AttributeReference>(found->data); ++outer) {
+        if (outer == calls_.rend()) throw Undetermined{fmt::format("{} is set by the call of the function", name)};
+        const std::string& wanted = std::get<AttributeReference>(found->data).name;
+        const std::vector<Attribute>& defaults = model_.graphs[outer->node->function].defaults;
+        if (const auto given = std::ranges::find(defaults, wanted, &Attribute::name); given != defaults.end())
+            fallback = &*given;
+        found = outer->node->attribute(wanted);
+    }
+    found = found ? found : fallback;
+    return found ? &found->data : nullptr;
+}
+
+BranchSite Engine::siteOf(NodeId node) const {
+    return mixHash(calls_.empty() ? 0 : calls_.back().site, node.index() + 1);
+}
+
+std::optional<bool> Engine::plannedBranch(NodeId node) {
+    const auto found = plan_.branches.find(siteOf(node));
+    if (found == plan_.branches.end() || repeating_ > 0) return std::nullopt;
+    if (plan_.watched == found->first) ledger_.watchFailures();
+    return found->second;
+}
+
+void Engine::reportOpenBranch(NodeId node) {
+    if (repeating_ == 0) openBranches_.push_back(siteOf(node));
+}
+
+void Engine::reportDeadBranch(GraphId body) {
+    if (calls_.empty() && exploring_ == 0) result_.deadBranches.push_back(body);
+}
+
+void Engine::markRole(const Dim& dim, AxisRole role) {
+    for (CauseId id = dim.from[0]; id && result_.causes[id].role == AxisRole::None;) {
+        Cause& cause = result_.causes[id];
+        cause.role = role;
+        id = cause.reason == Reason::Carried ? cause.from[0] : CauseId();
+    }
+}
+
+} // namespace shapescope

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <forward_list>
+
+#include "core/infer/declared.h"
+#include "core/infer/ledger.h"
+
+namespace shapescope {
+
+/// One place where a conditional node runs: the node, and the calls that led to it.
+using BranchSite = std::size_t;
+
+/// What one pass over the model is told by the passes before it.
+struct PassPlan {
+    std::map<BranchSite, bool> branches; ///< conditions that are settled, or being tried
+    std::optional<BranchSite> watched;   ///< the one being tried
+    bool trustDeclaredShapes = true;
+};
+
+struct BodyResult {
+    std::vector<TensorType> outputs;
+    Expr macs = 0;
+};
+
+/// One pass over a model: it runs each node's rule in order, and the rules run the bodies through it.
+class Engine {
+public:
+    Engine(const Model& model, const Assumptions& assumptions, const PassPlan& plan, const Progress& progress);
+
+    void setInputs();
+    void run();
+
+    /// What running a body is for.
+    enum class Purpose : std::uint8_t {
+        Result,  ///< it runs once, and its types count
+        Repeats, ///< its types count, and hold for every iteration
+        Explore, ///< a guess that a later run replaces
+    };
+    BodyResult runBody(GraphId body, std::vector<TensorType> inputs, Purpose purpose = Purpose::Result);
+
+    /// Follows references to the attributes of the calls in progress.
+    const Attribute::Data* attribute(const Node& node, std::string_view name) const;
+    /// The value's type, in the light of the symbols found equal since it was set.
+    const TensorType& current(ValueId value, std::forward_list<TensorType>& scratch) const;
+    /// Remembers a symbol that a rule made for an element, so that the next user of the tensor gets the same one.
+    void nameElement(ValueId value, std::size_t index, const Dim& symbol);
+
+    /// The branch that the plan prescribes for this node here, if any.
+    std::optional<bool> plannedBranch(NodeId node);
+    /// Asks for a later pass to try each branch of this node and see which lets the rest run.
+    void reportOpenBranch(NodeId node);
+    void reportDeadBranch(GraphId body);
+    void markRole(const Dim& dim, AxisRole role);
+
+    const Model& model() const { return model_; }
+    Ledger& ledger() { return ledger_; }
+    Inference& result() { return result_; }
+    DeclaredTypes& declared() { return declared_; }
+    const std::vector<BranchSite>& openBranches() const { return openBranches_; }
+    bool usedDeclaredShapes() const { return usedDeclaredShapes_; }
+    std::size_t steps() const { return steps_; }
+
+private:
+    struct Call {
+        const Node* node;
+        BranchSite site;
+    };
+
+    Expr runGraph(GraphId id);
+    Expr runNode(NodeId id);
+    Expr call(NodeId id, class RuleContext& context);
+    void store(ValueId id, TensorType type);
+    void fillFromDeclared(ValueId id, TensorType& type);
+    BranchSite siteOf(NodeId node) const;
+
+    const Model& model_;
+    const PassPlan& plan_;
+    const Progress& progress_;
+    Inference result_;
+    DeclaredTypes declared_;
+    Ledger ledger_;
+    IdVector<GraphId, bool> visited_;
+    std::vector<Call> calls_;
+    std::unordered_map<ValueId, TensorType> acrossCalls_; ///< what all the calls of a function have in common
+    std::vector<BranchSite> openBranches_;
+    std::size_t steps_ = 0;
+    int nesting_ = 0;
+    int repeating_ = 0;
+    int exploring_ = 0;
+    bool usedDeclaredShapes_ = false;
+};
+
+} // namespace shapescope

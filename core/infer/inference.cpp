@@ -1,0 +1,76 @@
+#include "core/infer/inference.h"
+
+#include <algorithm>
+
+#include "core/infer/conclude.h"
+
+namespace shapescope {
+namespace {
+
+// Trying branches repeats the whole pass, so it stops after this many nodes in all.
+constexpr std::size_t kMaxTrialSteps = 1000000;
+
+/// Passes until no conditional is left whose branches disagree and of which one dooms the rest of the graph.
+std::unique_ptr<Engine> settleBranches(const Model& model, const Assumptions& assumptions, PassPlan& plan,
+                                       const Progress& progress) {
+    std::size_t steps = 0;
+    const auto pass = [&](const PassPlan& with) {
+        auto engine = std::make_unique<Engine>(model, assumptions, with, progress);
+        engine->run();
+        steps += engine->steps() + model.values.size();
+        return engine;
+    };
+    const auto dooms = [&](BranchSite site, bool branch) {
+        PassPlan trial = plan;
+        trial.branches[site] = branch;
+        trial.watched = site;
+        return pass(trial)->ledger().watchedFailures() > 0;
+    };
+
+    std::unique_ptr<Engine> engine = pass(plan);
+    std::set<BranchSite> tried;
+    while (steps < kMaxTrialSteps) {
+        const auto& open = engine->openBranches();
+        const auto site = std::ranges::find_if(open, [&](BranchSite each) { return !tried.contains(each); });
+        if (site == open.end()) break;
+        tried.insert(*site);
+        const bool elseDooms = dooms(*site, false);
+        if (dooms(*site, true) == elseDooms) continue;
+        plan.branches[*site] = elseDooms;
+        engine = pass(plan);
+        tried.clear(); // with this one settled, others may have become decidable
+    }
+    return engine;
+}
+
+} // namespace
+
+SymbolId Inference::findSymbol(std::string_view nameOrLabel) const {
+    SymbolId byLabel;
+    for (const SymbolId id : symbols.ids()) {
+        if (symbols[id].used && names[id] == nameOrLabel) return id;
+        if (!byLabel && !nameOrLabel.empty() && symbols[id].label == nameOrLabel) byLabel = id;
+    }
+    return byLabel;
+}
+
+Inference infer(const Model& model, const Assumptions& assumptions, const Progress& progress) {
+    PassPlan plan;
+    const std::unique_ptr<Engine> engine = settleBranches(model, assumptions, plan, progress);
+    Inference result = conclude(*engine);
+    const auto isConflict = [](const Diagnostic& each) { return each.rule == kShapeConflict; };
+    if (!engine->usedDeclaredShapes() || std::ranges::none_of(result.diagnostics, isConflict)) return result;
+    // Some declared shapes are demonstrably wrong, so those that could not be checked are not believed either.
+    plan = {.branches = {}, .watched = {}, .trustDeclaredShapes = false};
+    return conclude(*settleBranches(model, assumptions, plan, progress));
+}
+
+Inference inferInputs(const Model& model, const Assumptions& assumptions) {
+    const PassPlan plan;
+    const Progress progress;
+    Engine engine(model, assumptions, plan, progress);
+    engine.setInputs();
+    return std::move(engine.result());
+}
+
+} // namespace shapescope

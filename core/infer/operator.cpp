@@ -1,0 +1,121 @@
+#include "core/infer/operator.h"
+
+#include <fmt/format.h>
+#include <array>
+#include <unordered_map>
+
+#include "core/infer/rules/onnx/tables.h"
+
+namespace shapescope {
+namespace {
+
+struct Table {
+    std::string_view format;
+    std::string_view domain;
+    std::span<const Operator> (*rows)();
+};
+
+constexpr auto kTables = std::to_array<Table>({
+    {"onnx", "", onnx::attentionOperators},
+    {"onnx", "", onnx::controlOperators},
+    {"onnx", "", onnx::elementwiseOperators},
+    {"onnx", "", onnx::indexingOperators},
+    {"onnx", "", onnx::layoutOperators},
+    {"onnx", "", onnx::matrixOperators},
+    {"onnx", "", onnx::normalisationOperators},
+    {"onnx", "", onnx::reductionOperators},
+    {"onnx", "", onnx::sequenceOperators},
+    {"onnx", "", onnx::signalAndTextOperators},
+    {"onnx", "", onnx::sourceOperators},
+    {"onnx", "", onnx::spatialOperators},
+    {"onnx", "ai.onnx.ml", onnx::classicalOperators},
+    {"onnx", "ai.onnx.preview", onnx::previewOperators},
+    {"onnx", "ai.onnx.preview.training", onnx::trainingOperators},
+    {"onnx", "com.microsoft", onnx::microsoftOperators},
+    {"onnx", "com.microsoft", onnx::microsoftAttentionOperators},
+});
+
+struct Row {
+    const Table* table;
+    const Operator* op;
+};
+
+const std::unordered_multimap<std::string_view, Row>& rowsByName() {
+    static const auto kRows = [] {
+        std::unordered_multimap<std::string_view, Row> rows;
+        for (const Table& table : kTables) {
+            for (const Operator& op : table.rows()) rows.emplace(op.name, Row{&table, &op});
+        }
+        return rows;
+    }();
+    return kRows;
+}
+
+struct Argument {
+    std::string_view name;
+    std::string_view dtype;
+    std::optional<std::size_t> repeat;
+};
+
+Argument argumentAt(std::string_view list, std::size_t position) {
+    while (!list.empty()) {
+        const std::string_view word = list.substr(0, list.find(' '));
+        const std::string_view name = word.substr(0, word.find(':'));
+        const std::string_view dtype = word.substr(std::min(word.size(), name.size() + 1));
+        if (name.ends_with('*')) return {name.substr(0, name.size() - 1), dtype, position};
+        if (position-- == 0) return {name, dtype, {}};
+        list.remove_prefix(std::min(list.size(), word.size() + 1));
+    }
+    return {{}, "?", {}};
+}
+
+std::string argumentName(std::string_view list, std::size_t position) {
+    const Argument argument = argumentAt(list, position);
+    if (argument.name.empty()) return std::to_string(position);
+    return argument.repeat ? fmt::format("{}[{}]", argument.name, *argument.repeat) : std::string(argument.name);
+}
+
+} // namespace
+
+std::string_view familyName(Family family) {
+    static constexpr std::array<std::string_view, 15> kNames{
+        "other",     "matrix",     "convolution", "attention", "recurrent",  "activation", "normalisation", "pooling",
+        "reduction", "arithmetic", "layout",      "indexing",  "conversion", "control",    "source"};
+    return kNames.at(static_cast<std::size_t>(family));
+}
+
+const Operator* findOperator(std::string_view format, const Node& node) {
+    const Operator* best = nullptr;
+    for (auto [at, end] = rowsByName().equal_range(node.op); at != end; ++at) {
+        const auto [table, op] = at->second;
+        if (table->format != format || table->domain != node.domain || (node.version > 0 && op->since > node.version))
+            continue;
+        if (!best || op->since > best->since) best = op;
+    }
+    return best;
+}
+
+std::string inputName(const Operator* op, std::size_t position) {
+    return argumentName(op ? op->inputs : "", position);
+}
+
+std::string outputName(const Operator* op, std::size_t position) {
+    return argumentName(op ? op->outputs : "", position);
+}
+
+std::string_view outputDTypeRule(const Operator& op, std::size_t position) {
+    return argumentAt(op.outputs, position).dtype;
+}
+
+std::string referenceUrl(std::string_view format, const Node& node) {
+    // Only operators from the tables get a link, so no text of the file's own ends up in an address.
+    if (node.function || !findOperator(format, node)) return {};
+    if (node.domain == "com.microsoft") {
+        return "https://github.com/microsoft/onnxruntime/blob/main/docs/ContribOperators.md#com.microsoft." + node.op;
+    }
+    std::string domain = node.domain;
+    std::erase(domain, '.');
+    return fmt::format("https://onnx.ai/onnx/operators/onnx_{}_{}.html", domain, node.op);
+}
+
+} // namespace shapescope

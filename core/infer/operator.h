@@ -1,0 +1,48 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/model/model.h"
+
+namespace shapescope {
+
+class RuleContext;
+
+/// What an operator is for. It decides a node's colour.
+enum class Family : std::uint8_t {
+    // clang-format off
+    Other, Matrix, Convolution, Attention, Recurrent, Activation, Normalisation, Pooling, Reduction, Arithmetic,
+    Layout, Indexing, Conversion, Control, Source,
+    // clang-format on
+};
+std::string_view familyName(Family family);
+
+/// One row of a dialect's table.
+struct Operator {
+    std::string_view name;
+    /// Names between spaces. One that ends in `*` stands for all the remaining ones.
+    std::string_view inputs;
+    /// The same. An output has the first input's dtype, unless its name is followed by `:2` (that of input 2),
+    /// `:int64`, or `:?` (the rule says).
+    std::string_view outputs;
+    Family family;
+    void (*rule)(RuleContext&);
+    std::string_view summary;
+    Int since = 1; ///< the row with the highest such version that the model reaches applies
+};
+
+/// The row for a node, or null.
+const Operator* findOperator(std::string_view format, const Node& node);
+
+/// The name of an input or output by position, such as "W" or "inputs[2]"; the position itself if there is none.
+std::string inputName(const Operator* op, std::size_t position);
+std::string outputName(const Operator* op, std::size_t position);
+/// What follows the colon of that output.
+std::string_view outputDTypeRule(const Operator& op, std::size_t position);
+
+/// The page that specifies the node's operator; empty if none is known.
+std::string referenceUrl(std::string_view format, const Node& node);
+
+} // namespace shapescope

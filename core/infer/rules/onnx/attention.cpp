@@ -1,0 +1,71 @@
+#include "core/infer/rules/onnx/common.h"
+
+namespace shapescope::onnx {
+namespace {
+
+/// [batch, heads, length, head size], from that or from [batch, length, heads × head size].
+Shape byHeads(RuleContext& node, std::size_t input, std::string_view headsAttribute) {
+    const Shape& shape = node.shape(input, 3, 4);
+    if (shape.size() == 4) return shape;
+    const Dim heads = node.integer(headsAttribute);
+    return {shape[0], heads, shape[1],
+            node.ledger().requireDivisible(shape[2], heads, "the hidden size and the heads")};
+}
+
+void attention(RuleContext& node) {
+    constexpr std::size_t kPastKey = 4;
+    Ledger& ledger = node.ledger();
+    const Shape query = byHeads(node, 0, "q_num_heads");
+    Shape key = byHeads(node, 1, "kv_num_heads");
+    Shape value = byHeads(node, 2, "kv_num_heads");
+    if (node.has(kPastKey)) {
+        key = shapes::concat(ledger, node.shape(kPastKey, 4, 4), key, 2);
+        value = shapes::concat(ledger, node.shape(kPastKey + 1, 4, 4), value, 2);
+    }
+    ledger.requireEqual(query[3], key[3], "the head sizes of query and key");
+    ledger.requireDivisible(query[1], key[1], "the heads of query and key");
+    const Dim total = ledger.requireEqual(key[2], value[2], "the lengths of key and value");
+    const Shape scores = with(query, 3, total);
+    // A mask that is too short is padded, but one that is too long is an error.
+    if (node.has(3) && node.input(3).shape && !node.shape(3).empty())
+        ledger.requireAtLeast(maxOf(total, 1), node.shape(3).back(), "the keys and the mask");
+    node.setShape(
+        0, node.shape(0).size() == 4 ? with(query, 3, value[3]) : Shape{query[0], query[2], query[1] * value[3]});
+    node.setShape(1, key);
+    node.setShape(2, value);
+    node.setShape(3, scores);
+    node.setMacs(product(scores) * (query[3] + value[3]));
+}
+
+// clang-format off
+constexpr auto kAttention = std::to_array<Operator>({
+    {"Attention", "Q K V attn_mask past_key past_value nonpad_kv_seqlen", "Y present_key present_value:2 qk_matmul_output", Attention, attention, "softmax(QKᵀ × scale + mask) V, for each head."},
+    {"LinearAttention", "query key value past_state decay beta", "output present_state", Attention, linearAttention, "Attention through a running state of fixed size."},
+    {"RotaryEmbedding", "X cos_cache sin_cache position_ids", "Y", Attention, sameShape, "Turns pairs of features by an angle that grows with position."},
+});
+
+constexpr auto kPreview = std::to_array<Operator>({
+    {"FlexAttention", "Q K V", "Y", Attention, attention, "Attention whose scores pass through a graph of the model's own."},
+});
+// clang-format on
+
+} // namespace
+
+void linearAttention(RuleContext& node) {
+    const Shape query = byHeads(node, 0, "q_num_heads");
+    const Shape value = byHeads(node, 2, "kv_num_heads");
+    if (node.has(3)) node.output(1).dtype = node.input(3).dtype;
+    node.setShape(0, {query[0], query[2], maxOf(query[1], value[1]) * value[3]});
+    node.setShape(1, {query[0], value[1], query[3], value[3]});
+    node.setMacs(query[0] * query[2] * (query[1] + value[1]) * query[3] * value[3]);
+}
+
+std::span<const Operator> attentionOperators() {
+    return kAttention;
+}
+
+std::span<const Operator> previewOperators() {
+    return kPreview;
+}
+
+} // namespace shapescope::onnx

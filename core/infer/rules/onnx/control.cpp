@@ -1,0 +1,115 @@
+#include "core/infer/control_flow.h"
+#include "core/infer/rules/onnx/common.h"
+#include "core/symbolic/prove.h"
+
+namespace shapescope::onnx {
+namespace {
+
+Dim firstElement(const TensorType& type) {
+    return type.contents && type.contents->size() == 1 ? type.contents->front().value : Dim();
+}
+
+void ifElse(RuleContext& node) {
+    control::conditional(node, firstElement(node.input(0)), node.graph("then_branch"), node.graph("else_branch"));
+}
+
+TensorType stacked(TensorType each, const Dim& count, Int axis) {
+    each.contents.reset();
+    if (each.shape) each.shape = shapes::inserted(*each.shape, axisIndex(axis, each.shape->size() + 1), count);
+    return each;
+}
+
+/// Whether the body hands on its condition untouched, or always says "go on".
+bool neverBreaks(RuleContext& node, const TensorType& returned) {
+    const Model& model = node.engine().model();
+    const Graph& body = model.graphs[node.graph("body")];
+    ValueId condition = body.outputs[0];
+    for (int hops = 0; hops < 8; ++hops) {
+        const NodeId producer = model.values[condition].producer;
+        if (!producer || model.nodes[producer].op != "Identity" || model.nodes[producer].inputs.size() != 1 ||
+            !model.nodes[producer].inputs[0])
+            break;
+        condition = model.nodes[producer].inputs[0];
+    }
+    return condition == body.inputs[1] || firstElement(returned).is(1);
+}
+
+void loop(RuleContext& node) {
+    const auto scalarOf = [](DType dtype) { return TensorType{.dtype = dtype, .shape = Shape(), .fromData = true}; };
+    control::Loop spec{node.graph("body"), {scalarOf(DType::Int64), scalarOf(DType::Bool)}, {}, {}, 1, {}};
+    // A counter or condition may be a vector of one element, which only the body's own declaration tells.
+    const Model& model = node.engine().model();
+    const std::vector<ValueId>& bodyInputs = model.graphs[spec.body].inputs;
+    for (std::size_t i = 0; i < std::min<std::size_t>(2, bodyInputs.size()); ++i) {
+        const auto& declared = model.values[bodyInputs[i]].declared.shape;
+        if (declared && declared->size() == 1) spec.leading[i].shape = Shape{1};
+    }
+    for (std::size_t i = 2; i < node.inputCount(); ++i) spec.carried.push_back(node.input(i));
+    spec.count = [&](const std::vector<TensorType>& outputs) {
+        const Dim most = node.has(0) ? maxOf(firstElement(node.input(0)), 0) : Dim();
+        const Dim starts = node.has(1) ? firstElement(node.input(1)) : 1;
+        if (most.known() && starts.known() && neverBreaks(node, outputs[0])) return most * starts;
+        const bool runs = starts.is(1) && (!node.has(0) || provablyAtLeast(most.size, 1));
+        return node.ledger().dataSize("iterations", runs ? 1 : 0, most);
+    };
+    const control::LoopResult result = control::loop(node, spec);
+    std::size_t output = 0;
+    for (const TensorType& type : result.carried) node.set(output++, type);
+    for (const TensorType& type : result.perIteration) node.set(output++, stacked(type, result.count, 0));
+}
+
+/// Version 8 has lengths as its first input, and a batch axis in front of everything.
+template <bool Batched>
+void scan(RuleContext& node) {
+    const std::size_t first = Batched ? 1 : 0;
+    const Int scanned = node.integer("num_scan_inputs");
+    if (scanned < 1 || static_cast<std::size_t>(scanned) + first > node.inputCount())
+        throw CannotRun{"num_scan_inputs does not fit its inputs"};
+    const std::size_t firstScanned = node.inputCount() - static_cast<std::size_t>(scanned);
+    const auto axisOf = [&](std::string_view name, std::size_t i) {
+        const std::vector<Int> axes = node.integers(name);
+        return i < axes.size() ? axes[i] : 0;
+    };
+    control::Loop spec{node.graph("body"), {}, {}, {}, 0, {}};
+    Dim batch;
+    Dim length;
+    for (std::size_t i = first; i < node.inputCount(); ++i) {
+        TensorType type = node.input(i);
+        type.contents.reset();
+        type.fromData = true;
+        if (Batched && type.shape) {
+            batch = node.ledger().requireEqual(batch, node.shape(i, 1, kAnyRank)[0], "the batches of its inputs");
+            type.shape = shapes::without(*type.shape, 0);
+        }
+        if (i >= firstScanned && type.shape) {
+            const std::size_t axis = axisIndex(axisOf("scan_input_axes", i - firstScanned), type.shape->size());
+            length = node.ledger().requireEqual(length, (*type.shape)[axis], "the lengths of the scanned axes");
+            type.shape = shapes::without(*type.shape, axis);
+        }
+        (i < firstScanned ? spec.carried : spec.trailing).push_back(std::move(type));
+    }
+    spec.count = [&](const std::vector<TensorType>&) { return length; };
+    control::LoopResult result = control::loop(node, spec);
+    for (std::size_t i = 0; i < result.perIteration.size(); ++i) {
+        result.carried.push_back(stacked(result.perIteration[i], length, axisOf("scan_output_axes", i)));
+    }
+    for (std::size_t i = 0; i < result.carried.size(); ++i)
+        node.set(i, Batched ? stacked(result.carried[i], batch, 0) : result.carried[i]);
+}
+
+// clang-format off
+constexpr auto kControl = std::to_array<Operator>({
+    {"If", "cond", "outputs*:?", Control, ifElse, "Runs one of two graphs."},
+    {"Loop", "M cond v_initial*", "outputs*:?", Control, loop, "Runs its body up to M times, while a condition holds."},
+    {"Scan", "sequence_lens inputs*", "outputs*:?", Control, scan<true>, "Runs its body on each slice of its inputs, carrying a state."},
+    {"Scan", "inputs*", "outputs*:?", Control, scan<false>, "Runs its body on each slice of its inputs, carrying a state.", 9},
+});
+// clang-format on
+
+} // namespace
+
+std::span<const Operator> controlOperators() {
+    return kControl;
+}
+
+} // namespace shapescope::onnx

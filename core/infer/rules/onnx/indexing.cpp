@@ -1,0 +1,216 @@
+#include <algorithm>
+
+#include "core/infer/rules/onnx/common.h"
+#include "core/symbolic/prove.h"
+
+namespace shapescope::onnx {
+namespace {
+
+void requireIndices(RuleContext& node, const TensorType& indices, const Dim& size) {
+    if (!indices.contents) return;
+    Dim needed = 0;
+    for (const Element& index : *indices.contents) {
+        if (provablyAtLeast(index.value.size, 0)) needed = maxOf(needed, index.value + 1);
+        if (provablyAtLeast(-1, index.value.size)) needed = maxOf(needed, 0 - index.value);
+    }
+    node.ledger().requireAtLeast(size, needed, "the axis and the indices into it");
+}
+
+/// The element of `data` at `index`, after its `axis` is replaced by `position`.
+Element elementAt(const TensorType& data, contents::Index index, std::size_t axis, const Element& position) {
+    const MaybeInt at = position.value.constant();
+    if (!at || !data.shape) return {};
+    index[axis] = *at < 0 ? *at + (*data.shape)[axis].constant().value_or(0) : *at;
+    return contents::at(data, index);
+}
+
+void gather(RuleContext& node) {
+    const TensorType& data = node.input(0);
+    const TensorType& indices = node.input(1);
+    const std::size_t axis = axisIndex(node.integer("axis", 0), node.shape(0).size());
+    const auto indexRank = std::ssize(node.shape(1));
+    requireIndices(node, indices, node.shape(0)[axis]);
+    node.setShape(0, shapes::gather(node.shape(0), node.shape(1), axis));
+    if (!data.contents) return;
+    contents::fill(node.output(0), [&](contents::Index index) {
+        const auto first = index.begin() + static_cast<std::ptrdiff_t>(axis);
+        const Element position = contents::at(indices, {first, first + indexRank});
+        index.insert(index.erase(first, first + indexRank), 0);
+        return elementAt(data, std::move(index), axis, position);
+    });
+}
+
+void gatherElements(RuleContext& node) {
+    sameShape<1>(node);
+    if (!node.input(0).contents) return;
+    const std::size_t axis = axisIndex(node.integer("axis", 0), node.shape(1).size());
+    contents::fill(node.output(0), [&](const contents::Index& index) {
+        return elementAt(node.input(0), index, axis, contents::at(node.input(1), index));
+    });
+}
+
+/// Exporters write `shape[i] = n` as a scatter into a vector.
+void scatter(RuleContext& node) {
+    sameShape(node);
+    const TensorType& data = node.input(0);
+    if (!data.contents || node.shape(0).size() != 1 || !node.input(1).contents || !node.input(2).smallCount() ||
+        node.text("reduction", "none") != "none") {
+        return;
+    }
+    const auto positions = constantsOf(node.dims(1));
+    const Contents updates = node.contents(2);
+    if (!positions || positions->size() != updates.size()) return;
+    Contents result = *data.contents;
+    for (std::size_t i = 0; i < updates.size(); ++i) result[axisIndex((*positions)[i], result.size())] = updates[i];
+    node.output(0).contents = std::move(result);
+}
+
+void slice(RuleContext& node) {
+    const Shape& input = node.shape(0);
+    node.setShape(0, Shape(input.size()));
+    const bool fromInputs = node.inputCount() > 1;
+    const Shape starts = fromInputs ? node.dims(1) : shapeOf(node.integers("starts"));
+    const Shape ends = fromInputs ? node.dims(2) : shapeOf(node.integers("ends"));
+    const Shape steps = node.has(4) ? node.dims(4) : Shape(starts.size(), 1);
+    const auto named = attributeOrInput(node, "axes", 3);
+    const auto axes = named ? shapes::axisIndices(*named, input.size()) : shapes::allAxes(starts.size());
+    if (ends.size() != starts.size() || steps.size() != starts.size() || axes.size() != starts.size() ||
+        axes.size() > input.size()) {
+        throw CannotRun{"its starts, ends, axes and steps differ in length"};
+    }
+    Shape shape = input;
+    Shape firsts;
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+        const shapes::Slice taken = shapes::slice(input[axes[i]], starts[i], ends[i], steps[i]);
+        shape[axes[i]] = taken.length.known() ? taken.length : node.runTimeSize(1, "sliced", input[axes[i]]);
+        firsts.push_back(taken.first);
+    }
+    node.setShape(0, std::move(shape));
+    if (!node.input(0).contents) return;
+    contents::fill(node.output(0), [&](contents::Index index) {
+        for (std::size_t i = 0; i < axes.size(); ++i) {
+            const MaybeInt position = (firsts[i] + steps[i] * index[axes[i]]).constant();
+            if (!position) return Element();
+            index[axes[i]] = *position;
+        }
+        return contents::at(node.input(0), index);
+    });
+}
+
+/// How many elements are not zero, if the tensor's contents say.
+Dim countNonZero(const TensorType& type) {
+    if (!type.contents) return {};
+    Dim count = 0;
+    for (const Element& element : *type.contents)
+        count = count + elements::cast(element, type.dtype, DType::Bool).value;
+    return count;
+}
+
+void compress(RuleContext& node) {
+    const bool flat = !node.attribute("axis");
+    const Shape input = flat ? Shape{node.input(0).shape ? product(node.shape(0)) : Dim()} : node.shape(0);
+    const std::size_t axis = axisIndex(node.integer("axis", 0), input.size());
+    const Dim& length = node.shape(1, 1, 1)[0];
+    const Dim count = provablyAtLeast(input[axis].size, length.size) ? countNonZero(node.input(1)) : Dim();
+    node.setShape(0, with(input, axis,
+                          count.known() ? count : node.ledger().dataSize("selected", 0, minOf(input[axis], length))));
+}
+
+void nonZero(RuleContext& node) {
+    node.setShape(0, Shape(2));
+    const TensorType& input = node.input(0);
+    const Shape& shape = node.shape(0);
+    const Dim count = countNonZero(input);
+    // Runtimes differ on whether a scalar has one coordinate or none.
+    node.setShape(0, {shape.empty() ? Dim() : Dim(std::ssize(shape)),
+                      count.known() ? count : node.ledger().dataSize("nonzero", 0, product(shape))});
+    if (shape.size() != 1 || !count.constant() || !input.contents) return;
+    Contents& positions = node.output(0).contents.emplace();
+    for (std::size_t i = 0; i < input.contents->size(); ++i) {
+        if (elements::cast((*input.contents)[i], input.dtype, DType::Bool).value.is(1))
+            positions.push_back({static_cast<Int>(i)});
+    }
+}
+
+void unique(RuleContext& node) {
+    const Shape input =
+        node.attribute("axis") ? node.shape(0) : Shape{node.input(0).shape ? product(node.shape(0)) : Dim()};
+    const std::size_t axis = axisIndex(node.integer("axis", 0), input.size());
+    const Dim count = node.ledger().dataSize("unique", provablyAtLeast(input[axis].size, 1) ? 1 : 0, input[axis]);
+    node.setShape(0, with(input, axis, count));
+    node.setShape(1, {count});
+    node.setShape(2, {input[axis]});
+    node.setShape(3, {count});
+}
+
+void topK(RuleContext& node) {
+    const Shape& input = node.shape(0);
+    const std::size_t axis = axisIndex(node.integer("axis", -1), input.size());
+    const Dim k = node.has(1) ? node.scalarSize(1, "k", input[axis]) : node.integer("k");
+    node.ledger().requireAtLeast(input[axis], k, "the axis and k");
+    node.setShape(0, with(input, axis, k));
+    node.setShape(1, with(input, axis, k));
+}
+
+void nonMaxSuppression(RuleContext& node) {
+    const Shape& scores = node.shape(1, 3, 3);
+    const Dim boxes = node.ledger().requireEqual(node.shape(0, 3, 3)[1], scores[2], "the numbers of boxes and scores");
+    const Dim most = node.has(2) ? maxOf(node.scalar(2), 0) : 0;
+    node.setShape(
+        0, {node.ledger().dataSize(
+                "kept", 0,
+                scores[0] * scores[1] * (most.known() && most.constant() < kMaxInt / 2 ? minOf(boxes, most) : boxes)),
+            3});
+}
+
+void oneHot(RuleContext& node) {
+    const Shape& indices = node.shape(0);
+    node.setShape(0, shapes::inserted(indices, axisIndex(node.integer("axis", -1), indices.size() + 1),
+                                      node.scalarSize(1, "depth")));
+}
+
+void reverseSequence(RuleContext& node) {
+    sameShape(node);
+    const Shape& input = node.shape(0, 2, kAnyRank);
+    const Dim& batch = input[axisIndex(node.integer("batch_axis", 1), input.size())];
+    node.ledger().requireEqual(batch, node.shape(1, 1, 1)[0], "the batch and the number of lengths");
+}
+
+// clang-format off
+constexpr auto kIndexing = std::to_array<Operator>({
+    {"Compress", "input condition", "output", Indexing, compress, "Keeps the slices for which a condition holds."},
+    {"Gather", "data indices", "output", Indexing, gather, "Picks slices along an axis by index."},
+    {"GatherElements", "data indices", "output", Indexing, gatherElements, "Picks one element for each index, along an axis."},
+    {"GatherND", "data indices", "output", Indexing, gatherNd, "Picks slices by tuples of indices."},
+    {"NonMaxSuppression", "boxes scores max_output_boxes_per_class iou_threshold score_threshold", "selected_indices:int64", Indexing, nonMaxSuppression, "Drops boxes that overlap a better one."},
+    {"NonZero", "X", "Y:int64", Indexing, nonZero, "The coordinates of the elements that are not zero."},
+    {"OneHot", "indices depth values", "output:2", Indexing, oneHot, "Turns each index into a vector with one marked place."},
+    {"ReverseSequence", "input sequence_lens", "Y", Indexing, reverseSequence, "Reverses each sequence of a batch, up to its length."},
+    {"Scatter", "data indices updates", "output", Indexing, scatter, "A copy with single elements replaced."},
+    {"ScatterElements", "data indices updates", "output", Indexing, scatter, "A copy with single elements replaced."},
+    {"ScatterND", "data indices updates", "output", Indexing, scatter, "A copy with slices replaced."},
+    {"Slice", "data starts ends axes steps", "output", Indexing, slice, "Takes a range of each named axis."},
+    {"TensorScatter", "past_cache update write_indices", "present_cache", Indexing, sameShape, "Writes new steps into a cache of fixed length."},
+    {"TopK", "X K", "Values Indices:int64", Indexing, topK, "The k largest or smallest along an axis."},
+    {"Trilu", "input k", "output", Indexing, sameShape, "Zeroes all but one triangle of each matrix."},
+    {"Unique", "X", "Y indices:int64 inverse_indices:int64 counts:int64", Indexing, unique, "Each distinct element or slice, once."},
+});
+// clang-format on
+
+} // namespace
+
+void gatherNd(RuleContext& node) {
+    const Shape& data = node.shape(0);
+    const Shape& indices = node.shape(1, 1, kAnyRank);
+    const MaybeInt used = (indices.back() + node.integer("batch_dims", 0)).constant();
+    if (!used) throw Undetermined{"its rank depends on the last size of its indices"};
+    if (*used < 0 || *used > std::ssize(data))
+        throw CannotRun{"its indices have more coordinates than its data has axes"};
+    node.setShape(0, chain(part(indices, 0, indices.size() - 1), part(data, static_cast<std::size_t>(*used))));
+}
+
+std::span<const Operator> indexingOperators() {
+    return kIndexing;
+}
+
+} // namespace shapescope::onnx

@@ -1,0 +1,283 @@
+#include <algorithm>
+
+#include "core/infer/rules/onnx/common.h"
+
+namespace shapescope::onnx {
+namespace {
+
+Shape toChannelsFirst(const Shape& shape, Channels channels) {
+    return channels == Channels::First ? shape : shapes::inserted(part(shape, 0, shape.size() - 1), 1, shape.back());
+}
+
+Shape fromChannelsFirst(const Shape& shape, Channels channels) {
+    return channels == Channels::First ? shape : chain(shapes::without(shape, 1), {shape[1]});
+}
+
+/// An attribute with `count` entries, or all `fallback` if it is absent.
+Shape perAxis(const RuleContext& node, std::string_view name, std::size_t count, Int fallback) {
+    const std::vector<Int> values = node.integers(name);
+    if (!values.empty() && values.size() != count)
+        throw CannotRun{std::string(name) + " has the wrong length for the input's rank"};
+    return values.empty() ? Shape(count, fallback) : shapeOf(values);
+}
+
+std::vector<shapes::Window> windowsOf(const RuleContext& node, const Shape& kernel, Shape pads = {}) {
+    const std::size_t count = kernel.size();
+    const Shape strides = perAxis(node, "strides", count, 1);
+    const Shape dilations = perAxis(node, "dilations", count, 1);
+    if (pads.empty())
+        pads = node.text("auto_pad", "") == "VALID" ? Shape(2 * count, 0) : perAxis(node, "pads", 2 * count, 0);
+    if (pads.size() != 2 * count) throw CannotRun{"it has not two pads for each axis"};
+    std::vector<shapes::Window> windows;
+    for (std::size_t i = 0; i < count; ++i) {
+        windows.push_back({kernel[i], strides[i], dilations[i], pads[i], pads[i + count], node.flag("ceil_mode")});
+    }
+    return windows;
+}
+
+bool padsToSame(const RuleContext& node) {
+    return node.text("auto_pad", "").starts_with("SAME");
+}
+
+/// The sizes after sliding `kernel` over the axes of `x` that follow batch and channels.
+Shape slide(RuleContext& node, const Shape& x, const Shape& kernel) {
+    const std::vector<shapes::Window> windows = windowsOf(node, kernel);
+    Shape sizes;
+    for (std::size_t i = 0; i < windows.size(); ++i) {
+        if (padsToSame(node)) {
+            sizes.push_back(windows[i].stride.is(1) ? x[i + 2]
+                                                    : ceilDiv(x[i + 2], windows[i].stride).because(Reason::Window));
+            continue;
+        }
+        Dim size = shapes::window(node.ledger(), x[i + 2], windows[i]);
+        // The specification ignores ceil_mode under VALID, and ONNX Runtime obeys it.
+        if (shapes::Window plain = windows[i]; plain.roundUp && node.text("auto_pad", "") == "VALID") {
+            plain.roundUp = false;
+            if (shapes::window(node.ledger(), x[i + 2], plain).size != size.size) size = {};
+        }
+        sizes.push_back(size);
+    }
+    return sizes;
+}
+
+/// Both the input and the weights of a convolution, whichever of them tells the rank.
+std::pair<Shape, Shape> convolutionOperands(RuleContext& node, std::size_t weightInput) {
+    const std::size_t rank = node.shape(node.input(weightInput).shape ? weightInput : 0, 3, kAnyRank).size();
+    Shape weights = node.shape(weightInput, rank, rank);
+    if (!node.input(weightInput).shape && node.attribute("kernel_shape")) {
+        weights = chain(part(weights, 0, 2), perAxis(node, "kernel_shape", rank - 2, 1));
+    }
+    return {node.shape(0, rank, rank), weights};
+}
+
+template <std::size_t WeightInput>
+void conv(RuleContext& node) {
+    convolve(node, WeightInput, Channels::First);
+}
+
+void convTranspose(RuleContext& node) {
+    convolveTransposed(node, {});
+}
+
+void plainPool(RuleContext& node) {
+    pool(node, Channels::First);
+}
+
+void globalPool(RuleContext& node) {
+    poolGlobally(node, Channels::First);
+}
+
+void maxUnpool(RuleContext& node) {
+    if (node.has(2)) return node.setShape(0, node.sizes(2, "unpooled"));
+    const Shape kernel = shapeOf(node.integers("kernel_shape"));
+    Shape shape = node.shape(0, kernel.size() + 2, kernel.size() + 2);
+    const std::vector<shapes::Window> windows = windowsOf(node, kernel);
+    for (std::size_t i = 0; i < windows.size(); ++i)
+        shape[i + 2] = shapes::transposedWindow(node.ledger(), shape[i + 2], windows[i], 0);
+    node.setShape(0, std::move(shape));
+}
+
+void maxRoiPool(RuleContext& node) {
+    node.setShape(0, chain({node.shape(1, 2, 2)[0], node.shape(0, 4, 4)[1]}, perAxis(node, "pooled_shape", 2, 1)));
+}
+
+void roiAlign(RuleContext& node) {
+    const Dim regions = node.ledger().requireEqual(node.shape(1, 2, 2)[0], node.shape(2, 1, 1)[0],
+                                                   "the numbers of regions and batch indices");
+    node.setShape(0,
+                  {regions, node.shape(0, 4, 4)[1], node.integer("output_height", 1), node.integer("output_width", 1)});
+}
+
+void affineGrid(RuleContext& node) {
+    const Shape size = node.sizes(1, "grid");
+    if (size.size() != 4 && size.size() != 5) throw CannotRun{"its size must have 4 or 5 elements"};
+    node.setShape(0, chain(shapes::without(size, 1), {std::ssize(size) - 2}));
+}
+
+void col2Im(RuleContext& node) {
+    const Shape& columns = node.shape(0, 3, 3);
+    const Dim channels = node.ledger().requireDivisible(columns[1], product(node.dims(2)), "the columns and the block");
+    node.setShape(0, chain({columns[0], channels}, node.sizes(1, "image")));
+}
+
+void scaleAxes(RuleContext& node, Shape shape, const std::vector<std::size_t>& axes, const Contents& scales) {
+    if (scales.size() != axes.size()) throw CannotRun{"it has not one scale for each axis"};
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+        if (scales[i].real == 1.0) continue;
+        const Dim size = elements::scaled(shape[axes[i]], scales[i]).because(Reason::Scaled);
+        shape[axes[i]] = size.known() ? size : node.runTimeSize(1, "resized");
+    }
+    node.setShape(0, std::move(shape));
+}
+
+void upsample(RuleContext& node) {
+    const Shape& x = node.shape(0);
+    node.setShape(0, Shape(x.size()));
+    std::vector<double> stated = node.reals("scales");
+    if (node.attribute("height_scale")) {
+        stated = {1, 1};
+        for (const auto* name : {"height_scale", "width_scale"})
+            std::ranges::copy(node.reals(name), std::back_inserter(stated));
+    }
+    Contents scales = node.has(1) ? node.contents(1) : Contents();
+    for (const double scale : stated) scales.push_back(elements::real(scale, DType::Float32));
+    scaleAxes(node, x, shapes::allAxes(x.size()), scales);
+}
+
+/// One scale for all the axes, so that none is larger, or none smaller, than asked.
+Shape keepingAspect(const Shape& before, const Shape& asked, bool notLarger) {
+    Shape sizes;
+    for (const Dim& size : before) {
+        std::optional<Dim> best;
+        for (std::size_t i = 0; i < before.size(); ++i) {
+            const Dim rounded = floorDiv(2 * size * asked[i] + before[i], 2 * before[i]);
+            best = !best ? rounded : notLarger ? minOf(*best, rounded) : maxOf(*best, rounded);
+        }
+        sizes.push_back(best.value_or(Dim()).because(Reason::Scaled));
+    }
+    return sizes;
+}
+
+void resize(RuleContext& node) {
+    constexpr std::size_t kScales = 2;
+    constexpr std::size_t kSizes = 3;
+    const bool bySizes = node.has(kSizes) && node.input(kSizes).smallCount() != 0;
+    const std::string policy = node.text("keep_aspect_ratio_policy", "stretch");
+    if (bySizes && !node.attribute("axes") && policy == "stretch")
+        return node.setShape(0, node.sizes(kSizes, "resized"));
+
+    Shape shape = node.shape(0);
+    node.setShape(0, Shape(shape.size()));
+    const auto axes = node.attribute("axes") ? shapes::axisIndices(node.integers("axes"), shape.size())
+                                             : shapes::allAxes(shape.size());
+    if (!bySizes) {
+        if (node.text("coordinate_transformation_mode", "") == "tf_crop_and_resize") {
+            throw Undetermined{"runtimes differ on whether the cropped region changes the size that scales give"};
+        }
+        return scaleAxes(node, shape, axes, node.contents(kScales));
+    }
+    Shape sizes = node.sizes(kSizes, "resized");
+    if (sizes.size() != axes.size()) throw CannotRun{"it has not one size for each axis"};
+    if (policy != "stretch") {
+        Shape before;
+        for (const std::size_t axis : axes) before.push_back(shape[axis]);
+        sizes = keepingAspect(before, sizes, policy == "not_larger");
+    }
+    for (std::size_t i = 0; i < axes.size(); ++i) shape[axes[i]] = sizes[i];
+    node.setShape(0, std::move(shape));
+}
+
+// clang-format off
+constexpr auto kSpatial = std::to_array<Operator>({
+    {"AffineGrid", "theta size", "grid", Pooling, affineGrid, "Sampling positions under an affine map."},
+    {"AveragePool", "X", "Y", Pooling, plainPool, "The average of each window."},
+    {"CausalConvWithState", "input weight bias past_state", "output present_state", Convolution, causalConvolution, "Convolves each channel over past steps only, and keeps the last of them."},
+    {"Col2Im", "input image_shape block_shape", "output", Layout, col2Im, "Adds columns of patches back into an image."},
+    {"Conv", "X W B", "Y", Convolution, conv<1>, "Slides learnt kernels over the input."},
+    {"ConvInteger", "x w x_zero_point w_zero_point", "y:int32", Convolution, conv<1>, "Convolution of 8-bit integers, summed in 32 bits."},
+    {"ConvTranspose", "X W B", "Y", Convolution, convTranspose, "A convolution run backwards, which enlarges its input."},
+    {"DeformConv", "X W offset B mask", "Y", Convolution, conv<1>, "A convolution whose taps move by given offsets."},
+    {"GlobalAveragePool", "X", "Y", Pooling, globalPool, "The average of each channel."},
+    {"GlobalLpPool", "X", "Y", Pooling, globalPool, "The p-norm of each channel."},
+    {"GlobalMaxPool", "X", "Y", Pooling, globalPool, "The largest element of each channel."},
+    {"GridSample", "X grid", "Y", Pooling, gridSample, "Interpolates the input at given positions."},
+    {"LpPool", "X", "Y", Pooling, plainPool, "The p-norm of each window."},
+    {"MaxPool", "X", "Y Indices:int64", Pooling, plainPool, "The largest element of each window."},
+    {"MaxRoiPool", "X rois", "Y", Pooling, maxRoiPool, "Max-pools each region to a fixed size."},
+    {"MaxUnpool", "X I output_shape", "output", Pooling, maxUnpool, "Puts pooled maxima back where they came from."},
+    {"QLinearConv", "x x_scale x_zero_point w w_scale w_zero_point y_scale y_zero_point B", "y:7", Convolution, conv<3>, "Convolution, quantised on both sides."},
+    {"Resize", "X scales", "Y", Pooling, upsample, "Interpolates to another size."},
+    {"Resize", "X roi scales sizes", "Y", Pooling, resize, "Interpolates to another size.", 11},
+    {"RoiAlign", "X rois batch_indices", "Y", Pooling, roiAlign, "Interpolates each region to a fixed size."},
+    {"Upsample", "X scales", "Y", Pooling, upsample, "Interpolates to a larger size."},
+});
+// clang-format on
+
+} // namespace
+
+void convolve(RuleContext& node, std::size_t weightInput, Channels channels) {
+    const auto [input, weights] = convolutionOperands(node, weightInput);
+    const Shape x = toChannelsFirst(input, channels);
+    node.ledger().requireEqual(x[1], weights[1] * node.integer("group", 1),
+                               "the channels of the input and the weights");
+    const Shape y = chain({x[0], weights[0]}, slide(node, x, part(weights, 2)));
+    node.setShape(0, fromChannelsFirst(y, channels));
+    node.setMacs(product(y) * product(part(weights, 1)));
+}
+
+void convolveTransposed(RuleContext& node, const Shape& pads) {
+    const auto [x, weights] = convolutionOperands(node, 1);
+    const std::size_t count = x.size() - 2;
+    node.ledger().requireEqual(x[1], weights[0], "the channels of the input and the weights");
+    const std::vector<shapes::Window> windows = windowsOf(node, part(weights, 2), pads);
+    const Shape extra = perAxis(node, "output_padding", count, 0);
+    const Shape stated = shapeOf(node.integers("output_shape")); // some exporters put batch and channels in it too
+    Shape y{x[0], weights[1] * node.integer("group", 1)};
+    for (std::size_t i = 0; i < count; ++i) {
+        if (stated.size() >= count) {
+            y.push_back(stated[stated.size() - count + i]);
+        } else if (padsToSame(node)) {
+            // Where the kernel is too short to fill that size, runtimes differ.
+            const bool fills = (windows[i].extent() + extra[i] - windows[i].stride).constant().value_or(-1) >= 0;
+            y.push_back(fills ? (x[i + 2] * windows[i].stride).because(Reason::Window) : Dim());
+        } else {
+            y.push_back(shapes::transposedWindow(node.ledger(), x[i + 2], windows[i], extra[i]));
+        }
+    }
+    node.setShape(0, std::move(y));
+    node.setMacs(product(x) * product(part(weights, 1)));
+}
+
+void causalConvolution(RuleContext& node) {
+    node.setShape(0, node.shape(0));
+    const Shape& weights = node.shape(1, 3, kAnyRank);
+    node.setShape(1, with(node.shape(0), node.shape(0, 3, kAnyRank).size() - 1, weights.back() - 1));
+    node.setMacs(product(node.shape(0)) * product(part(weights, 1)));
+}
+
+void pool(RuleContext& node, Channels channels) {
+    const Shape kernel = shapeOf(node.integers("kernel_shape"));
+    const Shape x = toChannelsFirst(node.shape(0, kernel.size() + 2, kernel.size() + 2), channels);
+    const Shape y = fromChannelsFirst(chain(part(x, 0, 2), slide(node, x, kernel)), channels);
+    node.setShape(0, y);
+    node.setShape(1, y);
+}
+
+void poolGlobally(RuleContext& node, Channels channels) {
+    const Shape x = toChannelsFirst(node.shape(0, 2, kAnyRank), channels);
+    node.setShape(
+        0, fromChannelsFirst(chain(part(x, 0, 2), Shape(x.size() - 2, Dim(1).because(Reason::Reduced))), channels));
+}
+
+void gridSample(RuleContext& node) {
+    const Shape& grid = node.shape(1, 3, kAnyRank);
+    const Shape& x = node.shape(0, grid.size(), grid.size());
+    node.setShape(0, chain({node.ledger().requireEqual(x[0], grid[0], "the batches of the input and the grid"), x[1]},
+                           part(grid, 1, grid.size() - 1)));
+}
+
+std::span<const Operator> spatialOperators() {
+    return kSpatial;
+}
+
+} // namespace shapescope::onnx

@@ -1,0 +1,77 @@
+#include "core/infer/shapes/join.h"
+
+namespace shapescope::shapes {
+namespace {
+
+Dim unknownWhereDifferent(const Dim& /*a*/, const Dim& /*b*/) {
+    return {};
+}
+
+bool isEmptySequence(const TensorType& type) {
+    return type.sequence && type.sequence->length.is(0);
+}
+
+} // namespace
+
+TensorType either(const TensorType& a, const TensorType& b, const Reconcile& reconcile) {
+    const auto join = [](const Dim& x, const Dim& y, const Reconcile& with) {
+        return x.size == y.size ? x : x.known() && y.known() ? with(x, y) : Dim();
+    };
+    TensorType result;
+    result.gap = a.gap ? a.gap : b.gap;
+    result.fromData = a.fromData || b.fromData;
+    // Both are the same value's type, so they cannot really differ in dtype.
+    const TensorType& typed = a.dtype == DType::Unknown ? b : a;
+    result.dtype = typed.dtype;
+    result.containers = b.containers.size() > typed.containers.size() ? b.containers : typed.containers;
+    if (a.sequence && b.sequence) {
+        result.sequence =
+            std::make_shared<SequenceFacts>(SequenceFacts{join(a.sequence->length, b.sequence->length, reconcile)});
+    }
+    if (isEmptySequence(a) || isEmptySequence(b)) {
+        result.shape = (isEmptySequence(a) ? b : a).shape;
+    } else if (a.shape && b.shape && a.shape->size() == b.shape->size()) {
+        // The items of a sequence need not agree with each other, so no single symbol can stand for their sizes.
+        const Reconcile& with = result.sequence ? Reconcile(unknownWhereDifferent) : reconcile;
+        result.shape.emplace();
+        for (std::size_t axis = 0; axis < a.shape->size(); ++axis)
+            result.shape->push_back(join((*a.shape)[axis], (*b.shape)[axis], with));
+    }
+    if (a.contents && b.contents && result.smallCount()) {
+        result.contents = a.contents;
+        for (std::size_t i = 0; i < a.contents->size(); ++i) {
+            Element& element = (*result.contents)[i];
+            const Element& other = (*b.contents)[i];
+            if (element.value.size != other.value.size || element.real != other.real ||
+                element.denominator != other.denominator)
+                element = {};
+        }
+    }
+    return result;
+}
+
+TensorType unwrapped(TensorType container) {
+    if (container.containers.empty()) return container;
+    if (container.containers.front().kind != Container::Kind::Optional) container.sequence.reset();
+    container.containers.erase(container.containers.begin());
+    return container;
+}
+
+TensorType sequenceOf(std::vector<TensorType> items, DType dtype) {
+    TensorType common = items.empty() ? TensorType{dtype} : items.front();
+    for (const TensorType& item : items) common = either(common, item, unknownWhereDifferent);
+    TensorType result = sequenceOf(std::move(common), std::ssize(items));
+    if (std::ssize(items) <= kMaxSmallElements) {
+        result.sequence = std::make_shared<SequenceFacts>(SequenceFacts{std::ssize(items), std::move(items)});
+    }
+    return result;
+}
+
+TensorType sequenceOf(TensorType item, const Dim& length) {
+    item.contents.reset();
+    item.containers.insert(item.containers.begin(), {Container::Kind::Sequence});
+    item.sequence = std::make_shared<SequenceFacts>(SequenceFacts{length});
+    return item;
+}
+
+} // namespace shapescope::shapes

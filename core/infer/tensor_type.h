@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+
+#include "core/infer/element.h"
+#include "core/model/types.h"
+
+namespace shapescope {
+
+using GapId = Id<struct GapTag>;
+
+enum class Dynamism : std::uint8_t { Static, Bounded, Unbounded };
+std::string_view dynamismName(Dynamism dynamism);
+
+/// Who says that a type is so.
+enum class TypeSource : std::uint8_t { Inferred, Declared, Mixed };
+std::string_view sourceName(TypeSource source);
+
+struct SequenceFacts;
+
+/// All that is known of a value. Inside containers, `dtype` and `shape` are what all the tensors have in common.
+struct TensorType {
+    DType dtype = DType::Unknown;
+    std::optional<Shape> shape = {};       ///< nothing if the rank is unknown
+    std::optional<Contents> contents = {}; ///< of a small tensor, in row-major order
+    std::vector<Container> containers = {};
+    std::shared_ptr<const SequenceFacts> sequence = {};
+    GapId gap = {};        ///< why something about it is unknown
+    bool fromData = false; ///< its elements depend on those of a model's input
+    bool omitted = false;  ///< a function's input that the call leaves out
+    TypeSource source = TypeSource::Inferred;
+    Dynamism dynamism = Dynamism::Unbounded;
+
+    bool isTensor() const { return containers.empty() || containers.front().kind == Container::Kind::Sparse; }
+    bool hasWholeShape() const;
+    bool isComplete() const { return dtype != DType::Unknown && hasWholeShape(); }
+    /// The number of elements, if the shape is constant and small enough for contents to be followed.
+    std::optional<std::size_t> smallCount() const;
+};
+
+struct SequenceFacts {
+    Dim length;
+    std::optional<std::vector<TensorType>> items = {}; ///< if the length is a small constant
+};
+
+TensorType typeOf(const StoredTensor& tensor);
+
+} // namespace shapescope
