@@ -1,0 +1,118 @@
+#include "core/analysis/cost.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace shapescope {
+namespace {
+
+struct SameSize {
+    std::size_t operator()(const TensorType* type) const {
+        auto hash = static_cast<std::size_t>(type->dtype);
+        for (std::size_t axis = 0; type->shape && axis < type->shape->size(); ++axis)
+            hash = mixHash(hash, (*type->shape)[axis].size.hash());
+        return hash;
+    }
+    bool operator()(const TensorType* a, const TensorType* b) const {
+        if (a->dtype != b->dtype || a->containers != b->containers || !a->shape || !b->shape)
+            return !a->shape && !b->shape;
+        return std::ranges::equal(*a->shape, *b->shape, {}, &Dim::size, &Dim::size);
+    }
+};
+
+MaybeInt activationBytes(const TensorType& type, const Binding& binding) {
+    if (type.isTensor()) return binding.bytes(type);
+    if (!type.sequence) return std::nullopt;
+    return checkedMultiply(binding.bytes({type.dtype, type.shape}), binding(type.sequence->length.size));
+}
+
+} // namespace
+
+Int parameterCount(const Value& value, const TensorType& type) {
+    if (value.kind != ValueKind::Weight && !value.constant) return 0;
+    const auto dims = type.shape ? constantsOf(*type.shape) : std::nullopt;
+    const Int count = value.constant && value.constant->storedCount ? *value.constant->storedCount
+                      : dims                                        ? productOf(*dims).value_or(0)
+                                                                    : 0;
+    const bool learnt =
+        count > 1 && type.dtype != DType::Int64 && type.dtype != DType::Int32 && type.dtype != DType::Bool;
+    return value.kind == ValueKind::Weight || learnt ? count : 0;
+}
+
+CostModel::CostModel(const Model& model, const Inference& inference) {
+    for (const ValueId id : model.values.ids()) {
+        const Value& value = model.values[id];
+        const TensorType& type = inference.types[id];
+        const Int count = parameterCount(value, type);
+        parameters_ = checkedAdd(parameters_, count).value_or(kMaxInt);
+        weightBytes_ = checkedAdd(weightBytes_, bytesOf(type.dtype, count).value_or(0)).value_or(kMaxInt);
+        if (value.constant || value.kind == ValueKind::Weight || type.omitted) continue;
+        tensorCount_ += 1;
+        unknownCount_ += type.isComplete() || !type.gap ? 0 : 1;
+    }
+    std::unordered_map<Expr, Int> counts;
+    for (const NodeId id : model.mainGraph().nodes) counts[inference.nodes[id].macs] += 1;
+    macsAndCounts_.assign(counts.begin(), counts.end());
+    planLifetimes(model, inference);
+}
+
+void CostModel::planLifetimes(const Model& model, const Inference& inference) {
+    const Graph& graph = model.mainGraph();
+    std::unordered_map<const TensorType*, std::uint32_t, SameSize, SameSize> indices;
+    IdVector<ValueId, std::uint32_t> typeIndex(model.values.size());
+    IdVector<ValueId, Int> usesLeft(model.values.size(), -1); // -1 while it is not alive
+    const auto release = [&](ValueId id) {
+        if (usesLeft[id] > 0 && --usesLeft[id] == 0) events_.push_back({typeIndex[id], false});
+    };
+    const auto allocate = [&](ValueId id) {
+        if (!id || model.values[id].constant || usesLeft[id] >= 0) return;
+        const auto [entry, isNew] = indices.try_emplace(&inference.types[id], distinctTypes_.size());
+        if (isNew) distinctTypes_.push_back(entry->first);
+        typeIndex[id] = entry->second;
+        events_.push_back({entry->second, true});
+        usesLeft[id] = 1; // held by whoever makes it, until that is done
+    };
+    IdVector<ValueId, Int> uses(model.values.size(), 0);
+    for (const NodeId id : graph.nodes) model.nodes[id].forEachOperand([&](ValueId operand) { uses[operand] += 1; });
+    for (const ValueId output : graph.outputs) uses[output] += 1;
+    const auto handOver = [&](ValueId id) {
+        if (!id || usesLeft[id] <= 0) return;
+        usesLeft[id] += uses[id];
+        release(id);
+    };
+
+    std::ranges::for_each(graph.inputs, allocate);
+    std::ranges::for_each(graph.inputs, handOver);
+    for (const NodeId id : graph.order) {
+        const Node& node = model.nodes[id];
+        std::ranges::for_each(node.outputs, allocate);
+        node.forEachOperand(release);
+        std::ranges::for_each(node.outputs, handOver);
+    }
+}
+
+MaybeInt CostModel::macs(const Binding& binding) const {
+    MaybeInt total = 0;
+    for (const auto& [each, count] : macsAndCounts_) total = checkedAdd(total, checkedMultiply(binding(each), count));
+    return total;
+}
+
+MaybeInt CostModel::peakActivationBytes(const Binding& binding) const {
+    std::vector<Int> bytes;
+    for (const TensorType* type : distinctTypes_) {
+        const MaybeInt size = activationBytes(*type, binding);
+        if (!size) return std::nullopt;
+        bytes.push_back(*size);
+    }
+    Int alive = 0;
+    Int peak = 0;
+    for (const Event event : events_) {
+        const MaybeInt next = checkedAdd(alive, event.isBirth ? bytes[event.type] : -bytes[event.type]);
+        if (!next) return std::nullopt;
+        alive = *next;
+        peak = std::max(peak, alive);
+    }
+    return peak;
+}
+
+} // namespace shapescope

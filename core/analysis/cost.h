@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/analysis/binding.h"
+
+namespace shapescope {
+
+/// The learnt numbers in a value: all of a weight, and those of a Constant that is more than an index or a scalar.
+Int parameterCount(const Value& value, const TensorType& type);
+
+/// What a model costs. It groups equal expressions once, so that asking again at other sizes is quick.
+class CostModel {
+public:
+    CostModel(const Model& model, const Inference& inference);
+
+    Int parameters() const { return parameters_; }
+    Int weightBytes() const { return weightBytes_; }
+    /// Multiply-adds of matrix products, convolutions, attention and recurrences.
+    MaybeInt macs(const Binding& binding) const;
+    /// The most bytes of the main graph's inputs and results that are alive at once, in the file's order of nodes.
+    MaybeInt peakActivationBytes(const Binding& binding) const;
+
+    /// Of the values that are neither weights nor constants: how many there are, and how many lack a dtype or a size.
+    Int tensorCount() const { return tensorCount_; }
+    Int unknownCount() const { return unknownCount_; }
+
+private:
+    void planLifetimes(const Model& model, const Inference& inference);
+
+    struct Event {
+        std::uint32_t type;
+        bool isBirth;
+    };
+
+    Int parameters_ = 0;
+    Int weightBytes_ = 0;
+    Int tensorCount_ = 0;
+    Int unknownCount_ = 0;
+    std::vector<std::pair<Expr, Int>> macsAndCounts_;
+    std::vector<const TensorType*> distinctTypes_;
+    std::vector<Event> events_;
+};
+
+} // namespace shapescope

@@ -1,0 +1,178 @@
+#include "core/analysis/type_text.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/model/onnx_dtypes.h"
+
+namespace shapescope {
+namespace {
+
+template <typename Items, typename Write>
+std::string listText(const Items& items, std::size_t limit, Write write) {
+    std::vector<std::string> parts;
+    for (std::size_t i = 0; i < std::min(items.size(), limit); ++i) parts.push_back(write(items[i]));
+    if (items.size() > limit) parts.push_back(fmt::format("… {} more", items.size() - limit));
+    return "[" + joined(parts, ", ") + "]";
+}
+
+struct AttributeWriter {
+    const Model& model;
+    std::size_t limit;
+
+    std::string operator()(Int number) const { return std::to_string(number); }
+    std::string operator()(double number) const { return fmt::to_string(number); }
+    std::string operator()(const std::string& text) const { return text; }
+    std::string operator()(GraphId graph) const { return model.graphs[graph].name; }
+    std::string operator()(const TypePtr& type) const { return declaredText(*type); }
+    std::string operator()(const AttributeReference& reference) const { return "the call's " + reference.name; }
+    std::string operator()(const ForeignJson& json) const { return json.text; }
+    std::string operator()(std::monostate /*nothing*/) const { return {}; }
+    std::string operator()(const TensorPtr& tensor) const {
+        const std::string elements = std::visit(*this, tensor->elements);
+        return fmt::format("{}{} {}{}{}", tensor->storedCount ? "sparse " : "", infoOf(tensor->dtype).shortName,
+                           listText(tensor->dims, SIZE_MAX, *this), elements.empty() ? "" : " = ", elements);
+    }
+    template <typename Item>
+    std::string operator()(const std::vector<Item>& items) const {
+        return listText(items, limit, *this);
+    }
+};
+
+Span muted(std::string text) {
+    return {std::move(text), Span::Style::Muted};
+}
+
+} // namespace
+
+void append(StyledText& text, const Span& span) {
+    const bool merges = !text.empty() && text.back().style == span.style && span.style <= Span::Style::Muted;
+    if (merges) {
+        text.back().text += span.text;
+    } else {
+        text.push_back(span);
+    }
+}
+
+void append(StyledText& text, const StyledText& more) {
+    for (const Span& span : more) append(text, span);
+}
+
+std::string plainText(const StyledText& text) {
+    std::string whole;
+    for (const Span& span : text) whole += span.text;
+    return whole;
+}
+
+StyledText styled(const std::vector<ExprPiece>& pieces) {
+    StyledText text;
+    for (const ExprPiece& piece : pieces)
+        append(text, Span{piece.text, piece.symbol ? Span::Style::Symbol : Span::Style::Plain, piece.symbol});
+    return text;
+}
+
+StyledText TypeWriter::size(Expr expr, const Binding* binding) const {
+    if (!expr.known()) return {{"?", Span::Style::Unknown}};
+    if (const MaybeInt constant = expr.constant()) return {{std::to_string(*constant)}};
+    if (const MaybeInt value = binding ? (*binding)(expr) : std::nullopt) {
+        return {{std::to_string(*value), Span::Style::Symbol, expr.polynomial()->symbols.back()}};
+    }
+    const auto [entry, isNew] = printed_.try_emplace(expr);
+    if (isNew) entry->second = styled(printPieces(expr, names_));
+    return entry->second;
+}
+
+StyledText TypeWriter::shape(const TensorType& type, const Binding* binding) const {
+    if (!type.shape) return {{"[…?]", Span::Style::Unknown}};
+    StyledText text{{"["}};
+    for (const Dim& dim : *type.shape) {
+        if (&dim != type.shape->data()) append(text, Span{", "});
+        append(text, size(dim.size, binding));
+    }
+    append(text, Span{"]"});
+    return text;
+}
+
+StyledText TypeWriter::type(const TensorType& type, const Binding* binding) const {
+    if (type.omitted) return {muted("omitted")};
+    if (type.dtype == DType::Unknown && !type.shape && type.containers.empty()) return {{"?", Span::Style::Unknown}};
+    StyledText text;
+    for (const Container container : type.containers) {
+        if (container.kind == Container::Kind::Opaque) return {muted("opaque")};
+        append(text,
+               muted(container.kind == Container::Kind::Map ? fmt::format("map<{}, ", infoOf(container.key).shortName)
+                                                            : containerName(container) + "<"));
+    }
+    append(text, Span{std::string(infoOf(type.dtype).shortName), Span::Style::DType, {}, type.dtype});
+    if (!type.sequence || !type.sequence->length.is(0)) {
+        append(text, Span{" "});
+        append(text, shape(type, binding));
+    }
+    if (!type.containers.empty()) append(text, muted(std::string(type.containers.size(), '>')));
+    if (type.sequence && type.sequence->length.known()) {
+        append(text, muted(" × "));
+        append(text, size(type.sequence->length.size, binding));
+    }
+    return text;
+}
+
+StyledText TypeWriter::contents(const TensorType& type, std::size_t limit, const Binding* binding) const {
+    if (!type.contents || !type.shape) return {};
+    const Contents& all = *type.contents;
+    StyledText text;
+    if (!type.shape->empty()) append(text, Span{"["});
+    for (std::size_t i = 0; i < std::min(all.size(), limit); ++i) {
+        const Element& element = all[i];
+        if (i > 0) append(text, Span{", "});
+        if (element.real) {
+            append(text, Span{fmt::format("{:.6g}", *element.real)});
+        } else if (type.dtype == DType::Bool && element.value.constant()) {
+            append(text, Span{element.value.is(0) ? "false" : "true"});
+        } else if (std::abs(element.value.constant().value_or(0)) == kMaxInt) {
+            append(text, Span{element.value.is(kMaxInt) ? "∞" : "−∞"});
+        } else {
+            const bool wrapped = element.denominator != 1 && !asSymbol(element.value.size);
+            if (wrapped) append(text, Span{"("});
+            append(text, size(element.value.size, binding));
+            if (element.denominator != 1)
+                append(text, Span{fmt::format("{}/{}", wrapped ? ")" : "", element.denominator)});
+        }
+    }
+    if (all.size() > limit) append(text, muted(", …"));
+    if (!type.shape->empty()) append(text, Span{"]"});
+    return text;
+}
+
+bool hasSymbolicSize(const TensorType& type) {
+    return type.shape && std::ranges::any_of(*type.shape, [](const Dim& dim) { return dim.size.isSymbolic(); });
+}
+
+std::string attributeText(const Model& model, const Node& node, const Attribute& attribute, std::size_t limit) {
+    static constexpr std::array<std::string_view, 5> kDTypeAttributes{"to", "dtype", "output_dtype", "output_datatype",
+                                                                      "stash_type"};
+    const auto* code = std::get_if<Int>(&attribute.data);
+    if (code && model.format == "onnx" && !node.function && std::ranges::count(kDTypeAttributes, attribute.name) > 0 &&
+        dtypeFromOnnx(*code) != DType::Unknown) {
+        return std::string(infoOf(dtypeFromOnnx(*code)).name);
+    }
+    return std::visit(AttributeWriter{model, limit}, attribute.data);
+}
+
+std::string declaredText(const DeclaredType& type) {
+    std::string text;
+    for (const Container container : type.containers) text += containerName(container) + " of ";
+    text += infoOf(type.dtype).shortName;
+    if (!type.shape) return text;
+    return text + " " + listText(*type.shape, SIZE_MAX, [](const DeclaredDim& dim) {
+               const auto* name = std::get_if<std::string>(&dim);
+               return name ? *name : std::holds_alternative<Int>(dim) ? std::to_string(std::get<Int>(dim)) : "?";
+           });
+}
+
+std::string rangeText(Interval range) {
+    if (range.min == range.max) return fmt::format("= {}", range.min);
+    return range.max == kInfinity ? fmt::format("≥ {}", range.min) : fmt::format("{} to {}", range.min, range.max);
+}
+
+} // namespace shapescope

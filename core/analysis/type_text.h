@@ -1,0 +1,54 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "core/analysis/binding.h"
+
+namespace shapescope {
+
+/// A run of text in one colour.
+struct Span {
+    enum class Style : std::uint8_t { Plain, Muted, Unknown, DType, Symbol };
+
+    std::string text;
+    Style style = Style::Plain;
+    SymbolId symbol = {};
+    DType dtype = DType::Unknown;
+};
+
+using StyledText = std::vector<Span>;
+
+void append(StyledText& text, const Span& span);
+void append(StyledText& text, const StyledText& more);
+std::string plainText(const StyledText& text);
+StyledText styled(const std::vector<ExprPiece>& pieces);
+
+/// Writes types for people. It remembers how each expression prints, so each thread needs its own.
+class TypeWriter {
+public:
+    explicit TypeWriter(SymbolNames names) : names_(std::move(names)) {}
+
+    const SymbolNames& names() const { return names_; }
+    /// With a binding, a number wherever it has one.
+    StyledText size(Expr expr, const Binding* binding = nullptr) const;
+    /// "[batch, 3]"
+    StyledText shape(const TensorType& type, const Binding* binding = nullptr) const;
+    /// "f32 [batch, 3]" or "sequence<f32 [3]>"
+    StyledText type(const TensorType& type, const Binding* binding = nullptr) const;
+    /// The first `limit` elements of a type that has contents: "[batch, 12, 64]" or "0.5".
+    StyledText contents(const TensorType& type, std::size_t limit, const Binding* binding = nullptr) const;
+
+private:
+    SymbolNames names_;
+    mutable std::unordered_map<Expr, StyledText> printed_;
+};
+
+bool hasSymbolicSize(const TensorType& type);
+
+/// An attribute's value on one line, with at most `limit` items of a list.
+std::string attributeText(const Model& model, const Node& node, const Attribute& attribute, std::size_t limit);
+std::string declaredText(const DeclaredType& type);
+/// "≥ 1", "1 to 512" or "= 2".
+std::string rangeText(Interval range);
+
+} // namespace shapescope

@@ -1,0 +1,67 @@
+#include "core/document/document.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <utility>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/formats/formats.h"
+
+namespace shapescope {
+namespace {
+
+SizedDocument sized(const std::filesystem::path& file, const std::shared_ptr<const Model>& model,
+                    const SizeFlags& flags, Sizing sizing, const Progress& progress) {
+    // A what-if that was saved for an earlier export of the file may name an input that is gone.
+    std::erase_if(sizing.assumptions.inputs, [&](const auto& entry) {
+        return std::ranges::none_of(model->mainGraph().inputs,
+                                    [&](ValueId input) { return model->values[input].name == entry.first; });
+    });
+    sizing = withFlags(*model, std::move(sizing), flags);
+    auto document = std::make_shared<const Document>(file, model, sizing.assumptions, progress);
+    applySets(document->inference(), flags, sizing.values);
+    return {std::move(document), std::move(sizing.values)};
+}
+
+} // namespace
+
+Document::Document(std::filesystem::path file, std::shared_ptr<const Model> model, const Assumptions& assumptions,
+                   const Progress& progress)
+    : file_(std::move(file)),
+      model_(std::move(model)),
+      inference_(infer(*model_, assumptions, progress)),
+      cost_(*model_, inference_) {
+    for (const auto* some :
+         {&model_->readerNotices, &model_->structureNotices, &std::as_const(inference_).diagnostics}) {
+        diagnostics_.insert(diagnostics_.end(), some->begin(), some->end());
+    }
+    std::ranges::stable_sort(diagnostics_, std::greater(), &Diagnostic::severity);
+}
+
+GraphId Document::graphNamed(std::string_view name) const {
+    if (name.empty()) return Model::kMainGraph;
+    if (const GraphId found = model_->findGraph(name)) return found;
+    if (name == "main") return Model::kMainGraph;
+    std::vector<std::string> names;
+    for (const Graph& graph : model_->graphs) names.push_back(graph.name);
+    throw Error(fmt::format("there is no graph \"{}\"; the graphs are: {}", name, listed(names, 40)));
+}
+
+SizedDocument openDocument(const std::filesystem::path& path, const SizeFlags& flags, Sizing sizing,
+                           const Progress& progress) {
+    const std::vector<std::filesystem::path> files = modelsAt(path);
+    if (files.size() > 1) {
+        std::vector<std::string> names;
+        for (const std::filesystem::path& file : files) names.push_back(file.filename().string());
+        throw Error("the folder holds several models; name one of: " + listed(names));
+    }
+    return sized(files[0], std::make_shared<const Model>(readModel(files[0], progress)), flags, std::move(sizing),
+                 progress);
+}
+
+SizedDocument reinfer(const Document& document, const SizeFlags& flags, Sizing sizing, const Progress& progress) {
+    return sized(document.file(), document.sharedModel(), flags, std::move(sizing), progress);
+}
+
+} // namespace shapescope

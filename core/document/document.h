@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/analysis/cost.h"
+#include "core/document/sizing.h"
+
+namespace shapescope {
+
+/// A model and all that follows from it. It never changes, so threads can share it.
+class Document {
+public:
+    Document(std::filesystem::path file, std::shared_ptr<const Model> model, const Assumptions& assumptions,
+             const Progress& progress = {});
+    Document(const Document&) = delete;
+    Document& operator=(const Document&) = delete;
+
+    const std::filesystem::path& file() const { return file_; }
+    const Model& model() const { return *model_; }
+    const std::shared_ptr<const Model>& sharedModel() const { return model_; }
+    const Inference& inference() const { return inference_; }
+    const CostModel& cost() const { return cost_; }
+    /// Those of the reader, of the graph's structure and of inference, worst first.
+    const std::vector<Diagnostic>& diagnostics() const { return diagnostics_; }
+
+    /// Throws Error, naming the graphs, if there is none of that name. An empty name is the main graph.
+    GraphId graphNamed(std::string_view name) const;
+
+private:
+    std::filesystem::path file_;
+    std::shared_ptr<const Model> model_;
+    Inference inference_;
+    CostModel cost_;
+    std::vector<Diagnostic> diagnostics_;
+};
+
+/// A document, and the sizes that the user wants to see it at.
+struct SizedDocument {
+    std::shared_ptr<const Document> document;
+    SymbolValues values;
+};
+
+/// The one way in: reads the file (or the only model in the folder), applies the flags to `sizing`, and infers.
+SizedDocument openDocument(const std::filesystem::path& path, const SizeFlags& flags = {}, Sizing sizing = {},
+                           const Progress& progress = {});
+
+/// The same model under other assumptions.
+SizedDocument reinfer(const Document& document, const SizeFlags& flags, Sizing sizing, const Progress& progress = {});
+
+} // namespace shapescope

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/analysis/binding.h"
+
+namespace shapescope {
+
+/// Sizes as the user types them.
+struct SizeFlags {
+    std::vector<std::string> sets;   ///< "batch=2"
+    std::vector<std::string> inputs; ///< "x=2x7", "x=scalar", "x=2x7:int64", "x=[batch,3,224,224]"
+
+    bool empty() const { return sets.empty() && inputs.empty(); }
+};
+
+/// All that the user has said about sizes, in terms that outlast a reload.
+struct Sizing {
+    Assumptions assumptions;
+    SymbolValues values;
+};
+
+/// `sizing` with the inputs' flags applied: what-ifs where they depart from the file, and values for the symbols that
+/// they determine. Throws Error for a flag that is malformed, names no input or contradicts another.
+Sizing withFlags(const Model& model, Sizing sizing, const SizeFlags& flags);
+
+/// Checks the names of `flags.sets`, which may be symbols that only inference finds, and adds their values.
+void applySets(const Inference& inference, const SizeFlags& flags, SymbolValues& values);
+
+} // namespace shapescope

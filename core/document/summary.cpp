@@ -1,0 +1,159 @@
+#include "core/document/summary.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/analysis/type_text.h"
+#include "core/base/text.h"
+
+namespace shapescope {
+namespace {
+
+using Table = std::vector<std::pair<std::string, std::string>>;
+
+std::string section(std::string_view title, const Table& rows) {
+    constexpr std::size_t kMaxRows = 40;
+    constexpr std::size_t kWidestName = 40;
+    if (rows.empty()) return {};
+    const std::span shown(rows.data(), std::min(rows.size(), kMaxRows));
+    std::size_t width = 0;
+    for (const auto& row : shown) width = std::max(width, std::min(row.first.size(), kWidestName));
+    std::string text = fmt::format("\n{}\n", title);
+    for (const auto& [name, value] : shown)
+        text += fmt::format("  {:{}}  {}\n", printable(name), width, printable(value));
+    if (rows.size() > shown.size()) text += fmt::format("  … and {} more\n", rows.size() - shown.size());
+    return text;
+}
+
+Table valueRows(const Document& document, const Binding& binding, const std::vector<ValueId>& values) {
+    const TypeWriter writer(document.inference().names);
+    Table rows;
+    for (const ValueId id : values) {
+        const TensorType& type = document.inference().types[id];
+        std::string text = plainText(writer.type(type));
+        if (const std::string sizes = plainText(writer.shape(type, &binding)); sizes != plainText(writer.shape(type)))
+            text += " = " + sizes;
+        rows.emplace_back(document.model().values[id].name, text);
+    }
+    return rows;
+}
+
+Table symbolRows(const Document& document, const Binding& binding) {
+    const Inference& inference = document.inference();
+    Table rows;
+    for (const SymbolId id : inference.symbols.ids()) {
+        const Symbol& symbol = inference.symbols[id];
+        if (!symbol.used) continue;
+        std::string text = rangeText(symbol.range);
+        if (const MaybeInt value = binding.value(id)) text += fmt::format(", now {}", *value);
+        if (symbol.equals.known()) text += ", always " + print(symbol.equals, inference.names);
+        if (symbol.limit.isSymbolic()) text += ", at most " + print(symbol.limit, inference.names);
+        if (symbol.node) text += ", decided by data at " + document.model().nodes[symbol.node].name;
+        if (!symbol.label.empty() && symbol.label != inference.names[id])
+            text += fmt::format(" (\"{}\" in the file)", symbol.label);
+        rows.emplace_back(inference.names[id], text);
+    }
+    return rows;
+}
+
+std::vector<Diagnostic> allDiagnostics(const Document& document, const Binding& binding) {
+    std::vector<Diagnostic> all = document.diagnostics();
+    if (auto problem = sizeProblem(document.model(), document.inference(), binding, document.inference().names))
+        all.insert(all.begin(), std::move(*problem));
+    return all;
+}
+
+} // namespace
+
+std::string formatLine(const Model& model) {
+    std::string line = model.format == "onnx" ? "ONNX" : model.format;
+    const auto& opsets = model.mainGraph().opsets;
+    if (const auto own = opsets.find(""); own != opsets.end()) line += fmt::format(", opset {}", own->second);
+    return line;
+}
+
+std::string knowledgeLine(const CostModel& cost) {
+    if (cost.unknownCount() == 0) return "every shape known";
+    return fmt::format("{} of {} unknown", withThousands(cost.unknownCount()), counted(cost.tensorCount(), "shape"));
+}
+
+std::vector<std::pair<std::string, Int>> operatorCounts(const Model& model) {
+    std::map<std::string_view, Int> counts;
+    for (const Node& node : model.nodes) counts[node.op] += 1;
+    std::vector<std::pair<std::string, Int>> sorted(counts.begin(), counts.end());
+    std::ranges::stable_sort(sorted, std::greater(), &std::pair<std::string, Int>::second);
+    return sorted;
+}
+
+std::string summaryText(const Document& document, const Binding& binding, GraphId graph) {
+    const Model& model = document.model();
+    const CostModel& cost = document.cost();
+    std::string text = fmt::format("{}\n{} · {}{} · {}\n", printable(document.file().string()),
+                                   printable(formatLine(model)), counted(std::ssize(model.nodes), "node"),
+                                   model.graphs.size() > 1 ? " in " + counted(std::ssize(model.graphs), "graph") : "",
+                                   knowledgeLine(cost));
+    text += section("Inputs", valueRows(document, binding, model.graphs[graph].inputs));
+    text += section("Outputs", valueRows(document, binding, model.graphs[graph].outputs));
+    text += section("Symbols", symbolRows(document, binding));
+
+    Table demands;
+    for (const Constraint& each : document.inference().constraints)
+        demands.emplace_back(describe(each, document.inference().names), "at " + model.nodes[each.node].name);
+    text += section("Needs", demands);
+    Table operators;
+    for (const auto& [op, count] : operatorCounts(model)) operators.emplace_back(op, withThousands(count));
+    text += section("Operators", operators);
+
+    const std::string missing = cost.unknownCount() > 0 ? "unknown" : "needs sizes (--set or --input)";
+    const MaybeInt macs = cost.macs(binding);
+    const MaybeInt peak = cost.peakActivationBytes(binding);
+    text += section("Cost", {{"parameters", withThousands(cost.parameters())},
+                             {"weights", humanBytes(cost.weightBytes())},
+                             {"multiply-adds", macs ? humanCount(*macs) : missing},
+                             {"peak activations", peak ? humanBytes(*peak) : missing}});
+    Table notices;
+    for (const Diagnostic& each : allDiagnostics(document, binding))
+        notices.emplace_back(severityName(each.severity), each.message);
+    return text + section("Notices", notices);
+}
+
+std::string summaryJson(const Document& document, const Binding& binding, GraphId graph) {
+    using Json = nlohmann::ordered_json;
+    const Model& model = document.model();
+    const Inference& inference = document.inference();
+    const CostModel& cost = document.cost();
+    const auto number = [](MaybeInt value) { return value ? Json(*value) : Json(); };
+    const auto ids = [&](const std::vector<ValueId>& values) {
+        Json list = Json::array();
+        for (const ValueId id : values) list.push_back(model.values[id].name);
+        return list;
+    };
+    const auto counts = operatorCounts(model);
+    Json summary{{"format", model.format},
+                 {"nodes", model.graphs[graph].nodes.size()},
+                 {"parameters", cost.parameters()},
+                 {"weight_bytes", cost.weightBytes()},
+                 {"macs", number(cost.macs(binding))},
+                 {"peak_activation_bytes", number(cost.peakActivationBytes(binding))},
+                 {"graphs", model.graphs.size()},
+                 {"nodes_in_all_graphs", model.nodes.size()},
+                 {"tensors", cost.tensorCount()},
+                 {"unknown_tensors", cost.unknownCount()},
+                 {"inputs", ids(model.graphs[graph].inputs)},
+                 {"outputs", ids(model.graphs[graph].outputs)},
+                 {"symbols", Json::array()},
+                 {"operators", Json::object_t(counts.begin(), counts.end())},
+                 {"notices", Json::array()}};
+    for (const SymbolId id : inference.symbols.ids()) {
+        if (inference.symbols[id].used)
+            summary["symbols"].push_back({{"name", inference.names[id]}, {"value", number(binding.value(id))}});
+    }
+    for (const Diagnostic& each : allDiagnostics(document, binding)) {
+        summary["notices"].push_back(
+            {{"severity", severityName(each.severity)}, {"rule", each.rule}, {"message", each.message}});
+    }
+    return summary.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+} // namespace shapescope
