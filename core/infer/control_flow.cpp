@@ -77,6 +77,7 @@ public:
     LoopSolver(RuleContext& node, const Loop& loop) : node_(node), loop_(loop), carried_(loop.carried) {
         for (TensorType& type : carried_) {
             type.contents.reset();
+            type.largest.reset();
             type.fromData = true;
             setSizes(type, sizesIn(type));
         }

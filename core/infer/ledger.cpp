@@ -104,7 +104,12 @@ void Ledger::requireAtLeast(const Dim& a, const Dim& b, std::string_view subject
         if (after.max != before.max) record(Kind::AtLeast, after.max, symbol, subject);
         return;
     }
-    record(Kind::AtLeast, a, b, subject);
+    // What both sides share drops out: batch*total ≥ (batch - 1)*total + seq reads total ≥ seq.
+    Terms larger;
+    Terms smaller;
+    for (const Term& term : termsOf(a.size - b.size)) (term.coefficient > 0 ? larger : smaller).push_back(term);
+    if (symbols.empty()) return record(Kind::AtLeast, a, b, subject);
+    record(Kind::AtLeast, derived(pool_.intern(larger), a, {}), derived(-pool_.intern(smaller), b, {}), subject);
 }
 
 Dim Ledger::requireDivisible(const Dim& a, const Dim& b, std::string_view subject) {

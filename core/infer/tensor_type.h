@@ -25,6 +25,9 @@ struct TensorType {
     std::optional<Contents> contents = {}; ///< of a small tensor, in row-major order
     std::vector<Container> containers = {};
     std::shared_ptr<const SequenceFacts> sequence = {};
+    /// The largest element of a tensor of indices that is too large for `contents`, unless it is empty. Several of them
+    /// are those of each position along the last axis.
+    std::shared_ptr<const Shape> largest = {};
     GapId gap = {};        ///< why something about it is unknown
     bool fromData = false; ///< its elements depend on those of a model's input
     bool omitted = false;  ///< a function's input that the call leaves out

@@ -30,4 +30,17 @@ Element at(const TensorType& type, std::span<const Int> index) {
     return (*type.contents)[static_cast<std::size_t>(offset)];
 }
 
+Dim largest(const TensorType& type) {
+    if (!isInteger(type.dtype)) return {};
+    if (!type.contents || type.contents->empty())
+        return type.largest && type.largest->size() == 1 ? type.largest->front() : Dim();
+    Dim result = type.contents->front().value;
+    for (const Element& element : *type.contents) result = maxOf(result, element.value);
+    return result;
+}
+
+void setLargest(TensorType& type, const Dim& element) {
+    if (element.known()) type.largest = std::make_shared<const Shape>(1, element);
+}
+
 } // namespace shapescope::contents

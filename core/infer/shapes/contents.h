@@ -18,4 +18,9 @@ void fill(TensorType& result, const std::function<Element(const Index&)>& elemen
 /// or out of range.
 Element at(const TensorType& type, std::span<const Int> index);
 
+/// The largest element of an integer tensor, if it is known.
+Dim largest(const TensorType& type);
+/// Does nothing for an unknown.
+void setLargest(TensorType& type, const Dim& element);
+
 } // namespace shapescope::contents

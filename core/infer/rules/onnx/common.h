@@ -46,6 +46,13 @@ inline std::optional<std::vector<Int>> attributeOrInput(RuleContext& node, std::
     return node.attribute(name) ? std::optional(node.integers(name)) : std::nullopt;
 }
 
+/// For operators whose result holds the same numbers as their first input, however rearranged or repeated.
+inline void keepLargest(RuleContext& node) {
+    const TensorType& input = node.input(0);
+    if (!node.output(0).smallCount() && (input.largest || input.contents))
+        contents::setLargest(node.output(0), contents::largest(input));
+}
+
 /// Sets the first output's dtype from an attribute, if that is there and not 0.
 inline void dtypeFromAttribute(RuleContext& node, std::string_view name) {
     if (const Int code = node.integer(name, 0); code != 0) node.output(0).dtype = dtypeFromOnnx(code);

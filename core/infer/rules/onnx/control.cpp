@@ -15,6 +15,7 @@ void ifElse(RuleContext& node) {
 
 TensorType stacked(TensorType each, const Dim& count, Int axis) {
     each.contents.reset();
+    each.largest.reset();
     if (each.shape) each.shape = shapes::inserted(*each.shape, axisIndex(axis, each.shape->size() + 1), count);
     return each;
 }
@@ -76,6 +77,7 @@ void scan(RuleContext& node) {
     for (std::size_t i = first; i < node.inputCount(); ++i) {
         TensorType type = node.input(i);
         type.contents.reset();
+        type.largest.reset();
         type.fromData = true;
         if (Batched && type.shape) {
             batch = node.ledger().requireEqual(batch, node.shape(i, 1, kAnyRank)[0], "the batches of its inputs");

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/infer/rules/onnx/common.h"
+#include "core/symbolic/prove.h"
 
 namespace shapescope::onnx {
 namespace {
@@ -39,12 +40,32 @@ void explainComparison(Ledger& ledger, Binary operation, Expr result, const Dim&
     if (operation == Binary::Less) ledger.explainCondition(result, Kind::AtLeast, b - 1, a);
 }
 
+/// Positions are offset and scaled, and rows are added to columns; then the largest of each side meet somewhere.
+void combineLargest(RuleContext& node, Binary operation) {
+    const TensorType& a = node.input(0);
+    const TensorType& b = node.input(1);
+    const auto scales = [](const TensorType& type) {
+        return type.smallCount() == 1 && provablyAtLeast(contents::largest(type).size, 0);
+    };
+    bool independent = true;
+    for (auto x = node.shape(0).rbegin(), y = node.shape(1).rbegin();
+         x != node.shape(0).rend() && y != node.shape(1).rend(); ++x, ++y) {
+        independent = independent && (x->is(1) || y->is(1));
+    }
+    if (operation == Binary::Add && independent)
+        contents::setLargest(node.output(0), contents::largest(a) + contents::largest(b));
+    if (operation == Binary::Multiply && (scales(a) || scales(b)))
+        contents::setLargest(node.output(0), contents::largest(a) * contents::largest(b));
+}
+
 void combine(RuleContext& node, Binary operation) {
     DType dtype = DType::Unknown;
     for (std::size_t i = 0; i < node.inputCount() && dtype == DType::Unknown; ++i) dtype = node.input(i).dtype;
     if (operation < Binary::Equal && operation != Binary::Power) node.output(0).dtype = dtype;
     broadcastAll(node);
-    if (!node.input(0).contents || node.attribute("axis")) return;
+    if (node.attribute("axis")) return;
+    if (node.inputCount() == 2 && (node.input(0).largest || node.input(1).largest)) combineLargest(node, operation);
+    if (!node.input(0).contents) return;
     contents::fill(node.output(0), [&](const contents::Index& index) {
         Element result = contents::at(node.input(0), index);
         for (std::size_t i = 1; i < node.inputCount(); ++i) {
@@ -101,6 +122,7 @@ void castTo(RuleContext& node, DType dtype) {
     const TensorType& input = node.input(0);
     node.output(0).dtype = dtype;
     sameShape(node);
+    if (dtype == DType::Int64 || dtype == DType::Int32) keepLargest(node);
     if (!input.contents) return;
     contents::fill(node.output(0), [&](const contents::Index& index) {
         return elements::cast(contents::at(input, index), input.dtype, dtype);

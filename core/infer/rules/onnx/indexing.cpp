@@ -6,8 +6,15 @@
 namespace shapescope::onnx {
 namespace {
 
+void requireLargest(RuleContext& node, const TensorType& indices, const Dim& largest, const Dim& size) {
+    const bool hasAny = indices.shape && std::ranges::all_of(*indices.shape, [](const Dim& dim) {
+                            return provablyAtLeast(dim.size, 1);
+                        });
+    if (hasAny) node.ledger().requireAtLeast(size, largest + 1, "the axis and the indices into it");
+}
+
 void requireIndices(RuleContext& node, const TensorType& indices, const Dim& size) {
-    if (!indices.contents) return;
+    if (!indices.contents) return requireLargest(node, indices, contents::largest(indices), size);
     Dim needed = 0;
     for (const Element& index : *indices.contents) {
         if (provablyAtLeast(index.value.size, 0)) needed = maxOf(needed, index.value + 1);
@@ -206,6 +213,12 @@ void gatherNd(RuleContext& node) {
     if (!used) throw Undetermined{"its rank depends on the last size of its indices"};
     if (*used < 0 || *used > std::ssize(data))
         throw CannotRun{"its indices have more coordinates than its data has axes"};
+    const TensorType& tuples = node.input(1);
+    if (tuples.largest && indices.back().is(std::ssize(*tuples.largest)) && std::ssize(*tuples.largest) <= *used) {
+        const std::size_t first = static_cast<std::size_t>(*used) - tuples.largest->size();
+        for (std::size_t i = 0; i < tuples.largest->size(); ++i)
+            requireLargest(node, tuples, (*tuples.largest)[i], data[first + i]);
+    }
     node.setShape(0, chain(part(indices, 0, indices.size() - 1), part(data, static_cast<std::size_t>(*used))));
 }
 

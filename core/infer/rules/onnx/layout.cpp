@@ -10,6 +10,7 @@ namespace {
 void setReshaped(RuleContext& node, Shape shape) {
     node.setShape(0, std::move(shape));
     node.output(0).contents = node.input(0).contents;
+    keepLargest(node);
 }
 
 void reshape(RuleContext& node) {
@@ -76,6 +77,7 @@ void transpose(RuleContext& node) {
         perm.empty() ? shapes::allAxes(input.size()) : shapes::axisIndices(perm, input.size());
     if (perm.empty()) std::ranges::reverse(order);
     node.setShape(0, shapes::transpose(input, order));
+    keepLargest(node);
     contents::fill(node.output(0), [&](const contents::Index& index) {
         contents::Index source(index.size());
         for (std::size_t axis = 0; axis < index.size(); ++axis) source[order[axis]] = index[axis];
@@ -83,9 +85,21 @@ void transpose(RuleContext& node) {
     });
 }
 
+/// Tuples of indices are made by joining one coordinate to the next along the last axis.
+void keepLargestCoordinates(RuleContext& node, std::size_t axis) {
+    Shape coordinates;
+    for (std::size_t i = 0; i < node.inputCount(); ++i) {
+        const TensorType& input = node.input(i);
+        if (!input.shape || axis + 1 != input.shape->size() || !input.shape->back().is(1)) return;
+        coordinates.push_back(contents::largest(input));
+    }
+    node.output(0).largest = std::make_shared<const Shape>(std::move(coordinates));
+}
+
 void concat(RuleContext& node) {
     concatEvery(node, 0, 1);
     const std::size_t axis = axisIndex(node.integer("axis", 1), node.output(0).shape.value_or(Shape()).size());
+    if (isInteger(node.output(0).dtype) && !node.output(0).smallCount()) keepLargestCoordinates(node, axis);
     contents::fill(node.output(0), [&](contents::Index index) {
         for (std::size_t i = 0; i < node.inputCount(); ++i) {
             const Int size = node.shape(i)[axis].constant().value_or(0);
@@ -126,12 +140,14 @@ void split(RuleContext& node) {
 
 void expand(RuleContext& node) {
     node.setShape(0, shapes::broadcast(node.ledger(), node.shape(0), node.sizes(1, "expanded")));
+    keepLargest(node);
     contents::fill(node.output(0), [&](const contents::Index& index) { return contents::at(node.input(0), index); });
 }
 
 void tile(RuleContext& node) {
     const Shape& input = node.shape(0);
     node.setShape(0, shapes::tile(input, node.sizes(1, "repeats")));
+    keepLargest(node);
     contents::fill(node.output(0), [&](contents::Index index) {
         for (std::size_t axis = 0; axis < index.size(); ++axis)
             index[axis] %= std::max<Int>(1, input[axis].constant().value_or(1));

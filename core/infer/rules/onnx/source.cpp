@@ -100,6 +100,7 @@ void range(RuleContext& node) {
         node.setShape(0, {node.runTimeSize(0, "range")});
     }
     if (isFloat(dtype)) return;
+    if (delta.value.constant() > 0) contents::setLargest(node.output(0), start.value + delta.value * (steps - 1));
     contents::fill(node.output(0),
                    [&](const contents::Index& index) { return Element{start.value + delta.value * index[0]}; });
 }
