@@ -6,6 +6,12 @@
 
 namespace shapescope {
 
+void refuseToOverwrite(const std::filesystem::path& model, const std::filesystem::path& output) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(model, output, absent))
+        throw Error("the export would overwrite the model itself; choose another name");
+}
+
 void writeAtomically(const std::filesystem::path& path, const std::function<void(const ByteSink&)>& produce) {
     QSaveFile file(QString::fromStdString(path.string()));
     const auto check = [&](bool succeeded) {

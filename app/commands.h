@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ui/state/view.h"
+
+namespace shapescope::app {
+
+inline constexpr int kBadInput = 2;
+
+/// The command line, parsed.
+struct Arguments {
+    std::vector<std::string> paths;
+    OpenRequest request;
+    std::optional<ColorMode> colorMode;
+    std::optional<bool> dark;
+    std::string output; ///< of export
+    std::string screenshot;
+    bool json = false;
+    bool example = false;
+
+    /// `options`, with what the flags say about painting.
+    ViewOptions painting(ViewOptions options) const;
+};
+
+// Each returns the exit status, or throws Error about its one path.
+int runInfo(const Arguments& arguments);
+int runExport(const Arguments& arguments);
+int runWindow(const Arguments& arguments);
+int runScreenshot(const Arguments& arguments);
+
+/// Makes the Qt application, which then lives until the process ends. `headless` needs no display.
+void startQt(bool headless);
+
+/// Throws Error if standard output is full or closed.
+void printOut(std::string_view text);
+/// One line on standard error.
+void printProblem(std::string_view text);
+
+/// Ends the process without freeing a model piece by piece, which for a large one takes a noticeable time.
+[[noreturn]] void finish(int status);
+
+} // namespace shapescope::app

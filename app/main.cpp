@@ -1,0 +1,106 @@
+#include <CLI/CLI.hpp>
+
+#include "app/commands.h"
+#include "core/base/text.h"
+#include "core/layout/opening.h"
+
+namespace shapescope::app {
+namespace {
+
+void addSizeFlags(CLI::App& command, Arguments& arguments) {
+    OpenRequest& request = arguments.request;
+    command.add_option("--set", request.sizes.sets, "Give a symbol a value, as in batch=2; repeatable")
+        ->type_name("NAME=N")
+        ->allow_extra_args(false);
+    // One at a time, or CLI11 would take the brackets for a list of its own.
+    command
+        .add_option_function<std::string>(
+            "--input", [&request](const std::string& text) { request.sizes.inputs.push_back(text); },
+            "Give an input sizes (x=2x7, x=scalar, x=2x7:int64) or names (x=[batch,3,224,224]); repeatable")
+        ->type_name("NAME=SIZES")
+        ->trigger_on_parse();
+    command.add_option("--graph", request.graph, "The graph to show, if not the main one")->type_name("NAME");
+}
+
+void addPictureFlags(CLI::App& command, Arguments& arguments) {
+    command.add_option("--scope", arguments.request.scope, "The block to show, as in encoder/layer.0")
+        ->type_name("A/B");
+    command
+        .add_option_function<std::string>(
+            "--expand",
+            [&arguments](const std::string& text) {
+                const Int levels = text == "all" ? kAllLevels : parseInt(text).value_or(-1);
+                if (levels < 0)
+                    throw CLI::ValidationError("--expand", "must be all or a number of levels, not " + text);
+                arguments.request.expand = static_cast<int>(std::min<Int>(levels, kAllLevels));
+            },
+            "How many levels of blocks are open")
+        ->type_name("all|N");
+    command
+        .add_option_function<std::string>(
+            "--color",
+            [&arguments](const std::string& text) {
+                arguments.colorMode = text == "op"      ? ColorMode::Operator
+                                      : text == "dtype" ? ColorMode::DType
+                                                        : ColorMode::Dynamism;
+            },
+            "What the nodes' colours mean")
+        ->check(CLI::IsMember({"op", "dtype", "dynamism"}));
+    command
+        .add_option_function<std::string>(
+            "--theme", [&arguments](const std::string& text) { arguments.dark = text == "dark"; }, "Light or dark")
+        ->check(CLI::IsMember({"light", "dark"}));
+}
+
+int run(int count, char** values) {
+    Arguments arguments;
+    CLI::App program("Shapescope shows a model's graph, with the dtype and the shape of every tensor.", "shapescope");
+    program.set_version_flag("--version", "shapescope " SHAPESCOPE_VERSION);
+    program.footer("Exit status: 0 if all went well; 2 for bad usage or unreadable input.");
+    program.require_subcommand(0, 1);
+    program.add_option("PATH", arguments.paths, "Models, or folders of models, to open in the window");
+    program.add_flag("--example", arguments.example, "Open a bundled example");
+    program.add_option("--screenshot", arguments.screenshot, "Save a picture of the window at 1600x1000, and exit")
+        ->type_name("OUT.png");
+    CLI::App* info = program.add_subcommand("info", "Print a model's inputs, outputs, symbols, operators and cost");
+    info->add_flag("--json", arguments.json, "Print JSON");
+    CLI::App* exporter = program.add_subcommand("export", "Write a model's graph as JSON, SVG, PNG or PDF");
+    exporter
+        ->add_option("-o,--output", arguments.output,
+                     "A name ending in .json, .svg, .png or .pdf; - writes JSON to standard output")
+        ->required()
+        ->type_name("OUT");
+    for (CLI::App* command : {info, exporter})
+        command->add_option("PATH", arguments.paths, "A model, or its folder")->required()->expected(1);
+    for (CLI::App* command : {&program, info, exporter}) {
+        addSizeFlags(*command, arguments);
+        addPictureFlags(*command, arguments);
+    }
+    try {
+        program.parse(count, values);
+    } catch (const CLI::Success& done) {
+        return program.exit(done);
+    } catch (const CLI::ParseError& error) {
+        printProblem(std::string(error.what()) + " (see --help)");
+        return kBadInput;
+    }
+
+    const std::string subject = arguments.paths.size() == 1 ? arguments.paths.front() + ": " : "";
+    try {
+        if (info->parsed()) return runInfo(arguments);
+        if (exporter->parsed()) return runExport(arguments);
+        return program.count("--screenshot") > 0 ? runScreenshot(arguments) : runWindow(arguments);
+    } catch (const std::bad_alloc&) {
+        printProblem(subject + "there is not enough memory");
+    } catch (const std::exception& error) {
+        printProblem(subject + error.what());
+    }
+    finish(kBadInput);
+}
+
+} // namespace
+} // namespace shapescope::app
+
+int main(int count, char** values) { // NOLINT(bugprone-exception-escape): only a mistake in the options' setup can
+    return shapescope::app::run(count, values);
+}

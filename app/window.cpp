@@ -1,0 +1,78 @@
+#include <QApplication>
+#include <QIcon>
+#include <QSettings>
+
+#include "app/commands.h"
+#include "core/base/error.h"
+#include "core/io/output_file.h"
+#include "ui/render/picture.h"
+#include "ui/window/examples.h"
+#include "ui/window/main_window.h"
+
+namespace shapescope::app {
+namespace {
+
+void openAll(MainWindow& window, const Arguments& arguments) {
+    QStringList paths;
+    for (const std::string& path : arguments.paths) paths += qt(path);
+    window.open(paths, arguments.request);
+    if (arguments.example) window.openExample(examples().front().name, arguments.request);
+}
+
+bool hasDisplay() {
+#if defined(Q_OS_UNIX) && !defined(Q_OS_DARWIN)
+    return std::ranges::any_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
+                               [](const char* name) { return !qEnvironmentVariableIsEmpty(name); });
+#else
+    return true;
+#endif
+}
+
+} // namespace
+
+int runWindow(const Arguments& arguments) {
+    if (!hasDisplay()) throw Error("there is no display for the window; info, export and --screenshot need none");
+    startQt(false);
+    QApplication::setWindowIcon(QIcon(":/icon.svg"));
+    QSettings settings;
+    Preferences preferences(&settings);
+    preferences.overrideOptions(arguments.painting(preferences.options()));
+    {
+        MainWindow window(preferences);
+        QObject::connect(&window, &MainWindow::problemReported,
+                         [](const QString& message) { printProblem(message.toStdString()); });
+        openAll(window, arguments);
+        window.show();
+        QApplication::exec();
+    }
+    settings.sync();
+    finish(0);
+}
+
+int runScreenshot(const Arguments& arguments) {
+    if (formatOf(arguments.screenshot) != ExportFormat::Png) throw Error("the screenshot's name must end in .png");
+    startQt(true);
+    Preferences preferences(nullptr); // the same command gives the same picture, whatever the user did last
+    preferences.overrideOptions(arguments.painting({}));
+    MainWindow window(preferences);
+    window.resize(1600, 1000);
+    QObject::connect(&window, &MainWindow::problemReported, [](const QString& message) {
+        printProblem(message.toStdString());
+        finish(kBadInput);
+    });
+    openAll(window, arguments);
+    window.show();
+    while (window.currentTab() && window.currentTab()->session().job().isRunning())
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    // Panels take their sizes from their text, which takes the layouts a few rounds.
+    for (int round = 0; round < 3; ++round) {
+        for (const QEvent::Type type : {QEvent::MetaCall, QEvent::LayoutRequest})
+            QApplication::sendPostedEvents(nullptr, type);
+    }
+    const QImage picture = window.grab().toImage();
+    for (const std::string& path : arguments.paths) refuseToOverwrite(path, arguments.screenshot);
+    writeAtomically(arguments.screenshot, [&](const ByteSink& sink) { sink(encodePng(picture).toStdString()); });
+    finish(0);
+}
+
+} // namespace shapescope::app

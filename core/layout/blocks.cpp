@@ -1,0 +1,293 @@
+#include "core/layout/blocks.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <queue>
+
+#include "core/base/text.h"
+#include "core/layout/grouping.h"
+#include "core/layout/passages.h"
+
+namespace shapescope {
+namespace {
+
+/// Units that become one member: all of a module, or as much of it as can run without a break.
+struct Part {
+    ScopeId scope; ///< empty for a unit on its own
+    std::vector<UnitId> units;
+};
+
+std::string withoutDigits(std::string name) {
+    std::erase_if(name, [](char c) { return c >= '0' && c <= '9'; });
+    return name;
+}
+
+class BlockBuilder {
+public:
+    BlockBuilder(Outline& outline, Grouping grouping)
+        : outline_(outline),
+          units_(outline.folded.units),
+          grouping_(std::move(grouping)),
+          local_(units_.size(), kOutside),
+          dissolved_(grouping_.scopes.size(), false) {}
+
+    void build() {
+        std::vector<UnitId> all;
+        for (const UnitId id : units_.ids()) all.push_back(id);
+        dissolveWrappers();
+        fill(outline_.blocks.add({}), all, {});
+    }
+
+private:
+    static constexpr std::size_t kOutside = SIZE_MAX;
+
+    /// A module that holds nearly everything, such as "model", would only be one more box to open.
+    void dissolveWrappers() {
+        IdVector<ScopeId, Int> counts(grouping_.scopes.size(), 0);
+        Int total = 0;
+        for (const UnitId id : units_.ids()) {
+            if (!units_[id].node) continue;
+            ++total;
+            for (ScopeId scope = grouping_.scopeOf[id]; scope; scope = grouping_.scopes[scope].parent) ++counts[scope];
+        }
+        for (const ScopeId scope : counts.ids()) {
+            dissolved_[scope] = counts[scope] * 10 >= total * 7;
+            if (dissolved_[scope] && counts[scope] > 0) outline_.byPath.emplace(pathOf(scope), Outline::kRoot);
+        }
+    }
+
+    std::string pathOf(ScopeId scope) const {
+        const Scope& step = grouping_.scopes[scope];
+        return step.parent ? pathOf(step.parent) + "/" + step.name : step.name;
+    }
+
+    /// The outermost of the unit's modules that lies strictly inside `outer`.
+    ScopeId moduleWithin(UnitId unit, ScopeId outer) const {
+        ScopeId found;
+        for (ScopeId scope = grouping_.scopeOf[unit]; scope && scope != outer && !dissolved_[scope];
+             scope = grouping_.scopes[scope].parent)
+            found = scope;
+        return found;
+    }
+
+    /// Runs whole modules while any is ready. When none is, the earliest runs as far as it can and the rest of it
+    /// becomes another part: a module that is called twice must not close into a box with an edge back into itself.
+    std::vector<Part> schedule(const std::vector<UnitId>& units, ScopeId outer) {
+        struct Group {
+            ScopeId scope;
+            std::vector<std::size_t> ready = {};
+            int waitingOutside = 0;
+        };
+        std::vector<Group> groups;
+        std::unordered_map<ScopeId, std::size_t> groupOfScope;
+        std::vector<std::size_t> groupOf(units.size());
+        std::vector<int> waiting(units.size(), 0);
+        std::vector<std::vector<std::size_t>> followers(units.size());
+        for (std::size_t i = 0; i < units.size(); ++i) {
+            local_[units[i]] = i;
+            const ScopeId scope = moduleWithin(units[i], outer);
+            groupOf[i] = scope ? groupOfScope.try_emplace(scope, groups.size()).first->second : groups.size();
+            if (groupOf[i] == groups.size()) groups.push_back({scope});
+            for (const ValueId wire : units_[units[i]].wires) {
+                const std::size_t source = local_[outline_.folded.sourceOf[wire]];
+                if (source == kOutside) continue;
+                followers[source].push_back(i);
+                ++waiting[i];
+                groups[groupOf[i]].waitingOutside += groupOf[source] == groupOf[i] ? 0 : 1;
+            }
+            if (waiting[i] == 0) groups[groupOf[i]].ready.push_back(i);
+        }
+        for (const UnitId unit : units) local_[unit] = kOutside;
+
+        std::priority_queue<std::size_t, std::vector<std::size_t>, std::greater<>> whole;
+        for (std::size_t g = 0; g < groups.size(); ++g) {
+            if (groups[g].waitingOutside == 0) whole.push(g);
+        }
+        std::vector<Part> parts;
+        for (std::size_t earliest = 0; earliest < units.size();) {
+            const std::size_t g = whole.empty() ? groupOf[earliest] : whole.top();
+            if (!whole.empty()) whole.pop();
+            Part part{groups[g].scope, {}};
+            while (!groups[g].ready.empty()) {
+                const std::size_t i = groups[g].ready.back();
+                groups[g].ready.pop_back();
+                part.units.push_back(units[i]);
+                waiting[i] = -1;
+                for (const std::size_t next : followers[i]) {
+                    if (--waiting[next] == 0) groups[groupOf[next]].ready.push_back(next);
+                    if (groupOf[next] != g && --groups[groupOf[next]].waitingOutside == 0) whole.push(groupOf[next]);
+                }
+            }
+            std::sort(part.units.begin(), part.units.end());
+            parts.push_back(std::move(part));
+            while (earliest < units.size() && waiting[earliest] < 0) ++earliest;
+        }
+        return parts;
+    }
+
+    void fill(BlockId id, const std::vector<UnitId>& units, ScopeId scope) {
+        std::vector<Part> parts = schedule(units, scope);
+        // A module with nothing but one other module in it shares its box.
+        while (id != Outline::kRoot && parts.size() == 1 && parts[0].scope) {
+            scope = parts[0].scope;
+            outline_.blocks[id].name += " / " + grouping_.scopes[scope].name;
+            outline_.byPath.emplace(pathOf(scope), id);
+            parts = schedule(units, scope);
+        }
+        std::vector<Member> members;
+        for (const Part& part : parts) {
+            if (part.scope &&
+                std::ranges::count(part.units, Unit::Kind::Node, [&](UnitId unit) { return units_[unit].kind; }) > 1) {
+                members.push_back({.block = addModule(part)});
+                continue;
+            }
+            for (const UnitId unit : part.units) {
+                members.push_back({unit});
+                if (part.scope && units_[unit].node)
+                    outline_.captions[unit] = grouping_.scopes[grouping_.scopeOf[unit]].name;
+            }
+        }
+        setMembers(id, withSeries(members));
+    }
+
+    BlockId addModule(const Part& part) {
+        const std::string path = pathOf(part.scope);
+        const int occurrence = ++occurrences_[part.scope];
+        const std::string suffix = occurrence == 1 ? "" : fmt::format(" ({})", occurrence);
+        const BlockId id = outline_.blocks.add({grouping_.scopes[part.scope].name + suffix, path + suffix});
+        outline_.byPath.emplace(path + suffix, id);
+        fill(id, part.units, part.scope);
+        return id;
+    }
+
+    void setMembers(BlockId id, std::vector<Member> members) {
+        Block& block = outline_.blocks[id];
+        block.members = std::move(members);
+        int index = 0;
+        for (const Member member : block.members) {
+            (member.unit ? outline_.places[member.unit] : outline_.blocks[member.block].place) = {id, index++};
+            const auto add = [&](const auto& inner, std::size_t signature) {
+                block.nodeCount += inner.nodeCount;
+                block.arithmeticCount += inner.arithmeticCount;
+                block.parameters = checkedAdd(block.parameters, inner.parameters).value_or(kMaxInt);
+                block.signature +=
+                    mixHash(1, signature) * (signature == 0 ? 0 : 1); // a sum, so that order is no matter
+            };
+            if (member.unit) {
+                const Unit& unit = units_[member.unit];
+                add(unit, grouping_.signatures[member.unit]);
+                block.unitCount += 1;
+                block.inputCount += unit.kind == Unit::Kind::Input ? 1 : 0;
+                block.outputCount += unit.kind == Unit::Kind::Output ? 1 : 0;
+            } else {
+                const Block& inner = outline_.blocks[member.block];
+                add(inner, inner.signature);
+                block.unitCount += inner.unitCount;
+                block.inputCount += inner.inputCount;
+                block.outputCount += inner.outputCount;
+            }
+        }
+    }
+
+    /// Keeps the first of a run of like blocks, and puts the others into one block. A run may alternate between a
+    /// few kinds, and takes along whatever lies between its blocks.
+    std::vector<Member> withSeries(const std::vector<Member>& members) {
+        constexpr std::size_t kLongestPeriod = 4;
+        std::vector<std::size_t> positions;
+        std::vector<std::size_t> kinds;
+        for (std::size_t i = 0; i < members.size(); ++i) {
+            if (!members[i].block) continue;
+            const Block& block = outline_.blocks[members[i].block];
+            positions.push_back(i);
+            kinds.push_back(mixHash(block.signature, std::hash<std::string>()(withoutDigits(block.name))));
+        }
+        std::vector<Member> result;
+        std::size_t copied = 0;
+        const auto takeUpTo = [&](std::size_t end) { return std::span(members).subspan(copied, end - copied); };
+        for (std::size_t first = 0; first < kinds.size(); ++first) {
+            for (std::size_t period = 1; period <= kLongestPeriod; ++period) {
+                std::size_t end = first + period;
+                while (end < kinds.size() && kinds[end] == kinds[end - period]) ++end;
+                end -= (end - first) % period;
+                if (end - first < 3 * period) continue;
+                std::ranges::copy(takeUpTo(positions[first + period]), std::back_inserter(result));
+                copied = positions[first + period];
+                const auto series = takeUpTo(positions[end - 1] + 1);
+                result.push_back({.block = addSeries(series, end - first - period, members[positions[first]].block,
+                                                     members[positions[first + period - 1]].block)});
+                copied += series.size();
+                first = end - 1;
+                break;
+            }
+        }
+        std::ranges::copy(takeUpTo(members.size()), std::back_inserter(result));
+        return result;
+    }
+
+    BlockId addSeries(std::span<const Member> members, std::size_t count, BlockId firstModel, BlockId lastModel) {
+        const auto& blocks = outline_.blocks;
+        const Block& first = blocks[members.front().block];
+        const std::string tail = " … " + blocks[members.back().block].name;
+        const std::string like =
+            blocks[firstModel].name + (firstModel == lastModel ? "" : " to " + blocks[lastModel].name);
+        const BlockId id =
+            outline_.blocks.add({first.name + tail, first.path + tail,
+                                 fmt::format("{} blocks like {}", withThousands(static_cast<Int>(count)), like)});
+        outline_.byPath.emplace(blocks[id].path, id);
+        setMembers(id, {members.begin(), members.end()});
+        return id;
+    }
+
+    Outline& outline_;
+    const IdVector<UnitId, Unit>& units_;
+    Grouping grouping_;
+    IdVector<UnitId, std::size_t> local_; ///< a unit's index among those being scheduled
+    IdVector<ScopeId, bool> dissolved_;
+    std::unordered_map<ScopeId, int> occurrences_;
+};
+
+void setDepths(Outline& outline, BlockId id, int depth) {
+    outline.blocks[id].depth = depth;
+    for (const Member member : outline.blocks[id].members) {
+        if (member.block) setDepths(outline, member.block, depth + 1);
+    }
+}
+
+} // namespace
+
+BlockId Outline::find(std::string_view path) const {
+    while (path.starts_with('/')) path.remove_prefix(1);
+    while (path.ends_with('/')) path.remove_suffix(1);
+    if (path.empty()) return kRoot;
+    if (const auto exact = byPath.find(std::string(path)); exact != byPath.end()) return exact->second;
+    const std::string tail = fmt::format("/{}", path);
+    BlockId first;
+    for (const auto& [known, block] : byPath) {
+        if (known.ends_with(tail)) first = std::min(first, block);
+    }
+    return first;
+}
+
+bool Outline::contains(BlockId outer, BlockId inner) const {
+    while (inner && inner != outer) inner = blocks[inner].place.block;
+    return inner == outer;
+}
+
+Outline makeOutline(const Model& model, const Inference& inference, GraphId graph, const FoldOptions& options,
+                    const Progress& progress) {
+    progress.report("Finding blocks", 0, 2);
+    Outline outline{options, fold(model, inference, graph, options), {}, {}, {}, {}};
+    const std::size_t count = outline.folded.units.size();
+    outline.places = IdVector<UnitId, Place>(count);
+    outline.captions = IdVector<UnitId, std::string>(count);
+    progress.report("Finding blocks", 1, 2);
+    BlockBuilder(outline, options.blocks
+                              ? group(model, inference, outline.folded)
+                              : Grouping{{}, IdVector<UnitId, ScopeId>(count), IdVector<UnitId, std::size_t>(count)})
+        .build();
+    setDepths(outline, Outline::kRoot, 0);
+    addPassages(outline);
+    return outline;
+}
+
+} // namespace shapescope

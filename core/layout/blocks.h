@@ -1,0 +1,75 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "core/layout/folding.h"
+
+namespace shapescope {
+
+using BlockId = Id<struct BlockTag>;
+
+/// A unit or a block.
+struct Member {
+    UnitId unit = {};
+    BlockId block = {};
+
+    bool operator==(const Member&) const = default;
+};
+
+/// Where something sits: in which block, and as which of its members.
+struct Place {
+    BlockId block = {};
+    int index = 0;
+};
+
+/// A value's way between two members of one block. kBorder stands for the block's own border.
+struct Passage {
+    static constexpr int kBorder = -1;
+
+    ValueId value;
+    int from = kBorder;
+    std::vector<int> to;
+};
+
+/// A box that opens. Its members come in an order of execution, so closing blocks never makes a cycle.
+struct Block {
+    std::string name;
+    std::string path;      ///< unique in the graph and the same on every load
+    std::string like = {}; ///< of a series of repeats: "31 blocks like layers.0"
+    Place place = {};
+    int depth = 0;
+    std::vector<Member> members = {};
+    std::vector<Passage> passages = {};
+    std::vector<ValueId> links = {}; ///< the first few values from outside that arrive by name
+    Int nodeCount = 0;
+    Int arithmeticCount = 0;
+    Int unitCount = 0;
+    Int inputCount = 0; ///< ends of the graph that are inside it
+    Int outputCount = 0;
+    Int parameters = 0;
+    std::size_t signature = 0;
+
+    bool isSeries() const { return !like.empty(); }
+};
+
+/// A folded graph and its blocks. It never changes.
+struct Outline {
+    static constexpr BlockId kRoot{0};
+
+    FoldOptions options;
+    FoldedGraph folded;
+    IdVector<BlockId, Block> blocks;
+    IdVector<UnitId, Place> places;
+    IdVector<UnitId, std::string> captions; ///< the name of a module that is this one unit
+    std::unordered_map<std::string, BlockId> byPath;
+
+    /// By its path, by the end of its path, or the root for a module that wraps the whole graph. Empty if none.
+    BlockId find(std::string_view path) const;
+    Place placeOf(Member member) const { return member.unit ? places[member.unit] : blocks[member.block].place; }
+    bool contains(BlockId outer, BlockId inner) const;
+};
+
+Outline makeOutline(const Model& model, const Inference& inference, GraphId graph, const FoldOptions& options,
+                    const Progress& progress = {});
+
+} // namespace shapescope

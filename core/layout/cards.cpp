@@ -1,0 +1,210 @@
+#include "core/layout/cards.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/text.h"
+
+namespace shapescope {
+namespace {
+
+constexpr std::size_t kMostRows = 10;
+constexpr std::size_t kLongestName = 40;
+
+std::string fitName(std::string_view text, std::size_t limit = kLongestName) {
+    return printable(shortened(text, limit));
+}
+
+/// Attributes that say "nothing special" would make every Conv five rows taller. The inspector has them all.
+bool isUnremarkable(const Node& node, const Attribute& attribute) {
+    static constexpr auto kUsuallyOne =
+        std::to_array<std::string_view>({"alpha", "beta", "dilations", "group", "stash_type", "strides", "saturate"});
+    static constexpr auto kUsuallyZero =
+        std::to_array<std::string_view>({"allowzero", "ceil_mode", "fmod", "noop_with_empty_axes", "output_padding",
+                                         "pads", "storage_order", "training_mode", "transA", "transB"});
+    if (attribute.name == "kernel_shape") return node.inputs.size() > 1; // the weights show it
+    if (const auto* text = std::get_if<std::string>(&attribute.data)) return *text == "NOTSET";
+    const Int usual = std::ranges::count(kUsuallyOne, attribute.name) > 0    ? 1
+                      : std::ranges::count(kUsuallyZero, attribute.name) > 0 ? 0
+                                                                             : -1;
+    if (usual < 0) return false;
+    if (const auto* number = std::get_if<Int>(&attribute.data)) return *number == usual;
+    if (const auto* real = std::get_if<double>(&attribute.data)) return *real == static_cast<double>(usual);
+    const auto* numbers = std::get_if<std::vector<Int>>(&attribute.data);
+    return numbers && std::ranges::all_of(*numbers, [&](Int number) { return number == usual; });
+}
+
+/// Whole pixels in steps of four, so that like blocks get the very same layout and share it.
+double rounded(double width) {
+    return std::ceil(width / 4) * 4;
+}
+
+} // namespace
+
+template <typename Write>
+StyledText CardWriter::sized(const Binding* binding, bool wantsSizes, Write write) const {
+    if (binding || !wantsSizes) return write(wantsSizes ? binding : nullptr);
+    constexpr std::size_t kDigits = 5;
+    StyledText text = write(nullptr);
+    for (Span& span : text) {
+        if (span.symbol && span.text.size() < kDigits) span.text.resize(kDigits, '0');
+    }
+    return text;
+}
+
+StyledText CardWriter::constantText(ValueId value, const Binding* binding) const {
+    constexpr std::size_t kShownElements = 8;
+    const ValueId packed = outline_.folded.packed[value];
+    const TensorType& type = inference_.types[packed ? packed : value];
+    const bool showsNumbers =
+        !packed && type.contents && type.shape && type.shape->size() <= 1 &&
+        (type.contents->size() <= 1 || model_.values[value].kind != ValueKind::Weight || type.dtype == DType::Int64);
+    StyledText text = sized(binding, display_.shapes == ShapeMode::Sizes, [&](const Binding* sizes) {
+        return showsNumbers ? types_.contents(type, kShownElements, sizes) : types_.type(type, sizes);
+    });
+    if (packed)
+        append(text, Span{fmt::format(" → {}", infoOf(inference_.types[value].dtype).shortName), Span::Style::Muted});
+    return text;
+}
+
+Card::Row CardWriter::linkRow(ValueId value, const Binding* binding) const {
+    constexpr std::size_t kLongestLink = 26;
+    // Exporters put the telling part of a name at its end.
+    std::string_view name = model_.values[value].name;
+    if (name.ends_with("_output_0")) name.remove_suffix(std::string_view("_output_0").size());
+    while (name.size() > kLongestLink && name.find('/', 1) != std::string_view::npos)
+        name.remove_prefix(name.find('/', 1) + 1);
+    const auto write = [&](const Binding* sizes) { return types_.type(inference_.types[value], sizes); };
+    return {fitName(name, kLongestLink), sized(binding, display_.shapes == ShapeMode::Sizes, write), value, {}, true};
+}
+
+Card CardWriter::nodeCard(UnitId id, const Binding* binding) const {
+    const FoldedGraph& folded = outline_.folded;
+    const Unit& unit = folded.units[id];
+    const Node& node = model_.nodes[unit.node];
+    const Operator* op = inference_.nodes[unit.node].op;
+    Card card{fitName(node.op), fitName(display_.names ? node.name : outline_.captions[id]),
+              op              ? op->family
+              : node.function ? Family::Control
+                              : Family::Other};
+    if (!display_.names && asciiLower(card.caption) == asciiLower(card.title)) card.caption.clear();
+
+    for (const auto& [role, body] : node.bodies()) {
+        card.rows.push_back(
+            {fitName(role), {{counted(std::ssize(model_.graphs[body].nodes), "node"), Span::Style::Muted}}, {}, body});
+    }
+    for (const ValueId link : unit.links) card.rows.push_back(linkRow(link, binding));
+    for (std::size_t i = 0; i < node.inputs.size() && display_.weights; ++i) {
+        const ValueId input = node.inputs[i];
+        if (!input || folded.sourceOf[input]) continue;
+        const auto& formal = node.function ? model_.graphs[node.function].inputs : std::vector<ValueId>();
+        std::string name = i < formal.size() ? fitName(model_.values[formal[i]].name, 24) : inputName(op, i);
+        if (folded.standIn[input]) {
+            const DType narrow = inference_.types[folded.packed[input]].dtype;
+            card.rows.push_back({std::move(name),
+                                 {{"via ", Span::Style::Muted},
+                                  {std::string(infoOf(narrow).shortName), Span::Style::DType, {}, narrow}},
+                                 input});
+        } else {
+            card.rows.push_back({std::move(name), constantText(input, binding), input});
+        }
+    }
+    std::vector<const Attribute*> attributes;
+    for (const Attribute& attribute : node.attributes) {
+        if (display_.attributes && !std::holds_alternative<GraphId>(attribute.data) && !isUnremarkable(node, attribute))
+            attributes.push_back(&attribute);
+    }
+    std::ranges::stable_sort(attributes, {}, &Attribute::name);
+    for (const Attribute* attribute : attributes) {
+        card.rows.push_back(
+            {fitName(attribute->name, 24), {{fitName(attributeText(model_, node, *attribute, 6), 32)}}});
+    }
+    if (card.rows.size() > kMostRows) {
+        const std::size_t hidden = card.rows.size() - kMostRows + 1;
+        card.rows.resize(kMostRows - 1);
+        card.rows.push_back({fmt::format("… {} more", hidden), {}});
+    }
+    return card;
+}
+
+std::string CardWriter::blockTitle(const Block& block) {
+    return fitName(block.name, kLongestName + kLongestName / 2);
+}
+
+std::string CardWriter::blockNote(const Block& block) {
+    if (block.isSeries()) return fitName(block.like, 2 * kLongestName);
+    const std::string nodes = counted(block.nodeCount, "node");
+    return block.arithmeticCount == 0
+               ? nodes
+               : fmt::format("{} · {} of shape arithmetic folded", nodes, withThousands(block.arithmeticCount));
+}
+
+Card CardWriter::blockCard(const Block& block, const Binding* binding) const {
+    std::vector<std::string> facts{block.isSeries() ? blockNote(block) : counted(block.nodeCount, "node")};
+    if (block.parameters > 0)
+        facts.push_back(humanCount(block.parameters) + (block.parameters == 1 ? " parameter" : " parameters"));
+    Card card{blockTitle(block), joined(facts, " · ")};
+    if (block.inputCount + block.outputCount > 0) {
+        card.rows.push_back({fmt::format("holds {} and {} of the graph", counted(block.inputCount, "input"),
+                                         counted(block.outputCount, "output")),
+                             {}});
+    }
+    for (const ValueId link : block.links) card.rows.push_back(linkRow(link, binding));
+    return card;
+}
+
+Card CardWriter::card(Member member, const Binding* binding) const {
+    if (member.block) return blockCard(outline_.blocks[member.block], binding);
+    const Unit& unit = outline_.folded.units[member.unit];
+    if (unit.node) return nodeCard(member.unit, binding);
+    const Value& value = model_.values[unit.value];
+    const bool isSource = unit.kind == Unit::Kind::Input;
+    const bool undefined = isSource && value.kind != ValueKind::Input && value.kind != ValueKind::Weight;
+    return {fitName(value.name), !isSource                              ? ""
+                                 : value.graph != outline_.folded.graph ? "from outside"
+                                 : undefined                            ? "undefined"
+                                                                        : ""};
+}
+
+std::vector<StyledText> CardWriter::label(ValueId value, const Binding* binding) const {
+    const TensorType& type = inference_.types[value];
+    std::vector<StyledText> lines{sized(binding, display_.shapes == ShapeMode::Sizes,
+                                        [&](const Binding* sizes) { return types_.type(type, sizes); })};
+    if (display_.shapes == ShapeMode::Both && hasSymbolicSize(type)) {
+        const StyledText sizes =
+            sized(binding, true, [&](const Binding* values) { return types_.shape(type, values); });
+        if (binding && plainText(sizes) == plainText(types_.shape(type))) return lines; // no symbol has a value yet
+        const std::size_t indent = infoOf(type.dtype).shortName.size() - 1;             // so that the brackets line up
+        append(lines.emplace_back(StyledText{{std::string(indent, ' ') + "= ", Span::Style::Muted}}), sizes);
+    }
+    return lines;
+}
+
+Extent CardWriter::measure(Member member, const TextWidth& width) const {
+    using namespace metrics;
+    constexpr double kNarrowest = 96;
+    const Card text = card(member, nullptr);
+    const bool isEnd = member.unit && !outline_.folded.units[member.unit].node;
+    const double title = width(text.title, isEnd ? Font::Body : Font::Title);
+    const double caption = width(text.caption, Font::Small);
+    double widest = member.block ? kDisclosure + std::max(title, caption)
+                                 : title + (caption > 0 ? kColumnGap + caption : 0) + (isEnd ? kPadding : 0);
+    for (const Card::Row& row : text.rows) {
+        const double marker = member.block || row.isLink || row.body ? kDisclosure : 0;
+        widest = std::max(widest, marker + width(row.name, Font::Small) +
+                                      (row.text.empty() ? 0 : kColumnGap + width(plainText(row.text), Font::Mono)));
+    }
+    const double rows = text.rows.empty() ? 0 : kRow * static_cast<double>(text.rows.size()) + 4;
+    return {rounded(std::max(kNarrowest, widest + 2 * kPadding)), (member.block ? kClosedBlock : kHeader) + rows};
+}
+
+Extent CardWriter::measureLabel(ValueId value, const TextWidth& width) const {
+    Extent size;
+    for (const StyledText& line : label(value, nullptr)) {
+        size = {std::max(size.width, rounded(width(plainText(line), Font::Mono))), size.height + metrics::kLabelLine};
+    }
+    return size;
+}
+
+} // namespace shapescope

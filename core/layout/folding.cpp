@@ -1,0 +1,237 @@
+#include "core/layout/folding.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "core/analysis/cost.h"
+#include "core/infer/operator.h"
+
+namespace shapescope {
+namespace {
+
+constexpr std::size_t kManyUses = 8;
+// Of a much-used value, consumers keep their line if they are at most this many steps after the first.
+constexpr int kNearSteps = 3;
+
+enum class Role : std::uint8_t { Shown, Constant, Arithmetic, Quantisation };
+
+class Folder {
+public:
+    Folder(const Model& model, const Inference& inference, GraphId graph, const FoldOptions& options)
+        : model_(model),
+          inference_(inference),
+          graph_(model.graphs[graph]),
+          options_(options),
+          roles_(model.nodes.size(), Role::Shown),
+          isOutput_(model.values.size(), false) {
+        result_.graph = graph;
+        result_.unitOf = IdVector<NodeId, UnitId>(model.nodes.size());
+        result_.sourceOf = IdVector<ValueId, UnitId>(model.values.size());
+        result_.standIn = result_.packed = IdVector<ValueId, ValueId>(model.values.size());
+        for (const ValueId output : graph_.outputs) isOutput_[output] = true;
+    }
+
+    FoldedGraph run() {
+        for (const NodeId id : graph_.order) roles_[id] = roleOf(id);
+        makeUnits();
+        assignFoldedNodes();
+        countParameters();
+        if (options_.farUses) linkFarUses();
+        return std::move(result_);
+    }
+
+private:
+    Role roleOf(ValueId id) const {
+        const Value& value = model_.values[id];
+        if (value.kind == ValueKind::Weight || (value.constant && value.graph != result_.graph)) return Role::Constant;
+        return value.producer && value.graph == result_.graph ? roles_[value.producer] : Role::Shown;
+    }
+
+    bool isRow(ValueId value) const { return roleOf(value) != Role::Shown && !result_.standIn[value]; }
+
+    bool isUsedWithin(const Node& node) const {
+        bool used = false;
+        for (const ValueId output : node.outputs) {
+            if (output && isOutput_[output]) return false;
+            used = used || (output && std::ranges::any_of(model_.values[output].consumers, [&](NodeId user) {
+                                return model_.nodes[user].graph == result_.graph;
+                            }));
+        }
+        return used;
+    }
+
+    bool isPlainDequantise(NodeId id) const {
+        const Node& node = model_.nodes[id];
+        return node.op == "DequantizeLinear" && !node.inputs.empty() && node.inputs[0] && node.outputs.size() == 1 &&
+               node.graph == result_.graph && isUsedWithin(node) && hasConstantParameters(node);
+    }
+
+    bool hasConstantParameters(const Node& node) const {
+        return std::all_of(node.inputs.begin() + 1, node.inputs.end(), [&](ValueId input) {
+            return !input || model_.values[input].constant || roleOf(input) == Role::Constant;
+        });
+    }
+
+    Role quantisationRole(NodeId id) {
+        const Node& node = model_.nodes[id];
+        if (node.inputs.empty() || !node.inputs[0] || node.outputs.size() != 1) return Role::Shown;
+        if (node.op == "QuantizeLinear") {
+            const auto undoes = [&](NodeId user) {
+                return isPlainDequantise(user) && model_.nodes[user].inputs[0] == node.outputs[0];
+            };
+            const bool paired =
+                hasConstantParameters(node) && std::ranges::all_of(model_.values[node.outputs[0]].consumers, undoes);
+            return paired ? Role::Quantisation : Role::Shown;
+        }
+        if (!isPlainDequantise(id) || !isRow(node.inputs[0])) return Role::Shown;
+        result_.packed[node.outputs[0]] = node.inputs[0];
+        if (roleOf(node.inputs[0]) == Role::Quantisation) {
+            const ValueId before = model_.nodes[model_.values[node.inputs[0]].producer].inputs[0];
+            if (!isRow(before)) result_.standIn[node.outputs[0]] = result_.drawn(before);
+        }
+        return Role::Quantisation;
+    }
+
+    Role roleOf(NodeId id) {
+        const Node& node = model_.nodes[id];
+        if (!isUsedWithin(node)) return Role::Shown;
+        if (node.outputs[0] && model_.values[node.outputs[0]].constant) return Role::Constant;
+        if (node.op == "Identity" && node.inputs.size() == 1 && node.inputs[0] &&
+            roleOf(node.inputs[0]) == Role::Constant)
+            return Role::Constant;
+        if (const Role role = options_.quantisation ? quantisationRole(id) : Role::Shown; role != Role::Shown)
+            return role;
+
+        const Operator* op = inference_.nodes[id].op;
+        const auto isArithmetic = [&](ValueId output) {
+            if (!output) return true;
+            const TensorType& type = inference_.types[output];
+            return !type.fromData && type.smallCount() &&
+                   (type.contents || type.dtype == DType::Int64 || type.dtype == DType::Bool);
+        };
+        const bool folds = options_.shapeArithmetic && op && op->family != Family::Control &&
+                           std::ranges::all_of(node.outputs, isArithmetic);
+        return folds ? Role::Arithmetic : Role::Shown;
+    }
+
+    void addWire(Unit& unit, ValueId value) {
+        const Value& details = model_.values[value];
+        if (!result_.sourceOf[value] && (!details.producer || details.graph != result_.graph)) {
+            result_.sourceOf[value] = result_.units.add({.kind = Unit::Kind::Input, .value = value});
+        }
+        // Without a source by now, it comes from later on, round a cycle.
+        (result_.sourceOf[value] ? unit.wires : unit.links).push_back(value);
+    }
+
+    void addOutput(ValueId value) {
+        Unit unit{.kind = Unit::Kind::Output, .value = value};
+        addWire(unit, value);
+        result_.units.add(std::move(unit));
+        isOutput_[value] = false;
+    }
+
+    void makeUnits() {
+        for (const NodeId id : graph_.order) {
+            if (roles_[id] != Role::Shown) continue;
+            const Node& node = model_.nodes[id];
+            Unit unit{.node = id, .nodeCount = 1};
+            node.forEachOperand([&](ValueId operand) {
+                if (!isRow(operand)) addWire(unit, result_.drawn(operand));
+            });
+            for (std::vector<ValueId>* values : {&unit.wires, &unit.links}) {
+                std::unordered_set<ValueId> seen;
+                if (values->size() > 1)
+                    std::erase_if(*values, [&](ValueId value) { return !seen.insert(value).second; });
+            }
+            result_.unitOf[id] = result_.units.add(std::move(unit));
+            for (const ValueId output : node.outputs) {
+                if (!output) continue;
+                result_.sourceOf[output] = result_.unitOf[id];
+                if (isOutput_[output]) addOutput(output);
+            }
+        }
+        for (const ValueId output : graph_.outputs) {
+            if (isOutput_[output]) addOutput(output);
+        }
+        for (const ValueId input : graph_.inputs) {
+            if (!result_.sourceOf[input])
+                result_.sourceOf[input] = result_.units.add({.kind = Unit::Kind::Input, .value = input});
+        }
+    }
+
+    void assignFoldedNodes() {
+        for (const NodeId id : graph_.order | std::views::reverse) {
+            if (roles_[id] == Role::Shown) continue;
+            UnitId host;
+            for (const ValueId output : model_.nodes[id].outputs) {
+                if (output) host = std::min(host, result_.unitFor(model_, output));
+            }
+            result_.unitOf[id] = host;
+            if (!host) continue;
+            result_.units[host].nodeCount += 1;
+            result_.units[host].arithmeticCount += roles_[id] == Role::Arithmetic ? 1 : 0;
+        }
+    }
+
+    void countParameters() {
+        for (const ValueId id : graph_.values) {
+            const Int count = parameterCount(model_.values[id], inference_.types[id]);
+            const UnitId user = count > 0 ? result_.unitFor(model_, id) : UnitId();
+            if (user)
+                result_.units[user].parameters = checkedAdd(result_.units[user].parameters, count).value_or(kMaxInt);
+        }
+    }
+
+    void linkFarUses() {
+        IdVector<UnitId, int> depth(result_.units.size(), 0);
+        IdVector<ValueId, std::vector<UnitId>> users(model_.values.size());
+        for (const UnitId id : result_.units.ids()) {
+            for (const ValueId wire : result_.units[id].wires) {
+                depth[id] = std::max(depth[id], depth[result_.sourceOf[wire]] + 1);
+                if (result_.units[id].kind == Unit::Kind::Node) users[wire].push_back(id);
+            }
+        }
+        const auto shallower = [&](UnitId a, UnitId b) { return depth[a] < depth[b]; };
+        std::vector<std::pair<int, ValueId>> spans;
+        for (const ValueId value : users.ids()) {
+            if (users[value].size() < 2) continue;
+            const auto [nearest, farthest] = std::ranges::minmax(users[value], shallower);
+            spans.emplace_back(depth[farthest] - depth[nearest], value);
+        }
+        // Long lines cost layout time and space in every row that they pass, so past a budget the longest go too.
+        std::sort(spans.begin(), spans.end());
+        Int budget = 16 * std::ssize(result_.units) + 4096;
+        for (const auto& [span, value] : spans) {
+            if (users[value].size() < kManyUses && (budget -= span) >= 0) continue;
+            const int nearest = depth[std::ranges::min(users[value], shallower)];
+            for (const UnitId user : users[value]) {
+                if (depth[user] <= nearest + kNearSteps) continue;
+                std::erase(result_.units[user].wires, value);
+                result_.units[user].links.push_back(value);
+            }
+        }
+    }
+
+    const Model& model_;
+    const Inference& inference_;
+    const Graph& graph_;
+    const FoldOptions& options_;
+    IdVector<NodeId, Role> roles_;
+    IdVector<ValueId, bool> isOutput_;
+    FoldedGraph result_;
+};
+
+} // namespace
+
+UnitId FoldedGraph::unitFor(const Model& model, ValueId value) const {
+    UnitId first = sourceOf[value];
+    if (first) return first;
+    for (const NodeId user : model.values[value].consumers) first = std::min(first, unitOf[user]);
+    return first;
+}
+
+FoldedGraph fold(const Model& model, const Inference& inference, GraphId graph, const FoldOptions& options) {
+    return Folder(model, inference, graph, options).run();
+}
+
+} // namespace shapescope

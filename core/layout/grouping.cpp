@@ -1,0 +1,121 @@
+#include "core/layout/grouping.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "core/layout/structure.h"
+
+namespace shapescope {
+namespace {
+
+// More units than this side by side in one module get blocks from their structure.
+constexpr std::size_t kCrowded = 120;
+
+std::size_t signatureOf(const Model& model, const Inference& inference, const Unit& unit) {
+    if (!unit.node) return 0;
+    const Node& node = model.nodes[unit.node];
+    std::size_t hash = std::hash<std::string>()(node.op);
+    for (const ValueId input : node.inputs) {
+        if (!input || inference.types[input].fromData || !inference.types[input].shape) continue;
+        for (const Dim& dim : *inference.types[input].shape) hash = mixHash(hash, dim.size.hash());
+    }
+    return hash;
+}
+
+class ScopeAssigner {
+public:
+    ScopeAssigner(const FoldedGraph& folded, Grouping& grouping) : folded_(folded), grouping_(grouping) {}
+
+    /// Converters slip unnamed nodes in between named ones; they join the module that surrounds them.
+    void adoptUnscopedNodes() {
+        const auto isOrphan = [&](UnitId id) { return folded_.units[id].node && !grouping_.scopeOf[id]; };
+        IdVector<UnitId, std::optional<ScopeId>> before(folded_.units.size());
+        IdVector<UnitId, std::optional<ScopeId>> after(folded_.units.size());
+        const auto pass = [&](auto& known, UnitId to, UnitId from) {
+            if (isOrphan(to)) merge(known[to], isOrphan(from) ? known[from] : grouping_.scopeOf[from]);
+        };
+        for (const UnitId id : folded_.units.ids()) {
+            for (const ValueId wire : folded_.units[id].wires) pass(before, id, folded_.sourceOf[wire]);
+        }
+        for (const UnitId id : folded_.units.ids() | std::views::reverse) {
+            for (const ValueId wire : folded_.units[id].wires) pass(after, folded_.sourceOf[wire], id);
+        }
+        for (const UnitId id : folded_.units.ids()) {
+            merge(before[id], after[id]);
+            if (isOrphan(id)) grouping_.scopeOf[id] = before[id].value_or(ScopeId());
+        }
+    }
+
+    /// A cache has an input and an output for every layer; those go into their layer.
+    void placeEnds(Unit::Kind kind, ValueId keptOutside) {
+        constexpr Int kFew = 4;
+        constexpr Int kTooMany = 32;
+        const Int count = std::ranges::count(folded_.units, kind, &Unit::kind);
+        if (count <= kFew) return;
+        IdVector<UnitId, std::optional<ScopeId>> neighbours(folded_.units.size());
+        for (const UnitId id : folded_.units.ids()) {
+            for (const ValueId wire : folded_.units[id].wires) {
+                const UnitId source = folded_.sourceOf[wire];
+                merge(neighbours[kind == Unit::Kind::Input ? source : id],
+                      grouping_.scopeOf[kind == Unit::Kind::Input ? id : source]);
+            }
+        }
+        for (const UnitId id : folded_.units.ids()) {
+            if (folded_.units[id].kind != kind || folded_.units[id].value == keptOutside) continue;
+            const ScopeId scope = neighbours[id].value_or(ScopeId());
+            if (count > kTooMany || isInNumberedModule(scope)) grouping_.scopeOf[id] = scope;
+        }
+    }
+
+private:
+    bool isInNumberedModule(ScopeId scope) const {
+        for (; scope; scope = grouping_.scopes[scope].parent) {
+            if (std::isdigit(static_cast<unsigned char>(grouping_.scopes[scope].name.back())) != 0) return true;
+        }
+        return false;
+    }
+
+    /// Widens `scope` to the innermost one that also holds `other`.
+    void merge(std::optional<ScopeId>& scope, std::optional<ScopeId> other) const {
+        if (!scope || !other) {
+            scope = scope ? scope : other;
+            return;
+        }
+        ScopeId a = *scope;
+        ScopeId b = *other;
+        while (a && b && a != b) { // a scope comes after its parent
+            ScopeId& deeper = a > b ? a : b;
+            deeper = grouping_.scopes[deeper].parent;
+        }
+        scope = a == b ? a : ScopeId();
+    }
+
+    const FoldedGraph& folded_;
+    Grouping& grouping_;
+};
+
+} // namespace
+
+Grouping group(const Model& model, const Inference& inference, const FoldedGraph& folded) {
+    Grouping grouping{model.scopes, {}, {}};
+    for (const Unit& unit : folded.units) {
+        grouping.scopeOf.add(unit.node ? model.nodes[unit.node].scope : ScopeId());
+        grouping.signatures.add(signatureOf(model, inference, unit));
+    }
+    ScopeAssigner assigner(folded, grouping);
+    assigner.adoptUnscopedNodes();
+
+    std::map<ScopeId, std::vector<UnitId>> members;
+    for (const UnitId id : folded.units.ids()) {
+        if (folded.units[id].node) members[grouping.scopeOf[id]].push_back(id);
+    }
+    for (const auto& [scope, units] : members) {
+        if (units.size() > kCrowded) findStructure(model, inference, folded, units, scope, grouping);
+    }
+    const Graph& graph = model.graphs[folded.graph];
+    assigner.placeEnds(Unit::Kind::Input, graph.inputs.empty() ? ValueId() : graph.inputs.front());
+    assigner.placeEnds(Unit::Kind::Output, graph.outputs.empty() ? ValueId() : graph.outputs.front());
+    return grouping;
+}
+
+} // namespace shapescope

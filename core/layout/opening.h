@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/layout/scene.h"
+
+// Which blocks to open.
+
+namespace shapescope {
+
+inline constexpr int kAllLevels = INT32_MAX;
+
+/// The blocks down to `levels` below `root`, and those around `root`.
+OpenBlocks openLevels(const Outline& outline, int levels, BlockId root = Outline::kRoot);
+
+/// Opens the blocks around a member. Returns whether any was closed.
+bool openAround(const Outline& outline, Member member, OpenBlocks& open);
+
+/// Opens or closes a block and all the blocks in it.
+void setOpenDeep(const Outline& outline, BlockId block, bool isOpen, OpenBlocks& open);
+
+/// For a first look: everything if the graph is small, else as many blocks as leave it within `room`, the largest
+/// first, and of like blocks only one.
+OpenBlocks openToFit(SceneBuilder& builder, Extent room, const Progress& progress = {});
+
+} // namespace shapescope

@@ -1,0 +1,183 @@
+#include "core/layout/scene.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace shapescope {
+namespace {
+
+struct Located {
+    Member member;
+    Rect rect; ///< before turning
+};
+
+std::optional<Located> locate(const Scene& scene, Member member) {
+    const Outline& outline = scene.outline();
+    if (!member.unit && !member.block) return std::nullopt;
+    std::vector<Member> path;
+    for (; member.block != scene.root->block; member = {.block = outline.placeOf(member).block}) {
+        if (member.block == Outline::kRoot) return std::nullopt;
+        path.push_back(member);
+    }
+    const Level* level = scene.root.get();
+    Located found{member, {0, 0, level->arrangement->size.width, level->arrangement->size.height}};
+    for (auto step = path.rbegin(); step != path.rend() && level; ++step) {
+        const auto index = static_cast<std::size_t>(outline.placeOf(*step).index);
+        found = {*step, level->arrangement->boxes[index].moved(found.rect.origin())};
+        level = level->inner[index].get();
+    }
+    return found;
+}
+
+bool touches(const Segment& segment, Point point, double tolerance) {
+    if (point.y < segment.from.y || point.y > segment.to.y) return false;
+    const auto [left, right] = std::minmax({segment.xAt(point.y - tolerance), segment.xAt(point.y + tolerance)});
+    return point.x >= left - tolerance && point.x <= right + tolerance;
+}
+
+Hit hitOnCard(const Scene& scene, Member member, double fromTop) {
+    const Card card = scene.source->cardWriter().card(member, nullptr);
+    const double row =
+        std::floor((fromTop - (member.block ? metrics::kClosedBlock - 4 : metrics::kHeader + 2)) / metrics::kRow);
+    if (row < 0 || row >= static_cast<double>(card.rows.size())) return {member};
+    return {member, card.rows[static_cast<std::size_t>(row)].value, card.rows[static_cast<std::size_t>(row)].body};
+}
+
+Hit hitWithin(const Scene& scene, const Level& level, Point point, double tolerance) {
+    const Block& block = scene.outline().blocks[level.block];
+    const Arrangement& arrangement = *level.arrangement;
+    Hit hit{.within = level.block};
+    for (const Band& band : level.bandsBetween(point.y, point.y)) {
+        for (const int box : band.boxes) {
+            const auto index = static_cast<std::size_t>(box);
+            const Rect& rect = arrangement.boxes[index];
+            if (!rect.contains(point)) continue;
+            const Point local{point.x - rect.x, point.y - rect.y};
+            if (level.inner[index]) return hitWithin(scene, *level.inner[index], local, tolerance);
+            hit = hitOnCard(scene, block.members[index], turned(local, scene.direction()).y);
+            hit.within = level.block;
+            return hit;
+        }
+        for (const int net : band.labels) {
+            if (arrangement.labels[static_cast<std::size_t>(net)].contains(point))
+                hit.value = block.passages[static_cast<std::size_t>(net)].value;
+        }
+        for (const Segment& segment : band.segments) {
+            if (!hit.value && touches(segment, point, tolerance))
+                hit.value = block.passages[static_cast<std::size_t>(segment.net)].value;
+        }
+    }
+    if (!hit.value && level.block != Outline::kRoot && turned(point, scene.direction()).y <= metrics::kBlockHeader)
+        hit.member.block = level.block;
+    return hit;
+}
+
+} // namespace
+
+std::span<const Band> Level::bandsBetween(double from, double to) const {
+    const std::vector<Band>& bands = arrangement->bands;
+    const auto first = std::ranges::lower_bound(bands, from, {}, &Band::bottom);
+    return {first, std::ranges::upper_bound(first, bands.end(), to, {}, &Band::top)};
+}
+
+Rect Scene::bounds() const {
+    return turned(Rect{0, 0, root->arrangement->size.width, root->arrangement->size.height}, direction());
+}
+
+Member Scene::visible(Member member) const {
+    const auto found = locate(*this, member);
+    return found ? found->member : Member();
+}
+
+std::optional<Rect> Scene::rectOf(Member member) const {
+    const auto found = locate(*this, member);
+    return found ? std::optional(turned(found->rect, direction())) : std::nullopt;
+}
+
+Hit Scene::hitAt(Point point, double tolerance) const {
+    return bounds().contains(point) ? hitWithin(*this, *root, turned(point, direction()), tolerance) : Hit();
+}
+
+SceneBuilder::SceneBuilder(std::shared_ptr<const SceneSource> source, TextWidth textWidth)
+    : source_(std::move(source)),
+      textWidth_(std::move(textWidth)),
+      writer_(source_->cardWriter()),
+      latest_(source_->outline->blocks.size()),
+      blockSizes_(source_->outline->blocks.size()),
+      unitSizes_(source_->outline->folded.units.size()),
+      labelSizes_(source_->document->model().values.size()) {}
+
+Scene SceneBuilder::build(const OpenBlocks& open, BlockId root, const Progress& progress) {
+    const std::scoped_lock lock(mutex_);
+    done_ = 0;
+    Scene scene{source_, level(root, open, progress)};
+    arrangements_.clear();
+    return scene;
+}
+
+std::shared_ptr<const Level> SceneBuilder::level(BlockId id, const OpenBlocks& open, const Progress& progress) {
+    const Outline& outline = *source_->outline;
+    Level fresh{id, {}, {}};
+    for (const Member member : outline.blocks[id].members) {
+        fresh.inner.push_back(member.block && open[member.block] ? level(member.block, open, progress) : nullptr);
+    }
+    if (latest_[id] && latest_[id]->inner == fresh.inner) return latest_[id];
+    if (++done_ % 64 == 0) progress.report("Laying out", done_, outline.blocks.size());
+
+    LayeredGraph graph = describe(fresh);
+    const std::size_t hash = graph.hash();
+    for (auto [at, end] = arrangements_.equal_range(hash); at != end && !fresh.arrangement; ++at) {
+        if (at->second.first == graph) fresh.arrangement = at->second.second;
+    }
+    if (!fresh.arrangement) {
+        fresh.arrangement = std::make_shared<const Arrangement>(arrange(graph, progress));
+        arrangements_.emplace(hash, std::pair(std::move(graph), fresh.arrangement));
+    }
+    return latest_[id] = std::make_shared<const Level>(std::move(fresh));
+}
+
+Extent SceneBuilder::closedSize(Member member) {
+    Extent& size = member.unit ? unitSizes_[member.unit] : blockSizes_[member.block];
+    if (size.width == 0) size = turned(writer_.measure(member, textWidth_), source_->display.direction);
+    return size;
+}
+
+LayeredGraph SceneBuilder::describe(const Level& level) {
+    const Outline& outline = *source_->outline;
+    const Block& block = outline.blocks[level.block];
+    const Direction direction = source_->display.direction;
+    LayeredGraph graph;
+    graph.margin = metrics::kBlockMargin;
+    if (level.block != Outline::kRoot) {
+        const double title =
+            std::ceil((metrics::kDisclosure + textWidth_(CardWriter::blockTitle(block), Font::Title) + 8) / 16) * 16;
+        (direction == Direction::Down ? graph.header : graph.sideHeader) =
+            metrics::kBlockHeader - (direction == Direction::Down ? 4 : graph.margin);
+        (direction == Direction::Down ? graph.titleWidth : graph.minLength) =
+            title + (direction == Direction::Down ? 0 : 2 * graph.margin);
+    }
+    for (std::size_t i = 0; i < block.members.size(); ++i) {
+        graph.boxes.push_back(level.inner[i] ? level.inner[i]->arrangement->size : closedSize(block.members[i]));
+    }
+    const auto end = [&](int member, ValueId value, bool arriving) -> LayeredGraph::End {
+        const Level* inner = member == Passage::kBorder ? nullptr : level.inner[static_cast<std::size_t>(member)].get();
+        if (!inner) return {member};
+        const std::vector<Passage>& passages = outline.blocks[inner->block].passages; // sorted by value
+        const auto net =
+            static_cast<std::size_t>(std::ranges::lower_bound(passages, value, {}, &Passage::value) - passages.begin());
+        return {member, (arriving ? inner->arrangement->entries : inner->arrangement->exits)[net]};
+    };
+    for (const Passage& passage : block.passages) {
+        LayeredGraph::Net& net =
+            graph.nets.emplace_back(LayeredGraph::Net{end(passage.from, passage.value, false), {}});
+        for (const int member : passage.to) net.sinks.push_back(end(member, passage.value, true));
+        // A value is labelled where it first comes into view.
+        if (passage.from == Passage::kBorder || net.source.port) continue;
+        Extent& size = labelSizes_[passage.value];
+        if (size.width == 0) size = turned(writer_.measureLabel(passage.value, textWidth_), direction);
+        net.label = size;
+    }
+    return graph;
+}
+
+} // namespace shapescope

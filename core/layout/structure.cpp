@@ -1,0 +1,172 @@
+#include "core/layout/structure.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+#include <utility>
+
+#include "core/base/text.h"
+#include "core/infer/operator.h"
+
+// Two things give away the modules of a graph without names. Layers repeat: the sequence of operators has a period.
+// And modules meet at waists, where few values are alive. So first take the longest periodic stretch and cut it into
+// its periods at a waist; then cut what is left, and each period, at its narrowest waists. A stretch of an order of
+// execution can always be closed into one box without making a cycle.
+
+namespace shapescope {
+namespace {
+
+constexpr std::size_t kSmallestPart = 4;
+constexpr std::size_t kFineAsItIs = 24;
+constexpr std::size_t kMostParts = 12;
+constexpr int kDeepest = 8;
+
+struct Stretch {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+
+    std::size_t size() const { return end - begin; }
+};
+
+class StructureFinder {
+public:
+    StructureFinder(const Model& model, const Inference& inference, const FoldedGraph& folded,
+                    std::span<const UnitId> units, Grouping& grouping)
+        : model_(model),
+          inference_(inference),
+          folded_(folded),
+          units_(units),
+          grouping_(grouping),
+          widths_(units.size() + 1, 0) {
+        std::unordered_map<UnitId, std::size_t> positions;
+        std::unordered_map<ValueId, std::size_t> lastUses;
+        for (std::size_t i = 0; i < units.size(); ++i) {
+            positions[units[i]] = i;
+            for (const ValueId wire : folded.units[units[i]].wires) lastUses[wire] = i;
+        }
+        for (const auto& [value, last] : lastUses) {
+            const auto source = positions.find(folded.sourceOf[value]);
+            if (source == positions.end()) continue;
+            widths_[source->second + 1] += 1;
+            widths_[last + 1] -= 1;
+        }
+        std::partial_sum(widths_.begin(), widths_.end(), widths_.begin());
+    }
+
+    void divide(Stretch whole, ScopeId scope, int depth) {
+        for (std::size_t i = whole.begin; i < whole.end; ++i) grouping_.scopeOf[units_[i]] = scope;
+        if (whole.size() <= kFineAsItIs || depth == kDeepest) return;
+        Naming naming;
+        divideAtRepeats(whole, scope, depth, naming, kMostParts);
+    }
+
+private:
+    struct Naming {
+        UniqueNames names;
+        int repeats = 0;
+    };
+    struct Repeat {
+        Stretch stretch;
+        std::size_t period = 0;
+    };
+
+    std::size_t signature(std::size_t position) const { return grouping_.signatures[units_[position]]; }
+
+    void divideAtRepeats(Stretch whole, ScopeId scope, int depth, Naming& naming, std::size_t seriesLeft) {
+        const Repeat repeat = seriesLeft > 0 ? longestRepeat(whole) : Repeat();
+        if (repeat.period == 0) return divideAtWaists(whole, scope, depth, naming);
+        divideAtRepeats({whole.begin, repeat.stretch.begin}, scope, depth, naming, seriesLeft / 2);
+        for (std::size_t at = repeat.stretch.begin; at < repeat.stretch.end; at += repeat.period) {
+            divide({at, at + repeat.period}, grouping_.scopes.add({fmt::format("block.{}", naming.repeats++), scope}),
+                   depth + 1);
+        }
+        divideAtRepeats({repeat.stretch.end, whole.end}, scope, depth, naming, seriesLeft / 2);
+    }
+
+    /// The most frequent distances between equal runs of three operators.
+    std::vector<std::size_t> likelyPeriods(Stretch whole) const {
+        constexpr std::size_t kCandidates = 8;
+        std::unordered_map<std::size_t, std::size_t> lastSeen;
+        std::map<std::size_t, int> votes;
+        for (std::size_t i = whole.begin; i + 2 < whole.end; ++i) {
+            const auto [entry, isNew] =
+                lastSeen.try_emplace(mixHash(mixHash(signature(i), signature(i + 1)), signature(i + 2)), i);
+            if (!isNew) votes[i - std::exchange(entry->second, i)] += 1;
+        }
+        std::vector<std::pair<std::size_t, int>> ranked(votes.begin(), votes.end());
+        std::ranges::stable_sort(ranked, std::greater(), &std::pair<std::size_t, int>::second);
+        std::vector<std::size_t> periods;
+        for (std::size_t i = 0; i < std::min(ranked.size(), kCandidates); ++i) {
+            periods.push_back(ranked[i].first * ((kSmallestPart + ranked[i].first - 1) / ranked[i].first));
+        }
+        return periods;
+    }
+
+    Repeat longestRepeat(Stretch whole) const {
+        Repeat best;
+        for (const std::size_t period : likelyPeriods(whole)) {
+            for (std::size_t i = whole.begin, start = i; i + period < whole.end; ++i) {
+                if (signature(i) != signature(i + period)) start = i + 1;
+                const Stretch run{start, i + 1 + period};
+                if (run.size() >= 2 * period && run.size() > best.stretch.size()) best = {run, period};
+            }
+        }
+        if (best.stretch.size() < std::max(kFineAsItIs, whole.size() / 5)) return {};
+        const auto window = widths_.begin() + static_cast<std::ptrdiff_t>(best.stretch.begin);
+        const auto shifts =
+            static_cast<std::ptrdiff_t>(std::min(best.period, best.stretch.size() - 2 * best.period + 1));
+        best.stretch.begin = static_cast<std::size_t>(std::min_element(window, window + shifts) - widths_.begin());
+        best.stretch.end -= best.stretch.size() % best.period;
+        return best;
+    }
+
+    void divideAtWaists(Stretch whole, ScopeId scope, int depth, Naming& naming) {
+        if (whole.size() <= kFineAsItIs / 2) return;
+        const std::size_t least = std::max(2 * kSmallestPart, whole.size() / kMostParts);
+        int narrowest = INT32_MAX;
+        for (std::size_t at = whole.begin + least; at + least <= whole.end; ++at)
+            narrowest = std::min(narrowest, widths_[at]);
+        for (std::size_t begin = whole.begin, at = begin + least; begin < whole.end; ++at) {
+            if (at + least > whole.end) at = whole.end;
+            if (at < whole.end && widths_[at] > narrowest) continue;
+            const Stretch part{begin, at};
+            divide(part, grouping_.scopes.add({naming.names.make(describe(part)), scope}), depth + 1);
+            begin = at;
+            at += least - 1;
+        }
+    }
+
+    std::string describe(Stretch part) const {
+        std::map<Family, int> families;
+        bool hasSoftmax = false;
+        for (std::size_t i = part.begin; i < part.end; ++i) {
+            const NodeId node = folded_.units[units_[i]].node;
+            const Operator* op = inference_.nodes[node].op;
+            families[op ? op->family : Family::Other] += 1;
+            hasSoftmax = hasSoftmax || model_.nodes[node].op == "Softmax";
+        }
+        if (hasSoftmax && families[Family::Matrix] >= 2) return "attention";
+        for (const Family telling : {Family::Attention, Family::Recurrent, Family::Convolution, Family::Matrix}) {
+            if (families[telling] > 0) return std::string(telling == Family::Matrix ? "dense" : familyName(telling));
+        }
+        return std::string(
+            familyName(std::ranges::max_element(families, {}, &std::pair<const Family, int>::second)->first));
+    }
+
+    const Model& model_;
+    const Inference& inference_;
+    const FoldedGraph& folded_;
+    std::span<const UnitId> units_;
+    Grouping& grouping_;
+    std::vector<int> widths_; ///< how many values are alive just before each position
+};
+
+} // namespace
+
+void findStructure(const Model& model, const Inference& inference, const FoldedGraph& folded,
+                   std::span<const UnitId> units, ScopeId parent, Grouping& grouping) {
+    StructureFinder(model, inference, folded, units, grouping).divide({0, units.size()}, parent, 0);
+}
+
+} // namespace shapescope

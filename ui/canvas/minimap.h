@@ -1,0 +1,36 @@
+#pragma once
+
+#include <QPixmap>
+#include <QWidget>
+
+#include "ui/render/scene_painter.h"
+#include "ui/state/session.h"
+
+namespace shapescope {
+
+class Canvas;
+
+/// The whole scene in the canvas's corner, while the canvas does not show all of it. Dragging in it moves the view.
+class Minimap : public QWidget {
+    Q_OBJECT
+
+public:
+    Minimap(Session& session, Canvas& canvas);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+
+private:
+    void follow();
+    QTransform fromScene() const;
+
+    Session& session_;
+    Canvas& canvas_;
+    ScenePainter painter_{ScenePainter::Target::Minimap};
+    QPixmap picture_;
+};
+
+} // namespace shapescope

@@ -1,0 +1,255 @@
+#include "ui/panels/inspector.h"
+
+#include <fmt/format.h>
+
+#include "core/base/text.h"
+#include "core/document/summary.h"
+
+namespace shapescope {
+namespace {
+
+constexpr std::size_t kMostListed = 200;
+constexpr std::size_t kMostEnds = 12;
+constexpr std::size_t kMostListItems = 2000;
+
+void addFlowLinks(Page& page) {
+    const auto flow = [&](Flow which, const QString& text) {
+        return link("flow", static_cast<std::size_t>(which), colored(text, page.theme().accent));
+    };
+    page.row("highlight", flow(Flow::Upstream, "upstream") + page.muted(" · ") + flow(Flow::Downstream, "downstream"));
+}
+
+/// "axis 0 is time, axis 1 is batch", as the recurrent operators that the value meets see it.
+std::string axisRoles(const Inference& inference, const TensorType& type) {
+    std::vector<std::string> roles;
+    for (std::size_t axis = 0; type.shape && axis < type.shape->size(); ++axis) {
+        const CauseId cause = (*type.shape)[axis].from[0];
+        const AxisRole role = cause ? inference.causes[cause].role : AxisRole::None;
+        if (role != AxisRole::None)
+            roles.push_back(fmt::format("axis {} is {}", axis, role == AxisRole::Batch ? "batch" : "time"));
+    }
+    return joined(roles, ", ");
+}
+
+void addGap(Page& page, const TensorType& type) {
+    if (type.isComplete() || !type.gap) return;
+    const Gap& gap = page.session().inference().gaps[type.gap];
+    page.row("unknown", (gap.node ? "Knowledge ends at " + page.to(gap.node) + ": " : QString()) +
+                            html(printable(gap.reason)) + ".");
+}
+
+void addOperands(Page& page, std::string_view heading, const std::vector<ValueId>& values,
+                 const std::function<std::string(std::size_t)>& nameAt, bool withRoles) {
+    if (values.empty()) return;
+    page.heading(heading);
+    const Inference& inference = page.session().inference();
+    for (std::size_t i = 0; i < std::min(values.size(), kMostListed); ++i) {
+        if (!values[i]) continue;
+        const TensorType& type = inference.types[values[i]];
+        QString markup = page.to(values[i]) + "<br>" + page.typeOf(values[i]);
+        if (type.contents) markup += "<br>" + page.muted("holds ") + page.mono(page.types().contents(type, 16));
+        if (const std::string roles = withRoles ? axisRoles(inference, type) : ""; !roles.empty())
+            markup += "<br>" + page.muted(roles);
+        page.row(nameAt(i), markup);
+    }
+    if (values.size() > kMostListed) page.row("", page.muted(fmt::format("and {} more", values.size() - kMostListed)));
+}
+
+void addAttributes(Page& page, const Node& node) {
+    if (node.attributes.empty() && !node.function) return;
+    const Session& session = page.session();
+    page.heading("Attributes");
+    for (const auto& [role, body] : node.bodies()) {
+        const bool dead = std::ranges::count(session.inference().deadBranches, body) > 0;
+        page.row(role,
+                 page.to(body) + page.muted(" · " + counted(std::ssize(session.model().graphs[body].nodes), "node") +
+                                            (dead ? " · never taken" : "")));
+    }
+    for (const Attribute& attribute : node.attributes) {
+        if (std::holds_alternative<GraphId>(attribute.data) ||
+            std::holds_alternative<std::vector<GraphId>>(attribute.data))
+            continue;
+        page.row(attribute.name, page.mono(shortened(attributeText(session.model(), node, attribute, kMostListItems),
+                                                     10 * kMostListItems)));
+    }
+}
+
+void describeNode(Page& page, NodeId id) {
+    const Session& session = page.session();
+    const Model& model = session.model();
+    const Inference& inference = session.inference();
+    const Node& node = model.nodes[id];
+    const auto [op, macs] = inference.nodes[id];
+    const std::string url = referenceUrl(model.format, node);
+    const std::string domain = node.domain.empty() && model.format == "onnx" ? "ai.onnx" : node.domain;
+    page.heading("Node");
+    page.title(node.op, page.muted(node.version > 0 ? fmt::format("{} {}", domain, node.version) : domain),
+               url.empty() ? ""
+                           : "<a href='" + html(url) + "' style='text-decoration:none'>" +
+                                 colored("Reference", page.theme().accent) + "</a>");
+    if (op) page.paragraph(page.muted(op->summary));
+    for (const Diagnostic& each : session.document().diagnostics()) {
+        if (each.node == id)
+            page.paragraph(colored(html(printable(each.message)),
+                                   each.severity == Severity::Error ? page.theme().error : page.theme().warning));
+    }
+    page.row("name", page.mono(node.name));
+    if (node.scope) page.row("module", page.mono(model.scopePath(node.scope)));
+    if (macs != 0 && macs.known()) {
+        const MaybeInt count = session.binding()(macs);
+        page.row("multiply-adds", count ? page.mono(humanCount(*count)) : page.mono(page.types().size(macs)));
+    }
+    for (const Constraint& each : inference.constraints) {
+        if (each.node == id)
+            page.row("needs", page.mono(styled(describePieces(each, session.names()))) + "<br>" +
+                                  page.muted("for " + std::string(each.subject)));
+    }
+    if (!node.outputs.empty() && node.outputs[0]) addGap(page, inference.types[node.outputs[0]]);
+    addFlowLinks(page);
+
+    const Graph* function = node.function ? &model.graphs[node.function] : nullptr;
+    const bool recurrent = op && op->family == Family::Recurrent;
+    addOperands(
+        page, "Inputs", node.inputs,
+        [&, op = op](std::size_t i) {
+            return function && i < function->inputs.size() ? model.values[function->inputs[i]].name : inputName(op, i);
+        },
+        recurrent);
+    addOperands(
+        page, "Used by its bodies", node.captures, [](std::size_t) { return std::string(); }, false);
+    addOperands(
+        page, "Outputs", node.outputs,
+        [&, op = op](std::size_t i) {
+            return function && i < function->outputs.size() ? model.values[function->outputs[i]].name
+                                                            : outputName(op, i);
+        },
+        recurrent);
+    addAttributes(page, node);
+    page.metadata(node.metadata);
+}
+
+void describeValue(Page& page, ValueId id) {
+    const Session& session = page.session();
+    const Model& model = session.model();
+    const Value& value = model.values[id];
+    const TensorType& type = session.inference().types[id];
+    page.heading(value.kind == ValueKind::Intermediate ? "tensor" : kindName(value.kind));
+    page.title(value.name);
+    page.row("type", page.typeOf(id));
+    if (type.dtype != DType::Unknown) page.row("dtype", page.mono(std::string(infoOf(type.dtype).name)));
+    addGap(page, type);
+    if (type.hasWholeShape()) page.row("dynamism", html(dynamismName(type.dynamism)));
+    if (const std::string roles = axisRoles(session.inference(), type); !roles.empty())
+        page.row("recurrence", html(roles));
+    if (const MaybeInt count = session.binding().elementCount(type)) {
+        const MaybeInt bytes = session.binding().bytes(type);
+        page.row("elements", html(withThousands(*count) + (bytes ? " · " + humanBytes(*bytes) : "")));
+    }
+    if (type.shape || type.dtype != DType::Unknown) {
+        page.row("source", type.source == TypeSource::Inferred   ? "inferred"
+                           : type.source == TypeSource::Declared ? "declared in the file"
+                                                                 : "inferred, and filled in from the file");
+    }
+    if (!value.declared.empty()) page.row("declared as", page.mono(declaredText(value.declared)));
+    if (type.contents)
+        page.row("holds", page.mono(page.types().contents(type, static_cast<std::size_t>(kMaxSmallElements))));
+    if (value.constant && value.constant->storedCount)
+        page.row("sparse", html(counted(*value.constant->storedCount, "element") + " stored"));
+    if (value.constant && value.constant->external) {
+        page.row("stored in", page.mono(value.constant->external->location) +
+                                  page.muted(" from byte " + withThousands(value.constant->external->offset)));
+    }
+    addFlowLinks(page);
+    const auto nodeRow = [&](NodeId node) { page.row(model.nodes[node].op, page.to(node)); };
+    if (value.producer) {
+        page.heading("Made by");
+        nodeRow(value.producer);
+    }
+    if (!value.consumers.empty()) page.heading("Used by");
+    std::ranges::for_each(value.consumers | std::views::take(kMostListed), nodeRow);
+    if (value.consumers.size() > kMostListed)
+        page.row("", page.muted(fmt::format("and {} more", value.consumers.size() - kMostListed)));
+    page.metadata(value.metadata);
+}
+
+void describeBlock(Page& page, BlockId id) {
+    const Outline& outline = page.session().outline();
+    const Block& block = outline.blocks[id];
+    page.heading("Block");
+    page.title(block.name, {},
+               link("block", id.index(),
+                    colored(page.session().isOpen(id) ? "Close"
+                            : block.isSeries()        ? "Unroll"
+                                                      : "Open",
+                            page.theme().accent)));
+    if (block.isSeries()) page.paragraph(page.muted(block.like));
+    page.row("path", page.mono(block.path));
+    page.row("nodes", html(withThousands(block.nodeCount)));
+    if (block.arithmeticCount > 0)
+        page.row("folded", html(withThousands(block.arithmeticCount) + " of shape arithmetic"));
+    page.row("parameters", html(withThousands(block.parameters)));
+    std::vector<ValueId> inputs = block.links;
+    std::vector<ValueId> outputs;
+    for (const Passage& passage : block.passages) {
+        if (passage.from == Passage::kBorder) inputs.push_back(passage.value);
+        if (passage.to.front() == Passage::kBorder) outputs.push_back(passage.value);
+    }
+    addOperands(
+        page, "Inputs", inputs, [](std::size_t i) { return std::to_string(i); }, false);
+    addOperands(
+        page, "Outputs", outputs, [](std::size_t i) { return std::to_string(i); }, false);
+}
+
+void addEnds(Page& page, std::string_view heading, const std::vector<ValueId>& values) {
+    if (values.empty()) return;
+    page.heading(heading);
+    for (const ValueId value : values | std::views::take(kMostEnds))
+        page.paragraph(page.to(value) + "<br>" + page.typeOf(value));
+    if (values.size() > kMostEnds)
+        page.paragraph(page.muted(fmt::format("and {} more; search finds them by name", values.size() - kMostEnds)));
+}
+
+void describeGraph(Page& page) {
+    const Session& session = page.session();
+    const Model& model = session.model();
+    const Graph& graph = model.graphs[session.graph()];
+    const bool isMain = graph.kind == GraphKind::Main;
+    page.heading(isMain ? "model" : kindName(graph.kind));
+    page.title(isMain ? session.document().file().filename().string() : graph.name);
+    if (isMain) page.row("format", html(printable(formatLine(model))));
+    if (graph.owner) page.row(graph.kind == GraphKind::Function ? "first call" : "body of", page.to(graph.owner));
+    page.row("nodes", html(withThousands(std::ssize(graph.nodes))));
+    if (isMain) page.row("parameters", html(withThousands(session.document().cost().parameters())));
+    for (const auto& [domain, version] : graph.opsets) {
+        if (!domain.empty()) page.row("imports", html(printable(fmt::format("{} {}", domain, version))));
+    }
+    addEnds(page, "Inputs", graph.inputs);
+    addEnds(page, "Outputs", graph.outputs);
+    if (!graph.defaults.empty()) page.heading("Defaults");
+    for (const Attribute& attribute : graph.defaults)
+        page.row(attribute.name, page.mono(attributeText(model, {}, attribute, kMostListed)));
+    Metadata metadata = isMain ? model.metadata : Metadata();
+    metadata.insert(metadata.end(), graph.metadata.begin(), graph.metadata.end());
+    page.metadata(metadata);
+}
+
+} // namespace
+
+Inspector::Inspector(Session& session, QWidget* parent) : PageView(session, parent) {
+    setObjectName("inspector");
+    setAccessibleName("Inspector");
+    const auto refresh = [this, &session](bool fromTop) {
+        Page page(session);
+        const auto [node, value, block] = session.selection();
+        node                              ? describeNode(page, node)
+        : value                           ? describeValue(page, value)
+        : block&& block != Outline::kRoot ? describeBlock(page, block)
+                                          : describeGraph(page);
+        present(page.finish(), fromTop);
+    };
+    connect(&session, &Session::selectionChanged, this, [refresh] { refresh(true); });
+    connect(&session, &Session::bindingChanged, this, [refresh] { refresh(false); });
+    connect(&session, &Session::appearanceChanged, this, [refresh] { refresh(false); });
+}
+
+} // namespace shapescope

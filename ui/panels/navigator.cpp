@@ -1,0 +1,74 @@
+#include "ui/panels/navigator.h"
+
+#include <QTabBar>
+
+#include "core/base/text.h"
+#include "ui/panels/outline_panel.h"
+
+namespace shapescope {
+namespace {
+
+constexpr std::size_t kMostEntries = 500;
+
+} // namespace
+
+Navigator::Navigator(Session& session, QWidget* parent)
+    : QTabWidget(parent),
+      session_(session),
+      graphs_(new PageView(session, this)),
+      notices_(new PageView(session, this)),
+      search_(new SearchPanel(session, this)) {
+    setObjectName("navigator");
+    notices_->setObjectName("notices");
+    tabBar()->setDrawBase(false);
+    tabBar()->setUsesScrollButtons(false);
+    addTab(new OutlinePanel(session, this), "Outline");
+    setTabVisible(addTab(graphs_, "Graphs"), false);
+    setTabVisible(addTab(notices_, "Notices"), false);
+    setTabVisible(addTab(search_, "Results"), false);
+    for (const auto signal : {&Session::documentChanged, &Session::appearanceChanged}) {
+        connect(&session, signal, this, &Navigator::listGraphs);
+        connect(&session, signal, this, &Navigator::listNotices);
+    }
+}
+
+void Navigator::setQuery(const QString& query) {
+    const bool searching = !query.trimmed().isEmpty();
+    search_->setQuery(query);
+    if (searching || currentWidget() == search_) setCurrentIndex(searching ? indexOf(search_) : 0);
+    setTabVisible(indexOf(search_), searching);
+}
+
+void Navigator::listGraphs() {
+    const Model& model = session_.model();
+    setTabVisible(indexOf(graphs_), model.graphs.size() > 1);
+    if (model.graphs.size() == 1) return;
+    Page page(session_);
+    for (const GraphId id : model.graphs.ids() | std::views::take(kMostEntries)) {
+        const Graph& graph = model.graphs[id];
+        const bool isOwned = graph.kind == GraphKind::Body && graph.owner;
+        const std::string role =
+            isOwned ? "in " + shortened(model.nodes[graph.owner].name, 28) : std::string(kindName(graph.kind));
+        page.paragraph(page.to(id) + "<br><small>" +
+                       page.muted(counted(std::ssize(graph.nodes), "node") + " · " + role) + "</small>");
+    }
+    if (model.graphs.size() > kMostEntries) page.paragraph(page.muted("Search reaches the other graphs."));
+    graphs_->present(page.finish());
+}
+
+void Navigator::listNotices() {
+    const std::vector<Diagnostic>& all = session_.document().diagnostics();
+    setTabVisible(indexOf(notices_), !all.empty());
+    setTabText(indexOf(notices_), "Notices " + qt(withThousands(std::ssize(all))));
+    Page page(session_);
+    for (const Diagnostic& each : all | std::views::take(kMostEntries)) {
+        const QString severity = colored("<b>" + html(severityName(each.severity)) + "</b>",
+                                         each.severity == Severity::Error ? page.theme().error : page.theme().warning);
+        page.paragraph(severity + "<br>" + html(printable(each.message)) +
+                       (each.node ? "<br>" + page.to(each.node) : QString()));
+    }
+    if (all.size() > kMostEntries) page.paragraph(page.muted("The exported JSON lists them all."));
+    notices_->present(page.finish());
+}
+
+} // namespace shapescope

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <QTabWidget>
+
+#include "ui/panels/page.h"
+#include "ui/panels/search_panel.h"
+
+namespace shapescope {
+
+/// The left side of a tab: the outline, the model's graphs, its notices, and the results while there is a search.
+class Navigator : public QTabWidget {
+    Q_OBJECT
+
+public:
+    Navigator(Session& session, QWidget* parent);
+
+    SearchPanel& search() { return *search_; }
+    void setQuery(const QString& query);
+    void showNotices() { setCurrentWidget(notices_); }
+
+private:
+    void listGraphs();
+    void listNotices();
+
+    Session& session_;
+    PageView* graphs_;
+    PageView* notices_;
+    SearchPanel* search_;
+};
+
+} // namespace shapescope

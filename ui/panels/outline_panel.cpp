@@ -1,0 +1,70 @@
+#include "ui/panels/outline_panel.h"
+
+#include <QHeaderView>
+#include <QPainter>
+#include <QScopedValueRollback>
+
+namespace shapescope {
+
+OutlinePanel::OutlinePanel(Session& session, QWidget* parent) : QTreeView(parent), session_(session) {
+    setObjectName("outline");
+    setAccessibleName("Outline");
+    setModel(&model_);
+    setHeaderHidden(true);
+    setUniformRowHeights(true);
+    setIndentation(14);
+    setExpandsOnDoubleClick(false);
+    header()->setStretchLastSection(false);
+    header()->setSectionResizeMode(0, QHeaderView::Stretch);
+    header()->resizeSection(1, 58);
+    connect(selectionModel(), &QItemSelectionModel::currentRowChanged, this, &OutlinePanel::reveal);
+    connect(this, &QTreeView::clicked, this, &OutlinePanel::reveal);
+    connect(this, &QTreeView::activated, this, [this](const QModelIndex& index) {
+        const BlockId block = model_.memberAt(index).block;
+        if (!block) return;
+        setExpanded(index.siblingAtColumn(0), !session_.isOpen(block));
+        session_.setOpen(block, !session_.isOpen(block));
+    });
+    connect(&session, &Session::sceneChanged, this, &OutlinePanel::followScene);
+    connect(&session, &Session::selectionChanged, this, &OutlinePanel::followSelection);
+}
+
+void OutlinePanel::reveal(const QModelIndex& index) {
+    if (following_ || !index.isValid()) return;
+    const Member member = model_.memberAt(index);
+    const Unit unit = member.unit ? session_.outline().folded.units[member.unit] : Unit();
+    session_.reveal({unit.node, unit.value, member.block});
+}
+
+void OutlinePanel::followScene() {
+    constexpr std::size_t kFewRows = 40;
+    const QScopedValueRollback following(following_, true);
+    if (!model_.setSource(session_.scene().source)) return;
+    const std::vector<Member>& top = session_.outline().blocks[Outline::kRoot].members;
+    for (const Member member : top) {
+        if (top.size() < kFewRows && member.block && session_.isOpen(member.block)) expand(model_.indexOf(member));
+    }
+}
+
+void OutlinePanel::followSelection() {
+    const QScopedValueRollback following(following_, true);
+    const QModelIndex index = model_.indexOf(session_.appearance().selected.member);
+    index.isValid() ? setCurrentIndex(index) : clearSelection();
+}
+
+void OutlinePanel::drawBranches(QPainter* painter, const QRect& rect, const QModelIndex& index) const {
+    if (selectionModel()->isSelected(index)) painter->fillRect(rect, palette().highlight());
+    if (!model_.hasChildren(index)) return;
+    const QPointF centre(rect.right() - indentation() / 2.0 + 2, QRectF(rect).center().y());
+    const auto corner = [&](double along, double across) {
+        return centre + (isExpanded(index) ? QPointF(across, along) : QPointF(along, across));
+    };
+    painter->save();
+    painter->setRenderHint(QPainter::Antialiasing);
+    painter->setPen(Qt::NoPen);
+    painter->setBrush(palette().text());
+    painter->drawPolygon(QPolygonF({corner(-2.5, -3.5), corner(-2.5, 3.5), corner(3, 0)}));
+    painter->restore();
+}
+
+} // namespace shapescope

@@ -1,0 +1,121 @@
+#include "ui/panels/page.h"
+
+#include <QDesktopServices>
+#include <QScrollBar>
+
+#include "core/base/text.h"
+
+namespace shapescope {
+
+void Page::endRows() {
+    if (std::exchange(inRows_, false)) markup_ += "</table>";
+}
+
+void Page::heading(std::string_view text) {
+    endRows();
+    const QString space = markup_.isEmpty() ? "0" : "14";
+    markup_ += "<p style='margin-top:" + space + "px; margin-bottom:3px; font-size:11px; font-weight:600'>" +
+               colored(qt(text).toUpper().toHtmlEscaped(), theme_.muted) + "</p>";
+}
+
+void Page::title(std::string_view text, const QString& after, const QString& atRight) {
+    endRows();
+    markup_ += "<table width='100%' cellspacing='0'><tr><td><span style='font-size:16px; font-weight:600'>" +
+               html(printable(text)) + "</span>&nbsp; " + after + "</td>";
+    if (!atRight.isEmpty()) markup_ += "<td width='68' align='right' valign='middle'>" + atRight + "</td>";
+    markup_ += "</tr></table>";
+}
+
+void Page::paragraph(const QString& markup) {
+    endRows();
+    markup_ += "<p style='margin-top:4px; margin-bottom:4px'>" + markup + "</p>";
+}
+
+void Page::row(std::string_view name, const QString& markup) {
+    if (!std::exchange(inRows_, true)) markup_ += "<table width='100%' cellspacing='0'>";
+    markup_ += "<tr><td width='30%' style='padding:3px 6px 3px 0'>" + muted(name) +
+               "</td><td width='70%' style='padding:3px 0'>" + markup + "</td></tr>";
+}
+
+void Page::metadata(const Metadata& entries) {
+    constexpr std::size_t kLongestText = 20000;
+    if (entries.empty()) return;
+    heading("Metadata");
+    for (const auto& [key, text] : entries) {
+        const std::string whole = shortened(text, kLongestText);
+        QStringList lines;
+        for (const std::string_view line : split(whole, '\n')) lines += html(printable(line));
+        const QString markup = "<span style='white-space:pre-wrap'>" + lines.join("<br>") + "</span>";
+        if (key.size() <= 14 && text.size() <= 60) {
+            row(key, markup);
+        } else {
+            paragraph(muted(key) + "<br>" + markup);
+        }
+    }
+}
+
+QString Page::muted(std::string_view text) const {
+    return colored(html(printable(text)), theme_.muted);
+}
+
+QString Page::to(NodeId node) const {
+    return link("node", node.index(), colored(html(printable(session_.model().nodes[node].name)), theme_.accent));
+}
+
+QString Page::to(ValueId value) const {
+    return link("value", value.index(), colored(html(printable(session_.model().values[value].name)), theme_.accent));
+}
+
+QString Page::to(GraphId graph) const {
+    return link("graph", graph.index(), colored(html(printable(session_.model().graphs[graph].name)), theme_.accent));
+}
+
+QString Page::typeOf(ValueId value) const {
+    const TensorType& type = session_.inference().types[value];
+    QString markup = mono(types_.type(type));
+    const MaybeInt bytes = session_.binding().bytes(type);
+    const StyledText sizes = types_.shape(type, &session_.binding());
+    if (plainText(sizes) != plainText(types_.shape(type))) {
+        markup += "<br>" + mono("= ") + mono(sizes);
+        if (bytes) markup += muted(" · " + humanBytes(*bytes));
+    }
+    return markup;
+}
+
+QString Page::finish() {
+    endRows();
+    return markup_;
+}
+
+PageView::PageView(Session& session, QWidget* parent) : QTextBrowser(parent), session_(session) {
+    setOpenLinks(false);
+    setFrameShape(QFrame::NoFrame);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    setTextInteractionFlags(Qt::TextBrowserInteraction);
+    document()->setDocumentMargin(12);
+    connect(this, &QTextBrowser::anchorClicked, this, &PageView::follow, Qt::QueuedConnection);
+}
+
+void PageView::present(const QString& markup, bool fromTop) {
+    if (std::exchange(shown_, markup) == markup) return;
+    const int position = verticalScrollBar()->value();
+    setHtml(markup);
+    if (!fromTop) verticalScrollBar()->setValue(position);
+}
+
+void PageView::follow(const QUrl& url) {
+    const QString kind = url.scheme();
+    const auto index = static_cast<std::size_t>(url.path().toULongLong());
+    const Model& model = session_.model();
+    if (kind == "https") QDesktopServices::openUrl(url);
+    if (kind == "node" && index < model.nodes.size()) session_.reveal({NodeId(index)});
+    if (kind == "value" && index < model.values.size()) session_.reveal({.value = ValueId(index)});
+    if (kind == "graph" && index < model.graphs.size()) session_.enter(GraphId(index));
+    if (kind == "symbol" && index < session_.names().size()) session_.toggleHighlight(SymbolId(index));
+    if (kind == "flow") session_.highlight(static_cast<Flow>(index));
+    if (kind == "block" && index < session_.outline().blocks.size())
+        session_.setOpen(BlockId(index), !session_.isOpen(BlockId(index)));
+}
+
+} // namespace shapescope

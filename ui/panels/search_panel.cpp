@@ -1,0 +1,108 @@
+#include "ui/panels/search_panel.h"
+
+#include <QHeaderView>
+#include <QLabel>
+#include <QPainter>
+#include <QStyledItemDelegate>
+#include <QTableView>
+#include <QVBoxLayout>
+
+#include "core/base/text.h"
+#include "ui/render/text.h"
+
+namespace shapescope {
+namespace {
+
+constexpr int kResultHeight = 40;
+
+class ResultDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        if (option.state.testFlag(QStyle::State_Selected)) painter->fillRect(option.rect, option.palette.highlight());
+        const QRect area = option.rect.adjusted(12, 4, -8, -4);
+        // The end of a name says most.
+        painter->setFont(option.font);
+        painter->setPen(option.palette.text().color());
+        painter->drawText(area, Qt::AlignTop,
+                          painter->fontMetrics().elidedText(index.data().toString(), Qt::ElideLeft, area.width()));
+        painter->setFont(fontFor(Font::Small));
+        painter->setPen(option.palette.placeholderText().color());
+        painter->drawText(area, Qt::AlignBottom,
+                          painter->fontMetrics().elidedText(index.data(ResultsModel::kDetailRole).toString(),
+                                                            Qt::ElideRight, area.width()));
+    }
+};
+
+} // namespace
+
+// A table, because a list or a tree visits every row each time that the results change.
+SearchPanel::SearchPanel(Session& session, QWidget* parent)
+    : QWidget(parent), session_(session), summary_(new QLabel(this)), list_(new QTableView(this)) {
+    summary_->setObjectName("muted");
+    summary_->setTextFormat(Qt::PlainText);
+    summary_->setWordWrap(true);
+    summary_->setContentsMargins(12, 6, 8, 2);
+    list_->setObjectName("results");
+    list_->setModel(&model_);
+    list_->setItemDelegate(new ResultDelegate(list_));
+    list_->setShowGrid(false);
+    list_->setTabKeyNavigation(false);
+    list_->setSelectionMode(QAbstractItemView::SingleSelection);
+    list_->horizontalHeader()->hide();
+    list_->horizontalHeader()->setStretchLastSection(true);
+    list_->verticalHeader()->hide();
+    list_->verticalHeader()->setDefaultSectionSize(kResultHeight);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(summary_);
+    layout->addWidget(list_);
+
+    const auto reveal = [this](const QModelIndex& index) {
+        if (index.isValid()) session_.reveal({model_.hitAt(index.row()).node, model_.hitAt(index.row()).value});
+    };
+    connect(list_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, reveal);
+    connect(list_, &QAbstractItemView::clicked, this, reveal);
+    connect(&job_, &Job::failed, this, [this](const QString& cause) { showHits({}, cause); });
+    connect(&session, &Session::documentChanged, this, [this] {
+        showHits({}, {}); // the old ones point into the old model
+        run();
+    });
+}
+
+void SearchPanel::setQuery(const QString& query) {
+    if (std::exchange(query_, query) != query) run();
+}
+
+void SearchPanel::run() {
+    if (!session_.isLoaded() || query_.trimmed().isEmpty()) return job_.cancel();
+    job_.start([this, document = session_.sharedDocument(), names = session_.names(),
+                query = query_.toStdString()](const Progress& progress) -> std::function<void()> {
+        auto hits = std::make_shared<std::vector<SearchHit>>(
+            search(document->model(), document->inference(), names, query, progress));
+        return [this, hits] {
+            const QString summary = hits->empty()
+                                        ? "Nothing matches. Try a name, op:Conv, dtype:f16, dim:seq or re:^input."
+                                        : qt(counted(std::ssize(*hits), "result"));
+            showHits(std::move(*hits), summary);
+        };
+    });
+}
+
+void SearchPanel::showHits(std::vector<SearchHit> hits, const QString& summary) {
+    model_.setHits(session_.sharedDocument(), session_.names(), std::move(hits));
+    summary_->setText(summary);
+    if (pendingStep_ != 0) step(std::exchange(pendingStep_, 0));
+    Q_EMIT resultsChanged();
+}
+
+void SearchPanel::step(int direction) {
+    const int count = model_.rowCount({});
+    if (job_.isRunning()) pendingStep_ = direction;
+    if (job_.isRunning() || count == 0) return;
+    const int current = list_->currentIndex().isValid() ? list_->currentIndex().row() : direction > 0 ? -1 : 0;
+    list_->setCurrentIndex(model_.index((current + direction + count) % count));
+}
+
+} // namespace shapescope

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/models/results_model.h"
+#include "ui/state/session.h"
+
+class QLabel;
+class QTableView;
+
+namespace shapescope {
+
+/// The results of a search over all of a session's graphs. Picking one reveals it.
+class SearchPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    SearchPanel(Session& session, QWidget* parent);
+
+    const QString& query() const { return query_; }
+    void setQuery(const QString& query);
+    /// Reveals the next result, or the previous one for -1. While the search runs, that waits for its results.
+    void step(int direction);
+
+Q_SIGNALS:
+    void resultsChanged();
+
+private:
+    void run();
+    void showHits(std::vector<SearchHit> hits, const QString& summary);
+
+    Session& session_;
+    QString query_;
+    ResultsModel model_;
+    QLabel* summary_;
+    QTableView* list_;
+    Job job_;
+    int pendingStep_ = 0;
+};
+
+} // namespace shapescope

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <QRectF>
+
+#include "core/analysis/marks.h"
+#include "core/layout/scene.h"
+#include "ui/render/theme.h"
+
+namespace shapescope {
+
+inline QRectF qt(const Rect& rect) {
+    return {rect.x, rect.y, rect.width, rect.height};
+}
+inline QPointF qt(Point point) {
+    return {point.x, point.y};
+}
+inline Point toPoint(QPointF point) {
+    return {point.x(), point.y()};
+}
+inline Rect toRect(const QRectF& rect) {
+    return {rect.x(), rect.y(), rect.width(), rect.height()};
+}
+
+/// Marks, carried over to the boxes of one outline. Whatever is not lit is dimmed.
+struct Highlight {
+    Highlight(Marks lit, const Model& model, const Outline& outline);
+
+    bool has(Member member) const { return member.unit ? units[member.unit] : blocks[member.block]; }
+
+    Marks marks;
+    IdVector<UnitId, bool> units;
+    IdVector<BlockId, bool> blocks;
+};
+
+/// All that a picture depends on besides its Scene. None of it affects layout.
+struct Appearance {
+    const Theme* theme = &Theme::of(false);
+    ColorMode colorMode = ColorMode::Operator;
+    Binding binding = {};
+    Hit selected = {};
+    Hit hovered = {};
+    std::shared_ptr<const Highlight> highlight = {};
+    std::vector<std::pair<NodeId, Severity>> badges = {};
+};
+
+/// The nodes that have something wrong with them at these sizes.
+std::vector<std::pair<NodeId, Severity>> badgesFor(const Document& document, const Binding& binding);
+
+QColor headerColor(const Scene& scene, const Appearance& appearance, NodeId node);
+
+/// What each colour in the scene's graph means; empty when the colours are those of operators, which name themselves.
+std::vector<std::pair<std::string, QColor>> legendFor(const Scene& scene, const Appearance& appearance);
+
+} // namespace shapescope

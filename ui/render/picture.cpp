@@ -1,0 +1,157 @@
+#include "ui/render/picture.h"
+
+#include <fmt/format.h>
+#include <QBuffer>
+#include <QPainter>
+#include <QPdfWriter>
+#include <QSvgGenerator>
+#include <QtMath>
+#include <cmath>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/document/graph_json.h"
+#include "ui/render/scene_painter.h"
+
+namespace shapescope {
+namespace {
+
+constexpr double kLongestPngSide = 32000; // Qt's rasteriser and most viewers stop at 32,767
+constexpr double kMostPngPixels = 64e6;
+constexpr double kLongestPdfSide = 14400; // points; the format's limit
+
+void paintOn(QPaintDevice& device, const Picture& picture, ScenePainter::Target target, double zoom,
+             double pageScale = 1) {
+    QPainter painter(&device);
+    if (!painter.isActive()) throw Error("there is not enough memory for the picture");
+    painter.scale(pageScale, pageScale);
+    painter.fillRect(QRectF({}, picture.area.size() * zoom).adjusted(0, 0, 1, 1), picture.appearance.theme->canvas);
+    ScenePainter(target).paint(painter, picture.scene, picture.appearance, picture.area, zoom);
+}
+
+void writeSvg(const Picture& picture, QBuffer& buffer) {
+    QSvgGenerator svg;
+    svg.setOutputDevice(&buffer);
+    svg.setResolution(96);
+    svg.setSize(picture.area.size().toSize());
+    svg.setViewBox(QRectF({}, picture.area.size()));
+    svg.setTitle("Shapescope graph");
+    svg.setDescription("A model's nodes, with the dtype and shape of each tensor");
+    paintOn(svg, picture, ScenePainter::Target::Vectors, 1);
+}
+
+void writePdf(const Picture& picture, QBuffer& buffer) {
+    const double scale = std::min(1.0, kLongestPdfSide / std::max(picture.area.width(), picture.area.height()));
+    QPdfWriter pdf(&buffer);
+    pdf.setCreator("Shapescope");
+    pdf.setResolution(72);
+    pdf.setPageSize(QPageSize((picture.area.size() * scale + QSizeF(1, 1)).expandedTo({4, 4}), QPageSize::Point, {},
+                              QPageSize::ExactMatch));
+    pdf.setPageMargins({});
+    paintOn(pdf, picture, ScenePainter::Target::Vectors, 1, scale);
+}
+
+void addLabels(const Level& level, Point origin, const Rect& area, QRectF& widened) {
+    for (const Band& band : level.bandsBetween(area.y - origin.y, area.bottom() - origin.y)) {
+        for (const int net : band.labels) {
+            const Rect label = level.arrangement->labels[static_cast<std::size_t>(net)].moved(origin);
+            if (label.intersects(area)) widened |= qt(label.grown(8));
+        }
+        for (const int box : band.boxes) {
+            const auto index = static_cast<std::size_t>(box);
+            if (level.inner[index])
+                addLabels(*level.inner[index], origin + level.arrangement->boxes[index].origin(), area, widened);
+        }
+    }
+}
+
+} // namespace
+
+ExportFormat formatOf(const std::filesystem::path& path) {
+    const std::string extension = asciiLower(path.extension().string());
+    if (extension == ".png") return ExportFormat::Png;
+    if (extension == ".svg") return ExportFormat::Svg;
+    if (extension == ".pdf") return ExportFormat::Pdf;
+    if (extension == ".json") return ExportFormat::Json;
+    throw Error(fmt::format("cannot write {}: the name must end in .json, .svg, .png or .pdf", path.string()));
+}
+
+Picture wholePicture(Scene scene, Appearance appearance) {
+    constexpr double kMargin = 12;
+    constexpr double kLegendWidth = 140;
+    QRectF area = qt(scene.bounds().grown(kMargin));
+    if (const std::size_t entries = legendFor(scene, appearance).size(); entries > 0) {
+        area.setLeft(area.left() - kLegendWidth);
+        area.setHeight(std::max(area.height(), metrics::kRow * static_cast<double>(entries + 2)));
+    }
+    return {std::move(scene), std::move(appearance), area};
+}
+
+QRectF withWholeLabels(const Scene& scene, const QRectF& area) {
+    const Rect upright = turned(toRect(area), scene.direction());
+    QRectF widened = qt(upright);
+    addLabels(*scene.root, {}, upright, widened);
+    return qt(turned(toRect(widened), scene.direction()));
+}
+
+Raster rasterise(const Picture& picture) {
+    const QSizeF size = picture.area.size();
+    const double largest = std::min(kLongestPngSide / std::max(size.width(), size.height()),
+                                    std::sqrt(kMostPngPixels / (size.width() * size.height())));
+    // Twice the pixels, as on a sharp screen, while that stays a modest file.
+    const double density = largest >= 4 ? 2 : 1;
+    const double zoom = std::min(1.0, largest);
+    Raster raster{
+        QImage(qCeil(size.width() * zoom * density), qCeil(size.height() * zoom * density), QImage::Format_RGB32), {}};
+    raster.image.setDevicePixelRatio(density);
+    paintOn(raster.image, picture, ScenePainter::Target::Pixels, zoom);
+    raster.image.setDevicePixelRatio(1);
+    if (zoom < 1) {
+        raster.note = fmt::format(
+            "The picture is {:.0f} × {:.0f} pixels, too large for PNG, so it is scaled to {:.3g}%. SVG and PDF keep "
+            "every detail.",
+            size.width(), size.height(), zoom * 100);
+    }
+    return raster;
+}
+
+QByteArray encodePng(const QImage& image) {
+    constexpr int kQuickCompression = 80; // several times faster than the default, for a slightly larger file
+    QBuffer buffer;
+    buffer.open(QIODevice::WriteOnly);
+    if (!image.save(&buffer, "PNG", kQuickCompression)) throw Error("the picture could not be encoded as PNG");
+    return buffer.data();
+}
+
+std::string exportPicture(const Picture& picture, const std::filesystem::path& path, const Progress& progress) {
+    const ExportFormat format = formatOf(path);
+    if (format == ExportFormat::Json) {
+        exportJson(*picture.scene.source->document, picture.appearance.binding, path, progress);
+        return {};
+    }
+    refuseToOverwrite(picture.scene.source->document->file(), path);
+    std::string note;
+    writeAtomically(path, [&](const ByteSink& sink) {
+        progress.report("Drawing", 0, 1);
+        QBuffer buffer;
+        buffer.open(QIODevice::WriteOnly);
+        if (format == ExportFormat::Svg) writeSvg(picture, buffer);
+        if (format == ExportFormat::Pdf) writePdf(picture, buffer);
+        if (format == ExportFormat::Png) {
+            Raster raster = rasterise(picture);
+            buffer.write(encodePng(raster.image));
+            note = std::move(raster.note);
+        }
+        progress.throwIfCancelled();
+        sink({buffer.data().constData(), static_cast<std::size_t>(buffer.size())});
+    });
+    return note;
+}
+
+void exportJson(const Document& document, const Binding& binding, const std::filesystem::path& path,
+                const Progress& progress) {
+    refuseToOverwrite(document.file(), path);
+    writeAtomically(path, [&](const ByteSink& sink) { writeGraphJson(document, binding, sink, progress); });
+}
+
+} // namespace shapescope

@@ -1,0 +1,24 @@
+#include "ui/render/rich_text.h"
+
+#include "core/base/text.h"
+
+namespace shapescope {
+
+QString colored(const QString& markup, const QColor& color) {
+    return "<span style='color:" + color.name() + "'>" + markup + "</span>";
+}
+
+QString link(std::string_view kind, std::size_t index, const QString& markup) {
+    return "<a href='" + qt(kind) + ":" + QString::number(index) + "' style='text-decoration:none'>" + markup + "</a>";
+}
+
+QString html(const StyledText& text, const Theme& theme, bool linked) {
+    QString markup = "<span style=\"font-family:'JetBrains Mono',monospace; font-size:12px\">";
+    for (const Span& span : text) {
+        const QString piece = colored(html(printable(span.text)), theme.of(span));
+        markup += linked && span.symbol ? link("symbol", span.symbol.index(), piece) : piece;
+    }
+    return markup + "</span>";
+}
+
+} // namespace shapescope

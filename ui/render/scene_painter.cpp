@@ -1,0 +1,253 @@
+#include "ui/render/scene_painter.h"
+
+#include <QPainter>
+#include <QPainterPath>
+#include <algorithm>
+
+#include "ui/render/card_painter.h"
+
+namespace shapescope {
+namespace {
+
+constexpr double kTextZoom = 0.42;
+constexpr double kCurveZoom = 0.16;
+constexpr double kWireZoom = 0.035;
+constexpr double kSmallestOpenBlock = 14; // pixels
+constexpr double kDimmed = 0.22;
+constexpr double kWireWidth = 1.3;
+constexpr double kArrowLength = 7;
+constexpr double kArrowHalfWidth = 3.6;
+
+/// One call of ScenePainter::paint. Levels work in upright coordinates; `drawn` turns them for the painter.
+class Pass {
+public:
+    Pass(QPainter& painter, TextPainter& text, const CardWriter& writer, const Scene& scene,
+         const Appearance& appearance, const QRectF& area, double zoom, double detail)
+        : painter_(painter),
+          text_(text),
+          cards_(painter, text, writer, appearance),
+          scene_(scene),
+          outline_(scene.outline()),
+          appearance_(appearance),
+          theme_(*appearance.theme),
+          corner_(area.topLeft()),
+          visible_(turned(toRect(area), scene.direction()).grown(24)),
+          zoom_(zoom),
+          detail_(detail) {}
+
+    CardPainter& cards() { return cards_; }
+
+    void paintGraph() {
+        painter_.save();
+        painter_.scale(zoom_, zoom_);
+        painter_.setRenderHint(QPainter::Antialiasing, detail_ >= kCurveZoom);
+        level(*scene_.root, {});
+        painter_.setOpacity(1);
+        painter_.setRenderHint(QPainter::Antialiasing);
+        ring(appearance_.hovered.member, false);
+        ring(appearance_.selected.member, true);
+        for (const auto& [node, severity] : appearance_.badges | std::views::reverse) {
+            const auto rect = scene_.rectOf({outline_.folded.unitOf[node]});
+            if (rect && isVisible(*rect))
+                cards_.badge(qt(*rect).topRight() - corner_, severity, std::max(1.0, 0.7 / zoom_));
+        }
+        painter_.restore();
+    }
+
+    /// When the graph's own text is too small, names blocks at a fixed size, outer ones first, where there is room.
+    void paintNames() {
+        std::ranges::stable_sort(named_, {}, [&](const auto& entry) { return outline_.blocks[entry.first].depth; });
+        std::vector<QRectF> taken;
+        for (const auto& [id, rect] : named_) {
+            const QRectF box(rect.topLeft() * zoom_, rect.size() * zoom_);
+            const auto isFree = [&](const QRectF& chip) {
+                return std::ranges::none_of(
+                    taken, [&](const QRectF& other) { return other.intersects(chip.adjusted(-1, -1, 1, 1)); });
+            };
+            const std::string name = CardWriter::blockTitle(outline_.blocks[id]);
+            QRectF chip(std::max(box.left(), 0.0) + 2, std::max(box.top(), 0.0) + 2,
+                        text_.width(name, Font::Small) + 10, 17);
+            if (chip.width() > box.width() + 24) {
+                if (outline_.blocks[id].depth > 2 && box.height() < 40) continue;
+                chip.moveLeft(box.right() + 4);
+            }
+            if (chip.top() > box.bottom() + 2 || !isFree(chip)) continue;
+            cards_.chip(chip, name);
+            taken.push_back(chip);
+        }
+    }
+
+private:
+    bool isVisible(const Rect& turnedRect) const { return turned(turnedRect, scene_.direction()).intersects(visible_); }
+    QPointF drawn(Point point) const { return qt(turned(point, scene_.direction())) - corner_; }
+    QRectF drawn(const Rect& rect) const { return qt(turned(rect, scene_.direction())).translated(-corner_); }
+
+    /// Qt's rasteriser slows down and overflows on shapes far larger than the picture.
+    Rect clipped(const Rect& rect) const { return toRect(qt(rect).intersected(qt(visible_.grown(16 / zoom_)))); }
+
+    void dimUnless(bool lit) {
+        const double opacity = lit ? 1 : kDimmed;
+        if (painter_.opacity() != opacity) painter_.setOpacity(opacity);
+    }
+    bool isLit(Member member) const { return !appearance_.highlight || appearance_.highlight->has(member); }
+    bool isLit(ValueId value) const { return !appearance_.highlight || appearance_.highlight->marks.values[value]; }
+
+    void ring(Member member, bool strong) {
+        const auto rect = scene_.rectOf(member);
+        if (!rect || !isVisible(*rect) || member.block == Outline::kRoot) return;
+        const bool isEnd = member.unit && !outline_.folded.units[member.unit].node && scene_.visible(member) == member;
+        cards_.ring(drawn(clipped(turned(*rect, scene_.direction()))), isEnd ? rect->height / 2 : 6, strong);
+    }
+
+    void level(const Level& level, Point origin) {
+        const Block& block = outline_.blocks[level.block];
+        const Arrangement& arrangement = *level.arrangement;
+        if (level.block != Outline::kRoot) frame(level, origin);
+        double paintedUntil = -1;
+        for (const Band& band : level.bandsBetween(visible_.y - origin.y, visible_.bottom() - origin.y)) {
+            if (detail_ >= kWireZoom) {
+                for (const Segment& segment : band.segments) wire(level, segment, origin);
+            } else if (band.boxes.empty() || band.bottom < paintedUntil) {
+                continue; // many rows to a pixel: one stands for them
+            }
+            paintedUntil = band.top + 1 / detail_;
+            for (const int index : band.boxes) {
+                const auto at = static_cast<std::size_t>(index);
+                const Rect rect = arrangement.boxes[at].moved(origin);
+                if (rect.intersects(visible_)) member(block.members[at], level.inner[at].get(), rect);
+            }
+            for (const int net : detail_ >= kTextZoom ? std::span(band.labels) : std::span<const int>()) {
+                const Rect rect = arrangement.labels[static_cast<std::size_t>(net)].moved(origin);
+                const ValueId value = block.passages[static_cast<std::size_t>(net)].value;
+                if (!rect.intersects(visible_)) continue;
+                dimUnless(isLit(value));
+                cards_.label(value, drawn(rect));
+            }
+        }
+    }
+
+    void frame(const Level& level, Point origin) {
+        const Block& block = outline_.blocks[level.block];
+        const Rect rect{origin.x, origin.y, level.arrangement->size.width, level.arrangement->size.height};
+        dimUnless(true);
+        const QRectF shown = drawn(clipped(rect));
+        QPainterPath outline;
+        outline.addRoundedRect(shown, 9, 9);
+        if (detail_ >= kCurveZoom) {
+            painter_.fillPath(outline, theme_.openBlock(block.depth));
+        } else {
+            painter_.fillRect(shown, theme_.openBlock(block.depth));
+        }
+        painter_.strokePath(outline, QPen(theme_.blockBorder, 0));
+        if (detail_ < kTextZoom) return;
+        const std::vector<double>& entries = level.arrangement->entries;
+        const double busy = scene_.direction() == Direction::Down && !entries.empty() ? std::ranges::max(entries) : 0;
+        cards_.blockHeader(block, drawn(rect), drawn(rect).left() + busy);
+    }
+
+    void member(Member member, const Level* inner, const Rect& rect) {
+        if (member.block && detail_ < kTextZoom) named_.emplace_back(member.block, drawn(rect));
+        if (inner && std::min(rect.width, rect.height) * detail_ >= kSmallestOpenBlock)
+            return level(*inner, rect.origin());
+        dimUnless(isLit(member));
+        const Unit* unit = member.unit ? &outline_.folded.units[member.unit] : nullptr;
+        const QColor color = !unit        ? theme_.blockBorder
+                             : unit->node ? headerColor(scene_, appearance_, unit->node)
+                                          : theme_.muted;
+        if (detail_ < kTextZoom) {
+            const QRectF box = drawn(clipped(rect));
+            painter_.fillRect(QRectF(box.topLeft(), box.size().expandedTo(QSizeF(1, 1) / zoom_)), color);
+        } else if (!unit) {
+            cards_.closedBlock(member, drawn(rect));
+        } else if (unit->node) {
+            cards_.node(member, drawn(rect), color);
+        } else {
+            cards_.end(member, drawn(rect), unit->kind == Unit::Kind::Output);
+        }
+    }
+
+    void wire(const Level& level, const Segment& segment, Point origin) {
+        const Point from = segment.from + origin;
+        const Point to = segment.to + origin;
+        if (std::max(from.x, to.x) < visible_.x || std::min(from.x, to.x) > visible_.right()) return;
+        const ValueId value = outline_.blocks[level.block].passages[static_cast<std::size_t>(segment.net)].value;
+        const bool emphasised = value == appearance_.selected.value || value == appearance_.hovered.value ||
+                                (appearance_.highlight && isLit(value));
+        const QColor& color = emphasised ? theme_.accent : theme_.wire;
+        const double width = std::max(emphasised ? 2 : kWireWidth, 1 / zoom_);
+        const bool hasArrow =
+            detail_ >= kCurveZoom && segment.sink >= 0 && !level.inner[static_cast<std::size_t>(segment.sink)];
+        const double end = to.y - (hasArrow ? kArrowLength - 1 : 0);
+        dimUnless(isLit(value));
+
+        const auto straight = [&](double x, double top, double bottom) {
+            if (bottom > top) painter_.fillRect(drawn(clipped({x - width / 2, top, width, bottom - top})), color);
+        };
+        if (std::abs(from.x - to.x) < 0.25) {
+            straight(from.x, from.y, end);
+        } else {
+            const double top = segment.bendStart + origin.y;
+            const double bottom = segment.bendEnd + origin.y;
+            straight(from.x, from.y, top);
+            straight(to.x, bottom, end);
+            curve({from.x, top}, {to.x, bottom},
+                  QPen(color, width * zoom_ <= 1.01 ? 0 : width, Qt::SolidLine, Qt::FlatCap));
+        }
+        if (!hasArrow) return;
+        const std::array corners{drawn(to), drawn(to + Point{-kArrowHalfWidth, -kArrowLength}),
+                                 drawn(to + Point{kArrowHalfWidth, -kArrowLength})};
+        painter_.setPen(Qt::NoPen);
+        painter_.setBrush(color);
+        painter_.drawConvexPolygon(corners.data(), 3);
+    }
+
+    void curve(Point from, Point to, const QPen& pen) {
+        if (from.y > visible_.bottom() || to.y < visible_.y) return;
+        if (detail_ < kCurveZoom) {
+            painter_.setPen(pen);
+            painter_.drawLine(drawn(from), drawn(to));
+            return;
+        }
+        const double middle = (from.y + to.y) / 2;
+        QPainterPath path(drawn(from));
+        path.cubicTo(drawn(Point{from.x, middle}), drawn(Point{to.x, middle}), drawn(to));
+        painter_.strokePath(path, pen);
+    }
+
+    QPainter& painter_;
+    TextPainter& text_;
+    CardPainter cards_;
+    const Scene& scene_;
+    const Outline& outline_;
+    const Appearance& appearance_;
+    const Theme& theme_;
+    QPointF corner_;
+    Rect visible_;
+    double zoom_;
+    double detail_; ///< the zoom that decides what is left out
+    std::vector<std::pair<BlockId, QRectF>> named_;
+};
+
+} // namespace
+
+void ScenePainter::paint(QPainter& painter, const Scene& scene, const Appearance& appearance, const QRectF& area,
+                         double zoom) {
+    if (const std::pair key(appearance.theme, appearance.colorMode);
+        source_ != scene.source || legendKey_ != key || !writer_) {
+        source_ = scene.source;
+        writer_.emplace(source_->cardWriter());
+        legend_ = legendFor(scene, appearance);
+        legendKey_ = key;
+    }
+    const double detail = target_ == Target::Vectors   ? 1
+                          : target_ == Target::Minimap ? std::min(zoom, kCurveZoom * 0.99)
+                                                       : zoom;
+    Pass pass(painter, text_, *writer_, scene, appearance, area, zoom, detail);
+    pass.paintGraph();
+    if (target_ == Target::Minimap) return;
+    painter.setRenderHint(QPainter::Antialiasing);
+    pass.paintNames();
+    pass.cards().legend({12, area.height() * zoom - 12}, legend_);
+}
+
+} // namespace shapescope

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <QColor>
+
+#include "core/analysis/type_text.h"
+#include "core/infer/operator.h"
+
+namespace shapescope {
+
+enum class ColorMode : std::uint8_t { Operator, DType, Dynamism };
+
+/// Every colour of the window and of exported pictures.
+struct Theme {
+    bool dark = false;
+    QColor canvas;
+    QColor panel;
+    QColor field;
+    QColor border;
+    QColor text;
+    QColor muted;
+    QColor accent;
+    QColor selected; ///< behind a selected row
+    QColor wire;
+    QColor card;
+    QColor closedBlock;
+    QColor blockBorder;
+    QColor warning;
+    QColor error;
+
+    static const Theme& of(bool dark);
+
+    QColor openBlock(int depth) const;
+    QColor symbol(SymbolId id) const;
+    QColor of(const Span& span) const;
+    /// Fills for a node's header; white text is readable on all of them.
+    QColor header(Family family) const;
+    QColor header(DType dtype) const;
+    QColor header(Dynamism dynamism) const;
+};
+
+QColor mixed(const QColor& from, const QColor& to, double share);
+
+} // namespace shapescope

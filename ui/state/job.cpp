@@ -1,0 +1,54 @@
+#include "ui/state/job.h"
+
+#include <QCoreApplication>
+#include <QThreadPool>
+
+#include "ui/render/text.h"
+
+namespace shapescope {
+
+void Job::start(Work work) {
+    stop_.request_stop();
+    stop_ = {};
+    running_ = true;
+    Q_EMIT started();
+    // The token is only ever stopped on the UI thread, so there a token that is not stopped means the Job is alive.
+    const auto post = [token = stop_.get_token()](std::function<void()> action) {
+        QMetaObject::invokeMethod(
+            QCoreApplication::instance(),
+            [token, action = std::move(action)] {
+                if (!token.stop_requested()) action();
+            },
+            Qt::QueuedConnection);
+    };
+    const Progress progress{stop_.get_token(), [this, post](std::string_view stage, double fraction) {
+                                post([this, text = qt(stage), fraction] { Q_EMIT progressed(text, fraction); });
+                            }};
+    QThreadPool::globalInstance()->start([this, post, progress, work = std::move(work)] {
+        std::function<void()> outcome;
+        try {
+            outcome = work(progress);
+        } catch (const Cancelled&) {
+            return;
+        } catch (const std::bad_alloc&) {
+            outcome = [this] { Q_EMIT failed("there is not enough memory"); };
+        } catch (const std::exception& error) {
+            outcome = [this, cause = qt(error.what())] { Q_EMIT failed(cause); };
+        }
+        post([this, outcome = std::move(outcome)] {
+            running_ = false;
+            outcome();
+            if (!running_) Q_EMIT ended();
+        });
+    });
+}
+
+void Job::cancel() {
+    if (!running_) return;
+    stop_.request_stop();
+    running_ = false;
+    Q_EMIT cancelled();
+    Q_EMIT ended();
+}
+
+} // namespace shapescope

@@ -1,0 +1,68 @@
+#include "ui/window/breadcrumbs.h"
+
+#include <QFileInfo>
+
+#include "core/base/text.h"
+#include "ui/render/rich_text.h"
+
+namespace shapescope {
+namespace {
+
+constexpr std::size_t kLongestCrumb = 32;
+
+QString crumb(std::string_view text) {
+    return html(printable(shortened(text, kLongestCrumb)));
+}
+
+std::string graphLabel(const Model& model, GraphId id) {
+    const Graph& graph = model.graphs[id];
+    if (graph.kind != GraphKind::Body || !graph.owner) return graph.name;
+    const Node& owner = model.nodes[graph.owner];
+    for (const auto& [role, body] : owner.bodies()) {
+        if (body == id) return owner.op + " " + role;
+    }
+    return graph.name;
+}
+
+} // namespace
+
+Breadcrumbs::Breadcrumbs(QWidget* parent) : QLabel(parent) {
+    setObjectName("breadcrumbs");
+    setTextFormat(Qt::RichText);
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    setIndent(16);
+    connect(this, &QLabel::linkActivated, this, [this](const QString& target) {
+        const auto index = static_cast<std::size_t>(target.section(':', 1).toULongLong());
+        if (!session_) return;
+        target.startsWith("graph") ? session_->enter(GraphId(index)) : session_->reveal({.block = BlockId(index)});
+    });
+}
+
+void Breadcrumbs::showPathIn(Session* session) {
+    constexpr qsizetype kMostGraphs = 8; // also ends the walk if functions call each other
+    session_ = session;
+    if (!session || !session->isLoaded()) return clear();
+    const Theme& theme = session->preferences().theme();
+    const Model& model = session->model();
+    QStringList crumbs;
+    for (GraphId id = session->graph(); id && crumbs.size() < kMostGraphs;) {
+        crumbs.prepend(
+            link("graph", id.index(),
+                 colored(crumb(graphLabel(model, id)), id == session->graph() ? theme.muted : theme.accent)));
+        const Graph& graph = model.graphs[id];
+        id = graph.kind == GraphKind::Main ? GraphId()
+             : graph.owner                 ? model.nodes[graph.owner].graph
+                                           : Model::kMainGraph;
+    }
+    const Outline& outline = session->outline();
+    const Member member = memberFor(model, outline, session->selection());
+    const qsizetype graphCount = crumbs.size();
+    for (BlockId id = member.unit ? outline.places[member.unit].block : member.block; id && id != Outline::kRoot;
+         id = outline.blocks[id].place.block) {
+        crumbs.insert(graphCount, link("block", id.index(), colored(crumb(outline.blocks[id].name), theme.muted)));
+    }
+    crumbs.prepend("<b>" + crumb(QFileInfo(session->path()).fileName().toStdString()) + "</b>");
+    setText(crumbs.join(colored(" › ", theme.muted)));
+}
+
+} // namespace shapescope

@@ -1,0 +1,98 @@
+#include "ui/window/export_dialog.h"
+
+#include <QComboBox>
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPushButton>
+
+namespace shapescope {
+
+ExportDialog::ExportDialog(ModelTab& tab, ExportArea area)
+    : QDialog(&tab),
+      tab_(tab),
+      area_(new QComboBox),
+      format_(new QComboBox),
+      path_(new QLineEdit),
+      warning_(new QLabel) {
+    setAttribute(Qt::WA_DeleteOnClose);
+    setWindowTitle("Export");
+    area_->setObjectName("area");
+    area_->addItems({"The whole graph", "The view"});
+    if (tab.hasSelectionToExport())
+        area_->addItem(tab.session().appearance().highlight ? "What is highlighted"
+                       : tab.session().selection().block    ? "The selected block"
+                                                            : "The selection and its neighbours");
+    area_->setCurrentIndex(std::min(static_cast<int>(area), area_->count() - 1));
+    format_->addItem("PNG picture", "png");
+    format_->addItem("SVG drawing", "svg");
+    format_->addItem("PDF page", "pdf");
+    format_->addItem("JSON of the whole model", "json");
+    const QFileInfo model(tab.session().path());
+    const QDir folder = QFileInfo(model.path()).isWritable() ? model.dir() : QDir::home();
+    path_->setObjectName("path");
+    path_->setText(folder.filePath(model.completeBaseName() + ".png"));
+    path_->setMinimumWidth(380);
+    warning_->setObjectName("error");
+
+    auto* choose = new QPushButton("Browse…");
+    choose->setAutoDefault(false);
+    auto* where = new QHBoxLayout;
+    where->addWidget(path_, 1);
+    where->addWidget(choose);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    buttons->button(QDialogButtonBox::Ok)->setText("Export");
+    QPushButton* copy = buttons->addButton("Copy picture", QDialogButtonBox::ActionRole);
+    copy->setObjectName("copy");
+    auto* form = new QFormLayout(this);
+    form->addRow("&What", area_);
+    form->addRow("&As", format_);
+    form->addRow("To", where);
+    form->addRow(warning_);
+    form->addRow(buttons);
+
+    connect(format_, &QComboBox::activated, this, &ExportDialog::setExtension);
+    connect(path_, &QLineEdit::textChanged, this, [this, copy](const QString& path) {
+        if (const int index = format_->findData(QFileInfo(path).suffix().toLower()); index >= 0)
+            format_->setCurrentIndex(index);
+        area_->setEnabled(format_->currentData() != "json");
+        copy->setEnabled(area_->isEnabled());
+        warning_->clear();
+    });
+    connect(choose, &QPushButton::clicked, this, &ExportDialog::browse);
+    connect(copy, &QPushButton::clicked, this, [this] {
+        tab_.copyPicture(static_cast<ExportArea>(area_->currentIndex()));
+        close();
+    });
+    connect(buttons, &QDialogButtonBox::accepted, this, &ExportDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &ExportDialog::reject);
+}
+
+void ExportDialog::setExtension() {
+    QString path = path_->text();
+    if (const QString suffix = QFileInfo(path).suffix(); format_->findData(suffix.toLower()) >= 0)
+        path.chop(suffix.size() + 1);
+    path_->setText(path + "." + format_->currentData().toString());
+}
+
+void ExportDialog::browse() {
+    const QString chosen =
+        QFileDialog::getSaveFileName(this, "Export", path_->text(), "Pictures and JSON (*.png *.svg *.pdf *.json)");
+    if (chosen.isEmpty()) return;
+    path_->setText(chosen);
+    mayReplace_ = chosen; // that dialog has asked
+}
+
+void ExportDialog::accept() {
+    if (format_->findData(QFileInfo(path_->text()).suffix().toLower()) < 0) setExtension();
+    if (QFileInfo::exists(path_->text()) && std::exchange(mayReplace_, path_->text()) != path_->text()) {
+        warning_->setText("That file exists. Export again to replace it.");
+        return;
+    }
+    tab_.exportTo(path_->text(), static_cast<ExportArea>(area_->currentIndex()));
+    QDialog::accept();
+}
+
+} // namespace shapescope

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <QDialog>
+
+#include "ui/window/model_tab.h"
+
+class QComboBox;
+class QLabel;
+class QLineEdit;
+
+namespace shapescope {
+
+/// Asks what to export and where. It deletes itself when it closes.
+class ExportDialog : public QDialog {
+    Q_OBJECT
+
+public:
+    ExportDialog(ModelTab& tab, ExportArea area);
+
+    void accept() override;
+
+private:
+    void setExtension();
+    void browse();
+
+    ModelTab& tab_;
+    QComboBox* area_;
+    QComboBox* format_;
+    QLineEdit* path_;
+    QLabel* warning_;
+    QString mayReplace_;
+};
+
+} // namespace shapescope

@@ -1,0 +1,118 @@
+#include "ui/window/model_tab.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QVBoxLayout>
+
+#include "core/base/text.h"
+#include "core/layout/navigation.h"
+#include "ui/panels/dimensions_panel.h"
+#include "ui/panels/inspector.h"
+#include "ui/window/banner.h"
+#include "ui/window/job_progress.h"
+
+namespace shapescope {
+namespace {
+
+QWidget* stacked(QWidget* top, QWidget* rest) {
+    auto* holder = new QWidget;
+    auto* layout = new QVBoxLayout(holder);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(top);
+    layout->addWidget(rest, 1);
+    return holder;
+}
+
+} // namespace
+
+ModelTab::ModelTab(const QString& path, const OpenRequest& request, Preferences& preferences)
+    : session_(path, request, preferences),
+      navigator_(new Navigator(session_, nullptr)),
+      canvas_(new Canvas(session_, nullptr)) {
+    auto* notice = new Banner("notice", nullptr);
+    QWidget* details = stacked(new DimensionsPanel(session_, nullptr), new Inspector(session_, nullptr));
+    details->setMinimumWidth(280);
+    details->setEnabled(false);
+    addWidget(navigator_);
+    addWidget(stacked(notice, canvas_));
+    addWidget(details);
+    setHandleWidth(1);
+    setCollapsible(1, false);
+    setStretchFactor(1, 1);
+    setSizes({250, 600, 364});
+    setFocusProxy(canvas_);
+    new JobProgress(session_.job(), canvas_);
+    new JobProgress(exportJob_, canvas_);
+
+    connect(notice, &Banner::actionClicked, navigator_, &Navigator::showNotices);
+    connect(&session_, &Session::documentChanged, this, [this, notice, details, said = QString()]() mutable {
+        details->setEnabled(true);
+        const std::vector<Diagnostic>& all = session_.document().diagnostics();
+        const QString text = all.empty() ? QString() : qt(printable(shortened(all.front().message, 300)));
+        if (std::exchange(said, text) != text)
+            notice->say(text, all.size() > 1 ? qt(counted(std::ssize(all), "notice")) : QString());
+    });
+}
+
+ModelTab::~ModelTab() {
+    session_.saveView();
+    // They refer to the session, which would otherwise be gone before them.
+    while (count() > 0) delete widget(0);
+}
+
+bool ModelTab::hasSelectionToExport() const {
+    return !selectedArea().isEmpty();
+}
+
+QRectF ModelTab::selectedArea() const {
+    const Scene& scene = session_.scene();
+    QRectF area;
+    const auto add = [&](Member member) {
+        if (const auto rect = scene.rectOf(member)) area |= qt(rect->grown(24));
+    };
+    if (const auto& highlight = session_.appearance().highlight) {
+        for (const UnitId unit : highlight->units.ids()) {
+            if (highlight->units[unit]) add({unit});
+        }
+    } else if (const Member member = scene.visible(memberFor(session_.model(), scene.outline(), session_.selection()));
+               member != Member()) {
+        add(member);
+        for (const Flow flow : {Flow::Upstream, Flow::Downstream})
+            std::ranges::for_each(neighbours(scene, member, flow), add);
+    }
+    return withWholeLabels(scene, area);
+}
+
+std::function<Picture(const Progress&)> ModelTab::picture(ExportArea area) const {
+    Appearance appearance = session_.appearance();
+    appearance.selected = {};
+    const BlockId block = session_.selection().block;
+    if (area == ExportArea::Selection && block && !appearance.highlight) {
+        return [appearance, block, view = session_.view()](const Progress& progress) {
+            return wholePicture(view->builder->build(view->open, block, progress), appearance);
+        };
+    }
+    Picture whole = wholePicture(session_.scene(), appearance);
+    if (area != ExportArea::Graph) whole.area = area == ExportArea::View ? canvas_->visibleArea() : selectedArea();
+    return [whole](const Progress&) { return whole; };
+}
+
+void ModelTab::exportTo(const QString& path, ExportArea area) {
+    exportJob_.start([this, path, make = picture(area)](const Progress& progress) -> std::function<void()> {
+        return [this, path, note = exportPicture(make(progress), path.toStdString(), progress)] {
+            Q_EMIT exported("Exported " + path, qt(note));
+        };
+    });
+}
+
+void ModelTab::copyPicture(ExportArea area) {
+    exportJob_.start([this, make = picture(area)](const Progress& progress) -> std::function<void()> {
+        return [this, raster = rasterise(make(progress))] {
+            QGuiApplication::clipboard()->setImage(raster.image);
+            Q_EMIT exported("Copied the picture", qt(raster.note));
+        };
+    });
+}
+
+} // namespace shapescope

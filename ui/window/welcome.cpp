@@ -1,0 +1,76 @@
+#include "ui/window/welcome.h"
+
+#include <QLabel>
+#include <QPushButton>
+#include <QToolButton>
+#include <QVBoxLayout>
+
+#include "ui/window/examples.h"
+
+namespace shapescope {
+namespace {
+
+QLabel* styledLabel(const QString& text, const QString& role) {
+    auto* label = new QLabel(text);
+    label->setObjectName(role);
+    return label;
+}
+
+QToolButton* linkButton(QString text) {
+    auto* button = new QToolButton;
+    button->setObjectName("link");
+    button->setText(text.replace("&", "&&"));
+    return button;
+}
+
+} // namespace
+
+Welcome::Welcome(Preferences& preferences, QWidget* parent)
+    : QWidget(parent), preferences_(preferences), recent_(new QVBoxLayout) {
+    auto* zone = new QFrame;
+    zone->setObjectName("dropZone");
+    zone->setFixedWidth(560);
+    auto* browse = new QPushButton("Open a model…");
+    auto* invitation = new QVBoxLayout(zone);
+    invitation->setContentsMargins(32, 48, 32, 48);
+    invitation->setSpacing(12);
+    for (QWidget* widget : std::initializer_list<QWidget*>{
+             styledLabel("Drop a model here", "invitation"),
+             styledLabel("ONNX or Shapescope JSON: a file, several, or a folder", "muted"), browse}) {
+        invitation->addWidget(widget, 0, Qt::AlignHCenter);
+    }
+    auto* column = new QVBoxLayout;
+    column->setSpacing(4);
+    column->addStretch(2);
+    column->addWidget(zone);
+    column->addSpacing(24);
+    column->addWidget(styledLabel("EXAMPLES", "heading"));
+    for (const Example& example : examples()) {
+        QToolButton* button = linkButton(example.title);
+        column->addWidget(button);
+        connect(button, &QToolButton::clicked, this, [this, &example] { Q_EMIT exampleChosen(example.name); });
+    }
+    column->addSpacing(16);
+    column->addLayout(recent_);
+    column->addStretch(3);
+    auto* layout = new QHBoxLayout(this);
+    layout->addStretch();
+    layout->addLayout(column);
+    layout->addStretch();
+    connect(browse, &QPushButton::clicked, this, &Welcome::browseRequested);
+    connect(&preferences, &Preferences::recentFilesChanged, this, &Welcome::listRecentFiles, Qt::QueuedConnection);
+    listRecentFiles();
+}
+
+void Welcome::listRecentFiles() {
+    constexpr qsizetype kShown = 5;
+    while (const std::unique_ptr<QLayoutItem> item{recent_->takeAt(0)}) delete item->widget();
+    if (!preferences_.recentFiles().empty()) recent_->addWidget(styledLabel("RECENT", "heading"));
+    for (const QString& path : preferences_.recentFiles().mid(0, kShown)) {
+        QToolButton* button = linkButton(fontMetrics().elidedText(path, Qt::ElideMiddle, 540));
+        recent_->addWidget(button);
+        connect(button, &QToolButton::clicked, this, [this, path] { Q_EMIT fileChosen(path); });
+    }
+}
+
+} // namespace shapescope
