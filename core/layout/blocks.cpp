@@ -29,32 +29,19 @@ public:
           units_(outline.folded.units),
           grouping_(std::move(grouping)),
           local_(units_.size(), kOutside),
-          dissolved_(grouping_.scopes.size(), false) {}
+          dissolved_(findWrappers(outline.folded, grouping_)) {}
 
     void build() {
         std::vector<UnitId> all;
         for (const UnitId id : units_.ids()) all.push_back(id);
-        dissolveWrappers();
+        for (const ScopeId scope : dissolved_.ids()) {
+            if (dissolved_[scope]) outline_.byPath.emplace(pathOf(scope), Outline::kRoot);
+        }
         fill(outline_.blocks.add({}), all, {});
     }
 
 private:
     static constexpr std::size_t kOutside = SIZE_MAX;
-
-    /// A module that holds nearly everything, such as "model", would only be one more box to open.
-    void dissolveWrappers() {
-        IdVector<ScopeId, Int> counts(grouping_.scopes.size(), 0);
-        Int total = 0;
-        for (const UnitId id : units_.ids()) {
-            if (!units_[id].node) continue;
-            ++total;
-            for (ScopeId scope = grouping_.scopeOf[id]; scope; scope = grouping_.scopes[scope].parent) ++counts[scope];
-        }
-        for (const ScopeId scope : counts.ids()) {
-            dissolved_[scope] = counts[scope] * 10 >= total * 7;
-            if (dissolved_[scope] && counts[scope] > 0) outline_.byPath.emplace(pathOf(scope), Outline::kRoot);
-        }
-    }
 
     std::string pathOf(ScopeId scope) const {
         const Scope& step = grouping_.scopes[scope];

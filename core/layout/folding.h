@@ -6,6 +6,9 @@ namespace shapescope {
 
 using UnitId = Id<struct UnitTag>;
 
+/// A graph of at most this many units is shown whole at first.
+inline constexpr std::size_t kSmallGraph = 64;
+
 /// What the picture leaves out or groups. Constants are always rows of the nodes that use them.
 struct FoldOptions {
     bool shapeArithmetic = true;

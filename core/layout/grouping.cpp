@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "core/base/text.h"
 #include "core/layout/structure.h"
 
 namespace shapescope {
@@ -43,6 +44,43 @@ public:
         for (const UnitId id : folded_.units.ids()) {
             merge(before[id], after[id]);
             if (isOrphan(id)) grouping_.scopeOf[id] = before[id].value_or(ScopeId());
+        }
+    }
+
+    /// Between its modules, a large model often has a tangle of nodes that belong to none, such as those that prepare
+    /// an attention mask. Each connected tangle becomes a module, named after the input that it works on.
+    void wrapTangles(const Model& model) {
+        constexpr std::size_t kSmallestTangle = 10;
+        const IdVector<ScopeId, bool> wrappers = findWrappers(folded_, grouping_);
+        const auto isLoose = [&](UnitId id) {
+            return folded_.units[id].node && (!grouping_.scopeOf[id] || wrappers[grouping_.scopeOf[id]]);
+        };
+        IdVector<UnitId, UnitId> leader;
+        const auto find = [&](UnitId id) {
+            while (leader[id] != id) id = leader[id] = leader[leader[id]];
+            return id;
+        };
+        for (const UnitId id : folded_.units.ids()) {
+            leader.add(id);
+            for (const ValueId wire : folded_.units[id].wires) {
+                if (isLoose(id) && isLoose(folded_.sourceOf[wire])) leader[find(id)] = find(folded_.sourceOf[wire]);
+            }
+        }
+        std::map<UnitId, std::vector<UnitId>> tangles;
+        for (const UnitId id : folded_.units.ids()) {
+            if (isLoose(id)) tangles[find(id)].push_back(id);
+        }
+        UniqueNames names;
+        for (const auto& [first, units] : tangles) {
+            if (units.size() < kSmallestTangle || units.size() * 2 > folded_.units.size()) continue;
+            std::string name = "other nodes";
+            for (const UnitId id : units | std::views::reverse) {
+                for (const ValueId wire : folded_.units[id].wires) {
+                    if (!model.values[wire].producer) name = "from " + model.values[wire].name;
+                }
+            }
+            const ScopeId scope = grouping_.scopes.add({names.make(name)});
+            for (const UnitId id : units) grouping_.scopeOf[id] = scope;
         }
     }
 
@@ -96,6 +134,19 @@ private:
 
 } // namespace
 
+IdVector<ScopeId, bool> findWrappers(const FoldedGraph& folded, const Grouping& grouping) {
+    IdVector<ScopeId, Int> counts(grouping.scopes.size(), 0);
+    Int total = 0;
+    for (const UnitId id : folded.units.ids()) {
+        if (!folded.units[id].node) continue;
+        ++total;
+        for (ScopeId scope = grouping.scopeOf[id]; scope; scope = grouping.scopes[scope].parent) ++counts[scope];
+    }
+    IdVector<ScopeId, bool> wrappers;
+    for (const Int count : counts) wrappers.add(count > 0 && count * 10 >= total * 7);
+    return wrappers;
+}
+
 Grouping group(const Model& model, const Inference& inference, const FoldedGraph& folded) {
     Grouping grouping{model.scopes, {}, {}};
     for (const Unit& unit : folded.units) {
@@ -112,6 +163,7 @@ Grouping group(const Model& model, const Inference& inference, const FoldedGraph
     for (const auto& [scope, units] : members) {
         if (units.size() > kCrowded) findStructure(model, inference, folded, units, scope, grouping);
     }
+    if (folded.units.size() > kSmallGraph) assigner.wrapTangles(model);
     const Graph& graph = model.graphs[folded.graph];
     assigner.placeEnds(Unit::Kind::Input, graph.inputs.empty() ? ValueId() : graph.inputs.front());
     assigner.placeEnds(Unit::Kind::Output, graph.outputs.empty() ? ValueId() : graph.outputs.front());

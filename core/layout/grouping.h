@@ -11,6 +11,9 @@ struct Grouping {
     IdVector<UnitId, std::size_t> signatures; ///< equal for the same operator with weights of the same shapes
 };
 
+/// The modules that hold nearly everything, such as "model". They would only be one more box to open.
+IdVector<ScopeId, bool> findWrappers(const FoldedGraph& folded, const Grouping& grouping);
+
 Grouping group(const Model& model, const Inference& inference, const FoldedGraph& folded);
 
 } // namespace shapescope

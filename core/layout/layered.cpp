@@ -28,6 +28,33 @@ double lowerX(const Rows& rows, const Edge& edge) {
     return rows.vertices[edge.lower].x + edge.lowerOffset;
 }
 
+double sidewaysTravel(const Rows& rows) {
+    double sum = 0;
+    for (const Edge& edge : rows.edges) sum += std::abs(upperX(rows, edge) - lowerX(rows, edge));
+    return sum;
+}
+
+/// Labels reach to the right, so a line that passes on the left needs far less of a detour. The mirror image of an
+/// order has the same crossings, unless an open block has fixed the order of several ports.
+void placeEitherWayRound(Rows& rows, const Progress& progress) {
+    const auto ordersPorts = [&](const std::vector<std::size_t>& edges, bool Edge::*fixed) {
+        return edges.size() > 1 && rows.edges[edges[0]].*fixed;
+    };
+    std::optional<Rows> mirrored;
+    if (std::ranges::none_of(rows.vertices, [&](const Vertex& v) {
+            return ordersPorts(v.up, &Edge::lowerFixed) || ordersPorts(v.down, &Edge::upperFixed);
+        })) {
+        mirrored = rows;
+        for (std::vector<std::size_t>& row : mirrored->rows) {
+            std::ranges::reverse(row);
+            for (std::size_t i = 0; i < row.size(); ++i) mirrored->vertices[row[i]].order = i;
+        }
+        layered::placeRows(*mirrored, progress);
+    }
+    layered::placeRows(rows, progress);
+    if (mirrored && sidewaysTravel(*mirrored) < 0.85 * sidewaysTravel(rows)) rows = std::move(*mirrored);
+}
+
 /// Moves everything inside the margins and clear of the title. Returns the width.
 double fitSideways(Rows& rows, const LayeredGraph& graph) {
     double shift = -HUGE_VAL;
@@ -85,7 +112,7 @@ double Segment::xAt(double y) const {
 Arrangement arrange(const LayeredGraph& graph, const Progress& progress) {
     Rows rows = layered::makeRows(graph);
     layered::orderRows(rows, progress);
-    layered::placeRows(rows, progress);
+    placeEitherWayRound(rows, progress);
 
     Arrangement result;
     result.size.width = fitSideways(rows, graph);

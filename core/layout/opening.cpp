@@ -31,7 +31,6 @@ void setOpenDeep(const Outline& outline, BlockId block, bool isOpen, OpenBlocks&
 }
 
 OpenBlocks openToFit(SceneBuilder& builder, Extent room, const Progress& progress) {
-    constexpr std::size_t kSmallGraph = 64;
     constexpr std::size_t kMostMembers = 60;
     constexpr int kMostTries = 16;
     const Outline& outline = *builder.source()->outline;

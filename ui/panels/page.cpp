@@ -33,8 +33,8 @@ void Page::paragraph(const QString& markup) {
 
 void Page::row(std::string_view name, const QString& markup) {
     if (!std::exchange(inRows_, true)) markup_ += "<table width='100%' cellspacing='0'>";
-    markup_ += "<tr><td width='30%' style='padding:3px 6px 3px 0'>" + muted(name) +
-               "</td><td width='70%' style='padding:3px 0'>" + markup + "</td></tr>";
+    markup_ += "<tr><td width='36%' style='padding:3px 6px 3px 0'>" + muted(name) +
+               "</td><td width='64%' style='padding:3px 0'>" + markup + "</td></tr>";
 }
 
 void Page::metadata(const Metadata& entries) {
@@ -46,7 +46,7 @@ void Page::metadata(const Metadata& entries) {
         QStringList lines;
         for (const std::string_view line : split(whole, '\n')) lines += html(printable(line));
         const QString markup = "<span style='white-space:pre-wrap'>" + lines.join("<br>") + "</span>";
-        if (key.size() <= 14 && text.size() <= 60) {
+        if (key.size() <= 16 && text.size() <= 60) {
             row(key, markup);
         } else {
             paragraph(muted(key) + "<br>" + markup);
