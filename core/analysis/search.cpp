@@ -27,20 +27,8 @@ std::vector<std::string> wordsOf(std::string_view query) {
     return words;
 }
 
-bool sameLetter(char any, char lower) {
-    return (any >= 'A' && any <= 'Z' ? any - 'A' + 'a' : any) == lower;
-}
-
-bool startsWithAnyCase(std::string_view text, std::string_view lower) {
-    return text.size() >= lower.size() &&
-           std::equal(lower.begin(), lower.end(), text.begin(), [](char l, char c) { return sameLetter(c, l); });
-}
-
 TextTest containing(const std::string& lower) {
-    return [lower](std::string_view text) {
-        return std::search(text.begin(), text.end(), lower.begin(), lower.end(),
-                           [](char c, char l) { return sameLetter(c, l); }) != text.end();
-    };
+    return [lower](std::string_view text) { return text.find(lower) != std::string_view::npos; };
 }
 
 TypeTest withDim(const Inference& inference, const SymbolNames& names, const std::string& lower) {
@@ -48,7 +36,7 @@ TypeTest withDim(const Inference& inference, const SymbolNames& names, const std
     std::vector<SymbolId> partial;
     for (const SymbolId id : inference.symbols.ids()) {
         for (const std::string& name : {names[id], inference.names[id], inference.symbols[id].label}) {
-            if (startsWithAnyCase(name, lower)) (name.size() == lower.size() ? exact : partial).push_back(id);
+            if (asciiLower(name).starts_with(lower)) (name.size() == lower.size() ? exact : partial).push_back(id);
         }
     }
     return [symbols = exact.empty() ? partial : exact, number = parseInt(lower),
@@ -102,8 +90,18 @@ Query parseQuery(std::string_view text, const Inference& inference, const Symbol
 
 } // namespace
 
-std::vector<SearchHit> search(const Model& model, const Inference& inference, const SymbolNames& names,
-                              std::string_view query, const Progress& progress) {
+SearchIndex::SearchIndex(const Model& model) {
+    const auto keep = [&](std::string_view text) {
+        auto* copy = static_cast<char*>(text_.allocate(text.size() + 1, 1));
+        return std::string_view(copy, asciiLower(text).copy(copy, text.size()));
+    };
+    for (const Node& node : model.nodes) nodes.add({keep(node.op), keep(node.name), node.scope});
+    for (const Value& value : model.values)
+        values.add({keep(value.name), value.kind == ValueKind::Intermediate ? value.producer : NodeId()});
+}
+
+std::vector<SearchHit> search(const Model& model, const SearchIndex& index, const Inference& inference,
+                              const SymbolNames& names, std::string_view query, const Progress& progress) {
     const Query parsed = parseQuery(query, inference, names);
     const auto typeMatches = [&](ValueId value) {
         return value &&
@@ -115,18 +113,18 @@ std::vector<SearchHit> search(const Model& model, const Inference& inference, co
         auto& found = inScope.emplace_back(model.scopes.size(), false);
         for (const ScopeId id : model.scopes.ids()) {
             const Scope& scope = model.scopes[id];
-            found[id] = (scope.parent && found[scope.parent]) || test(scope.name);
+            found[id] = (scope.parent && found[scope.parent]) || test(asciiLower(scope.name));
         }
     }
-    const auto nodeMatches = [&](const Node& node) {
-        if (!std::ranges::all_of(parsed.operators,
-                                 [&](const std::string& op) { return startsWithAnyCase(node.op, op); }))
+    const auto nodeMatches = [&](NodeId id) {
+        const SearchIndex::NodeEntry& node = index.nodes[id];
+        if (!std::ranges::all_of(parsed.operators, [&](const std::string& op) { return node.op.starts_with(op); }))
             return false;
         for (std::size_t i = 0; i < parsed.texts.size(); ++i) {
             if (!(node.scope && inScope[i][node.scope]) && !parsed.texts[i](node.op) && !parsed.texts[i](node.name))
                 return false;
         }
-        return parsed.types.empty() || std::ranges::any_of(node.outputs, typeMatches);
+        return parsed.types.empty() || std::ranges::any_of(model.nodes[id].outputs, typeMatches);
     };
 
     std::vector<SearchHit> hits;
@@ -136,16 +134,16 @@ std::vector<SearchHit> search(const Model& model, const Inference& inference, co
     for (const Graph& graph : model.graphs) {
         for (const NodeId id : wantsNodes ? std::span(graph.nodes) : std::span<const NodeId>()) {
             if (id.index() % 1024 == 0) progress.throwIfCancelled();
-            listedNodes[id] = nodeMatches(model.nodes[id]);
+            listedNodes[id] = nodeMatches(id);
             if (listedNodes[id]) hits.push_back({.node = id});
         }
         for (const ValueId id : wantsValues ? std::span(graph.values) : std::span<const ValueId>()) {
             if (id.index() % 1024 == 0) progress.throwIfCancelled();
-            const Value& value = model.values[id];
+            const SearchIndex::ValueEntry& value = index.values[id];
             // Exporters name a result after its node, which would list everything twice.
-            if (value.kind == ValueKind::Intermediate && value.producer && listedNodes[value.producer]) continue;
-            if (typeMatches(id) &&
-                std::ranges::all_of(parsed.texts, [&](const TextTest& test) { return test(value.name); }))
+            if (value.namesake && listedNodes[value.namesake]) continue;
+            if (std::ranges::all_of(parsed.texts, [&](const TextTest& test) { return test(value.name); }) &&
+                typeMatches(id))
                 hits.push_back({.value = id});
         }
     }

@@ -35,6 +35,35 @@ bool isUnremarkable(const Node& node, const Attribute& attribute) {
     return numbers && std::ranges::all_of(*numbers, [&](Int number) { return number == usual; });
 }
 
+/// Breaks after the commas between axes, not after those inside min() or max().
+std::vector<StyledText> wrapped(StyledText text, std::size_t columns, std::size_t indent) {
+    if (plainText(text).size() <= columns) return {std::move(text)};
+    std::vector<StyledText> axes(1);
+    int depth = 0;
+    for (const Span& span : text) {
+        Span piece = span;
+        piece.text.clear();
+        for (const char c : span.text) {
+            depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+            const bool breaks = c == ' ' && depth == 0 && piece.text.ends_with(',');
+            if (!breaks) piece.text += c;
+            if (!breaks) continue;
+            axes.back().push_back(piece);
+            axes.emplace_back();
+            piece.text.clear();
+        }
+        if (!piece.text.empty()) axes.back().push_back(piece);
+    }
+    std::vector<StyledText> lines{axes.front()};
+    for (const StyledText& axis : axes | std::views::drop(1)) {
+        const bool fits = plainText(lines.back()).size() + 1 + plainText(axis).size() <= columns;
+        if (!fits) lines.emplace_back();
+        append(lines.back(), Span{std::string(fits ? 1 : indent, ' ')});
+        append(lines.back(), axis);
+    }
+    return lines;
+}
+
 /// Whole pixels in steps of four, so that like blocks get the very same layout and share it.
 double rounded(double width) {
     return std::ceil(width / 4) * 4;
@@ -146,9 +175,10 @@ Card CardWriter::blockCard(const Block& block, const Binding* binding) const {
         facts.push_back(humanCount(block.parameters) + (block.parameters == 1 ? " parameter" : " parameters"));
     Card card{blockTitle(block), joined(facts, " · ")};
     if (block.inputCount + block.outputCount > 0) {
-        card.rows.push_back({fmt::format("holds {} and {} of the graph", counted(block.inputCount, "input"),
-                                         counted(block.outputCount, "output")),
-                             {}});
+        std::vector<std::string> ends;
+        if (block.inputCount > 0) ends.push_back(counted(block.inputCount, "input"));
+        if (block.outputCount > 0) ends.push_back(counted(block.outputCount, "output"));
+        card.rows.push_back({"holds " + joined(ends, " and "), {}});
     }
     for (const ValueId link : block.links) card.rows.push_back(linkRow(link, binding));
     return card;
@@ -167,17 +197,24 @@ Card CardWriter::card(Member member, const Binding* binding) const {
                                                                         : ""};
 }
 
-std::vector<StyledText> CardWriter::label(ValueId value, const Binding* binding) const {
+std::vector<StyledText> CardWriter::label(ValueId value, const Binding* binding, std::size_t columns) const {
     const TensorType& type = inference_.types[value];
-    std::vector<StyledText> lines{sized(binding, display_.shapes == ShapeMode::Sizes,
-                                        [&](const Binding* sizes) { return types_.type(type, sizes); })};
-    if (display_.shapes == ShapeMode::Both && hasSymbolicSize(type)) {
-        const StyledText sizes =
-            sized(binding, true, [&](const Binding* values) { return types_.shape(type, values); });
-        if (binding && plainText(sizes) == plainText(types_.shape(type))) return lines; // no symbol has a value yet
-        const std::size_t indent = infoOf(type.dtype).shortName.size() - 1;             // so that the brackets line up
-        append(lines.emplace_back(StyledText{{std::string(indent, ' ') + "= ", Span::Style::Muted}}), sizes);
+    const std::size_t indent = infoOf(type.dtype).shortName.size() + 1; // so that the brackets line up
+    std::vector<StyledText> lines = wrapped(sized(binding, display_.shapes == ShapeMode::Sizes,
+                                                  [&](const Binding* sizes) { return types_.type(type, sizes); }),
+                                            columns, indent + 1);
+    if (display_.shapes != ShapeMode::Both || !type.shape || !hasSymbolicSize(type)) return lines;
+
+    StyledText sizes{{std::string(indent - 2, ' ') + "= ", Span::Style::Muted}, {"["}};
+    bool anyValue = !binding;
+    for (const Dim& dim : *type.shape) {
+        const bool hasValue = binding && dim.size.isSymbolic() && (*binding)(dim.size);
+        anyValue = anyValue || hasValue;
+        append(sizes, hasValue || !dim.size.isSymbolic() ? types_.size(dim.size, binding)
+                                                         : StyledText{{binding ? "_" : "0000", Span::Style::Muted}});
+        append(sizes, Span{&dim == &type.shape->back() ? "]" : ", "});
     }
+    if (anyValue) lines.push_back(std::move(sizes));
     return lines;
 }
 
@@ -199,9 +236,11 @@ Extent CardWriter::measure(Member member, const TextWidth& width) const {
     return {rounded(std::max(kNarrowest, widest + 2 * kPadding)), (member.block ? kClosedBlock : kHeader) + rows};
 }
 
-Extent CardWriter::measureLabel(ValueId value, const TextWidth& width) const {
+Extent CardWriter::measureLabel(ValueId value, const TextWidth& width, bool crowded) const {
+    constexpr std::size_t kColumns = 56;
+    constexpr std::size_t kCrowdedColumns = 30;
     Extent size;
-    for (const StyledText& line : label(value, nullptr)) {
+    for (const StyledText& line : label(value, nullptr, crowded ? kCrowdedColumns : kColumns)) {
         size = {std::max(size.width, rounded(width(plainText(line), Font::Mono))), size.height + metrics::kLabelLine};
     }
     return size;

@@ -62,14 +62,15 @@ public:
 
     /// Without a binding, texts are as long as they can get at any sizes, which is what to measure.
     Card card(Member member, const Binding* binding) const;
-    /// One line, or two where both symbols and sizes are shown.
-    std::vector<StyledText> label(ValueId value, const Binding* binding) const;
+    /// Its lines break between axes to stay within `columns` characters.
+    std::vector<StyledText> label(ValueId value, const Binding* binding, std::size_t columns) const;
     /// For the header of an open block.
     static std::string blockTitle(const Block& block);
     static std::string blockNote(const Block& block);
 
     Extent measure(Member member, const TextWidth& width) const;
-    Extent measureLabel(ValueId value, const TextWidth& width) const;
+    /// A `crowded` label is one of many side by side, and is kept narrower.
+    Extent measureLabel(ValueId value, const TextWidth& width, bool crowded) const;
 
 private:
     Card nodeCard(UnitId id, const Binding* binding) const;

@@ -6,7 +6,7 @@ namespace shapescope {
 
 using UnitId = Id<struct UnitTag>;
 
-/// A graph of at most this many units is shown whole at first.
+/// A graph of at most this many units needs no blocks beyond those that the file names.
 inline constexpr std::size_t kSmallGraph = 64;
 
 /// What the picture leaves out or groups. Constants are always rows of the nodes that use them.

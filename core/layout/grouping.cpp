@@ -9,9 +9,6 @@
 namespace shapescope {
 namespace {
 
-// More units than this side by side in one module get blocks from their structure.
-constexpr std::size_t kCrowded = 120;
-
 std::size_t signatureOf(const Model& model, const Inference& inference, const Unit& unit) {
     if (!unit.node) return 0;
     const Node& node = model.nodes[unit.node];
@@ -87,7 +84,7 @@ public:
     /// A cache has an input and an output for every layer; those go into their layer.
     void placeEnds(Unit::Kind kind, ValueId keptOutside) {
         constexpr Int kFew = 4;
-        constexpr Int kTooMany = 32;
+        constexpr Int kMostOutside = 12;
         const Int count = std::ranges::count(folded_.units, kind, &Unit::kind);
         if (count <= kFew) return;
         IdVector<UnitId, std::optional<ScopeId>> neighbours(folded_.units.size());
@@ -98,10 +95,11 @@ public:
                       grouping_.scopeOf[kind == Unit::Kind::Input ? id : source]);
             }
         }
+        Int outside = 0;
         for (const UnitId id : folded_.units.ids()) {
             if (folded_.units[id].kind != kind || folded_.units[id].value == keptOutside) continue;
             const ScopeId scope = neighbours[id].value_or(ScopeId());
-            if (count > kTooMany || isInNumberedModule(scope)) grouping_.scopeOf[id] = scope;
+            if (isInNumberedModule(scope) || ++outside > kMostOutside) grouping_.scopeOf[id] = scope;
         }
     }
 
@@ -161,7 +159,7 @@ Grouping group(const Model& model, const Inference& inference, const FoldedGraph
         if (folded.units[id].node) members[grouping.scopeOf[id]].push_back(id);
     }
     for (const auto& [scope, units] : members) {
-        if (units.size() > kCrowded) findStructure(model, inference, folded, units, scope, grouping);
+        if (units.size() > kSmallGraph) findStructure(model, inference, folded, units, scope, grouping);
     }
     if (folded.units.size() > kSmallGraph) assigner.wrapTangles(model);
     const Graph& graph = model.graphs[folded.graph];

@@ -17,8 +17,6 @@ using layered::Rows;
 using layered::Vertex;
 
 constexpr double kArrowRoom = 7;
-// A box this much shorter than its row sits at the bottom, next to its label.
-constexpr double kTallRow = 90;
 
 double upperX(const Rows& rows, const Edge& edge) {
     return rows.vertices[edge.upper].x + edge.upperOffset;
@@ -132,8 +130,9 @@ Arrangement arrange(const LayeredGraph& graph, const Progress& progress) {
     }
     result.size.height = bottoms.back() = std::max(bottoms.back(), graph.minLength);
     const auto topOf = [&](const Vertex& vertex) {
-        const bool sinks =
-            vertex.isBox() && !vertex.down.empty() && bottoms[vertex.row] - tops[vertex.row] - vertex.length > kTallRow;
+        // A box with several labels moves down to them.
+        const bool sinks = vertex.isBox() && vertex.down.size() > 1 &&
+                           bottoms[vertex.row] - tops[vertex.row] - vertex.length > layered::kTallRow;
         return sinks || vertex.row + 1 == count ? bottoms[vertex.row] - vertex.length : tops[vertex.row];
     };
 
@@ -142,13 +141,15 @@ Arrangement arrange(const LayeredGraph& graph, const Progress& progress) {
         for (const std::size_t id : rows.rows[r]) {
             const Vertex& vertex = rows.vertices[id];
             const auto net = static_cast<std::size_t>(vertex.net);
-            if (vertex.isBox()) {
-                result.boxes[id] = {vertex.x - vertex.left, topOf(vertex), vertex.left + vertex.right, vertex.length};
-                band.boxes.push_back(vertex.box);
-            } else if (vertex.right > 0) {
+            if (vertex.hasLabel) {
                 const Extent label = graph.nets[net].label;
-                result.labels[net] = {vertex.x + vertex.right - label.width, tops[r], label.width, label.height};
+                result.labels[net] = {vertex.x + layered::kLabelOffset,
+                                      tops[r] + (vertex.isBox() ? vertex.length + 4 : 0), label.width, label.height};
                 band.labels.push_back(vertex.net);
+            }
+            if (vertex.isBox()) {
+                result.boxes[id] = {vertex.x - vertex.left, topOf(vertex), graph.boxes[id].width, vertex.length};
+                band.boxes.push_back(vertex.box);
             } else if (r == 0 || r + 1 == count) {
                 (r == 0 ? result.entries : result.exits)[net] = vertex.x;
             }

@@ -34,7 +34,8 @@ OpenBlocks openToFit(SceneBuilder& builder, Extent room, const Progress& progres
     constexpr std::size_t kMostMembers = 60;
     constexpr int kMostTries = 16;
     const Outline& outline = *builder.source()->outline;
-    if (outline.folded.units.size() <= kSmallGraph) return openLevels(outline, kAllLevels);
+    constexpr Int kFewNodes = 100;
+    if (outline.blocks[Outline::kRoot].nodeCount <= kFewNodes) return openLevels(outline, kAllLevels);
 
     OpenBlocks open = openLevels(outline, 0);
     const auto fits = [&] {

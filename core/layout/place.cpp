@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <unordered_map>
 
 #include "core/layout/rows.h"
 
@@ -128,6 +129,8 @@ private:
     }
 
     void makeColumns() {
+        constexpr double kToleratedDrift = 120;
+        std::unordered_map<std::size_t, std::size_t> firstOpenBlock;
         for (const auto& row : graph_.rows) {
             for (const std::size_t id : row) {
                 const auto& up = graph_.vertices[id].up;
@@ -141,6 +144,13 @@ private:
                 const Edge& edge = graph_.edges[*straight];
                 columnOf_[id] = columnOf_[edge.upper];
                 shift_[id] = shift_[edge.upper] + edge.upperOffset - edge.lowerOffset;
+                if (!edge.lowerFixed) continue;
+                // A line leaves an open block elsewhere than it entered. Kept straight from one to the next, a series
+                // of them would walk off sideways; so they are stacked, and the line between them bends.
+                const Vertex& block = graph_.vertices[id];
+                const auto [first, isFirst] = firstOpenBlock.try_emplace(columnOf_[id], id);
+                const double stacked = shift_[first->second] - graph_.vertices[first->second].left + block.left;
+                if (!isFirst && std::abs(shift_[id] - stacked) > kToleratedDrift) shift_[id] = stacked;
             }
         }
         lefts_.resize(x_.size());

@@ -6,7 +6,6 @@ namespace shapescope::layered {
 namespace {
 
 constexpr int kBorder = LayeredGraph::kBorder;
-constexpr double kLabelOffset = 7;
 
 class Ranker {
 public:
@@ -88,7 +87,14 @@ Rows makeRows(const LayeredGraph& graph) {
         result.edges.push_back({upper, lower, upperPort.value_or(a.left) - a.left, lowerPort.value_or(b.left) - b.left,
                                 upperPort.has_value(), lowerPort.has_value(), net});
     };
+    std::vector<double> rowLengths(result.rows.size(), 0);
+    std::vector<int> netCounts(graph.boxes.size(), 0);
+    for (const LayeredGraph::Net& net : graph.nets) {
+        if (net.source.box != kBorder) ++netCounts[static_cast<std::size_t>(net.source.box)];
+    }
     for (int box = 0; const Extent size : graph.boxes) {
+        double& length = rowLengths[2 * ranker.rankOf({box})];
+        length = std::max(length, size.height);
         addVertex({2 * ranker.rankOf({box}), size.width / 2, size.width / 2, size.height, box});
         ++box;
     }
@@ -96,13 +102,22 @@ Rows makeRows(const LayeredGraph& graph) {
         const std::size_t firstRow = 2 * ranker.sourceRank(net);
         std::vector<std::size_t> trunk{net.source.box == kBorder ? addVertex({.row = 0, .net = index})
                                                                  : static_cast<std::size_t>(net.source.box)};
+        // Beside an open block there is room for the label right under its box.
+        Vertex& source = result.vertices[trunk[0]];
+        const bool labelsSource = net.label.width > 0 && source.isBox() && netCounts[trunk[0]] == 1 &&
+                                  rowLengths[firstRow] - source.length - net.label.height > kTallRow;
+        if (labelsSource) {
+            source.net = index;
+            source.hasLabel = true;
+            source.right = std::max(source.right, kLabelOffset + net.label.width);
+        }
         for (const LayeredGraph::End& sink : net.sinks) {
             const std::size_t row = 2 * ranker.rankOf(sink);
             while (firstRow + trunk.size() < row) {
-                const bool labelled = trunk.size() == 1 && net.label.width > 0;
+                const bool labelled = trunk.size() == 1 && net.label.width > 0 && !labelsSource;
                 const std::size_t next =
                     addVertex({firstRow + trunk.size(), 0, labelled ? kLabelOffset + net.label.width : 0,
-                               labelled ? net.label.height : 0, -1, index});
+                               labelled ? net.label.height : 0, -1, index, labelled});
                 addEdge(trunk.back(), next, index, trunk.size() == 1 ? net.source.port : std::nullopt, {});
                 trunk.push_back(next);
             }

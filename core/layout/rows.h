@@ -13,7 +13,8 @@ struct Vertex {
     double right = 0;
     double length = 0;
     int box = -1;
-    int net = -1;
+    int net = -1; ///< the one that it is a point of, or whose label it carries
+    bool hasLabel = false;
     std::size_t order = 0;
     double x = 0;
     std::vector<std::size_t> up = {}; ///< edges
@@ -33,6 +34,10 @@ struct Edge {
     int net = 0;
     bool straight = false;
 };
+
+/// A box that is this much shorter than its row would be far from the labels in the next.
+inline constexpr double kTallRow = 90;
+inline constexpr double kLabelOffset = 7;
 
 struct Rows {
     std::vector<Vertex> vertices; ///< the boxes first

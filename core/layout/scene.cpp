@@ -104,8 +104,7 @@ SceneBuilder::SceneBuilder(std::shared_ptr<const SceneSource> source, TextWidth 
       writer_(source_->cardWriter()),
       latest_(source_->outline->blocks.size()),
       blockSizes_(source_->outline->blocks.size()),
-      unitSizes_(source_->outline->folded.units.size()),
-      labelSizes_(source_->document->model().values.size()) {}
+      unitSizes_(source_->outline->folded.units.size()) {}
 
 Scene SceneBuilder::build(const OpenBlocks& open, BlockId root, const Progress& progress) {
     const std::scoped_lock lock(mutex_);
@@ -167,15 +166,25 @@ LayeredGraph SceneBuilder::describe(const Level& level) {
             static_cast<std::size_t>(std::ranges::lower_bound(passages, value, {}, &Passage::value) - passages.begin());
         return {member, (arriving ? inner->arrangement->entries : inner->arrangement->exits)[net]};
     };
+    constexpr int kCrowd = 3;
+    std::vector<int> arrivals(block.members.size(), 0);
+    for (const Passage& passage : block.passages) {
+        for (const int member : passage.to) {
+            if (member != Passage::kBorder && passage.from != Passage::kBorder)
+                ++arrivals[static_cast<std::size_t>(member)];
+        }
+    }
     for (const Passage& passage : block.passages) {
         LayeredGraph::Net& net =
             graph.nets.emplace_back(LayeredGraph::Net{end(passage.from, passage.value, false), {}});
         for (const int member : passage.to) net.sinks.push_back(end(member, passage.value, true));
         // A value is labelled where it first comes into view.
         if (passage.from == Passage::kBorder || net.source.port) continue;
-        Extent& size = labelSizes_[passage.value];
-        if (size.width == 0) size = turned(writer_.measureLabel(passage.value, textWidth_), direction);
-        net.label = size;
+        const bool crowded = std::ranges::any_of(passage.to, [&](int member) {
+            return member != Passage::kBorder && arrivals[static_cast<std::size_t>(member)] >= kCrowd;
+        });
+        net.label = turned(writer_.measureLabel(passage.value, textWidth_, crowded || direction == Direction::Right),
+                           direction);
     }
     return graph;
 }

@@ -77,7 +77,6 @@ private:
     IdVector<BlockId, std::shared_ptr<const Level>> latest_;
     IdVector<BlockId, Extent> blockSizes_;
     IdVector<UnitId, Extent> unitSizes_;
-    IdVector<ValueId, Extent> labelSizes_;
     std::unordered_multimap<std::size_t, std::pair<LayeredGraph, std::shared_ptr<const Arrangement>>> arrangements_;
     std::size_t done_ = 0;
 };

@@ -95,8 +95,10 @@ void Canvas::startAtInputs() {
     const Direction direction = scene_.direction();
     const Rect bounds = turned(scene_.bounds(), direction);
     const Extent view = turned(Extent{width() - 2 * kMargin, height() - 2 * kMargin}, direction);
-    const double zoom = fittingZoom() >= kLegibleZoom * 0.9 ? std::min(1.0, fittingZoom())
-                                                            : std::clamp(view.width / bounds.width, kLegibleZoom, 1.0);
+    // All of it if that is still legible; most of it if that helps; otherwise its beginning, at full size.
+    const double zoom = fittingZoom() >= kLegibleZoom * 0.85 ? std::min(1.0, fittingZoom())
+                        : fittingZoom() >= kLegibleZoom / 2  ? kLegibleZoom
+                                                             : std::clamp(view.width / bounds.width, kLegibleZoom, 1.0);
 
     const Graph& graph = session_.model().graphs[session_.graph()];
     const Member first =

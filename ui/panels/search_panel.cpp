@@ -66,6 +66,9 @@ SearchPanel::SearchPanel(Session& session, QWidget* parent)
     connect(list_, &QAbstractItemView::clicked, this, reveal);
     connect(&job_, &Job::failed, this, [this](const QString& cause) { showHits({}, cause); });
     connect(&session, &Session::documentChanged, this, [this] {
+        index_ = std::async(std::launch::deferred, [model = session_.document().sharedModel()] {
+            return std::make_shared<const SearchIndex>(*model);
+        });
         showHits({}, {}); // the old ones point into the old model
         run();
     });
@@ -77,10 +80,10 @@ void SearchPanel::setQuery(const QString& query) {
 
 void SearchPanel::run() {
     if (!session_.isLoaded() || query_.trimmed().isEmpty()) return job_.cancel();
-    job_.start([this, document = session_.sharedDocument(), names = session_.names(),
+    job_.start([this, index = index_, document = session_.sharedDocument(), names = session_.names(),
                 query = query_.toStdString()](const Progress& progress) -> std::function<void()> {
         auto hits = std::make_shared<std::vector<SearchHit>>(
-            search(document->model(), document->inference(), names, query, progress));
+            search(document->model(), *index.get(), document->inference(), names, query, progress));
         return [this, hits] {
             const QString summary = hits->empty()
                                         ? "Nothing matches. Try a name, op:Conv, dtype:f16, dim:seq or re:^input."

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QWidget>
+#include <future>
 
 #include "ui/models/results_model.h"
 #include "ui/state/session.h"
@@ -31,6 +32,7 @@ private:
 
     Session& session_;
     QString query_;
+    std::shared_future<std::shared_ptr<const SearchIndex>> index_; ///< made by the first search that needs it
     ResultsModel model_;
     QLabel* summary_;
     QTableView* list_;

@@ -119,7 +119,8 @@ void CardPainter::blockHeader(const Block& block, const QRectF& rect, double bus
 }
 
 void CardPainter::label(ValueId value, const QRectF& rect) {
-    const std::vector<StyledText> lines = writer_.label(value, &appearance_.binding);
+    const auto columns = static_cast<std::size_t>(rect.width() / text_.width("0", Font::Mono) + 0.01);
+    const std::vector<StyledText> lines = writer_.label(value, &appearance_.binding, columns);
     QPointF left(rect.left(), rect.center().y() - kLabelLine * (static_cast<double>(lines.size()) - 1) / 2);
     for (const StyledText& line : lines) {
         spans(line, left, rect.width(), false);
