@@ -29,24 +29,27 @@ MaybeInt activationBytes(const TensorType& type, const Binding& binding) {
 } // namespace
 
 Int parameterCount(const Value& value, const TensorType& type) {
-    if (value.kind != ValueKind::Weight && !value.constant) return 0;
+    const bool isIndex = type.dtype == DType::Int64 || type.dtype == DType::Int32 || type.dtype == DType::Bool;
+    if (value.kind != ValueKind::Weight && (!value.constant || isIndex)) return 0;
     const auto dims = type.shape ? constantsOf(*type.shape) : std::nullopt;
     const Int count = value.constant && value.constant->storedCount ? *value.constant->storedCount
                       : dims                                        ? productOf(*dims).value_or(0)
                                                                     : 0;
-    const bool learnt =
-        count > 1 && type.dtype != DType::Int64 && type.dtype != DType::Int32 && type.dtype != DType::Bool;
-    return value.kind == ValueKind::Weight || learnt ? count : 0;
+    return value.kind == ValueKind::Weight || count > 1 ? count : 0;
 }
 
 CostModel::CostModel(const Model& model, const Inference& inference) {
+    IdVector<GraphId, bool> isDead(model.graphs.size(), false);
+    for (const GraphId body : inference.deadBranches) isDead[body] = true;
+    for (const GraphId id : model.graphs.ids())
+        isDead[id] = isDead[id] || (model.graphs[id].parent && isDead[model.graphs[id].parent]);
     for (const ValueId id : model.values.ids()) {
         const Value& value = model.values[id];
         const TensorType& type = inference.types[id];
         const Int count = parameterCount(value, type);
         parameters_ = checkedAdd(parameters_, count).value_or(kMaxInt);
         weightBytes_ = checkedAdd(weightBytes_, bytesOf(type.dtype, count).value_or(0)).value_or(kMaxInt);
-        if (value.constant || value.kind == ValueKind::Weight || type.omitted) continue;
+        if (value.constant || value.kind == ValueKind::Weight || type.omitted || isDead[value.graph]) continue;
         tensorCount_ += 1;
         unknownCount_ += type.isComplete() || !type.gap ? 0 : 1;
     }

@@ -19,7 +19,7 @@ public:
     /// The most bytes of the main graph's inputs and results that are alive at once, in the file's order of nodes.
     MaybeInt peakActivationBytes(const Binding& binding) const;
 
-    /// Of the values that are neither weights nor constants: how many there are, and how many lack a dtype or a size.
+    /// Of the values that a run can compute or is given: how many there are, and how many lack a dtype or a size.
     Int tensorCount() const { return tensorCount_; }
     Int unknownCount() const { return unknownCount_; }
 

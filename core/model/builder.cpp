@@ -7,12 +7,31 @@
 
 namespace shapescope {
 
-std::size_t ModelBuilder::NameHash::operator()(const NameKey& key) const {
-    return std::hash<std::string_view>()(key.name) + key.owner;
+namespace {
+
+std::size_t hashWithin(std::size_t owner, std::string_view name) {
+    return mixHash(owner, std::hash<std::string_view>()(name));
 }
+
+auto isValue(const Model& model, GraphId graph, std::string_view name) {
+    return
+        [&model, graph, name](ValueId id) { return model.values[id].graph == graph && model.values[id].name == name; };
+}
+
+} // namespace
 
 ModelBuilder::ModelBuilder(std::string format) {
     model_.format = std::move(format);
+}
+
+void ModelBuilder::reserve(std::size_t nodes, std::size_t values) {
+    model_.nodes.reserve(nodes);
+    model_.values.reserve(values);
+    values_.reserve(values);
+}
+
+ValueId& ModelBuilder::placeOfValue(GraphId graph, std::string_view name) {
+    return values_.place(hashWithin(graph.index(), name), isValue(model_, graph, name));
 }
 
 GraphId ModelBuilder::addGraph(std::string_view name, GraphKind kind, GraphId parent) {
@@ -29,14 +48,13 @@ ValueId ModelBuilder::newValue(GraphId graph, std::string name) {
 }
 
 ValueId ModelBuilder::value(GraphId graph, std::string_view name) {
-    ValueId& id = values_[{graph.index(), name}];
+    ValueId& id = placeOfValue(graph, name);
     if (!id) id = newValue(graph, std::string(name));
     return id;
 }
 
 ValueId ModelBuilder::findOwnValue(GraphId graph, std::string_view name) const {
-    const auto found = values_.find({graph.index(), name});
-    return found == values_.end() ? ValueId() : found->second;
+    return values_.find(hashWithin(graph.index(), name), isValue(model_, graph, name));
 }
 
 ValueId ModelBuilder::findVisibleValue(GraphId graph, std::string_view name) const {
@@ -60,7 +78,7 @@ NodeId ModelBuilder::addNode(Node node, std::span<const std::string_view> inputs
         if (output) {
             const Value& existing = model_.values[output];
             if (existing.producer || existing.kind == ValueKind::Input || existing.kind == ValueKind::Weight) {
-                output = values_[{node.graph.index(), name}] = newValue(node.graph, std::string(name));
+                output = placeOfValue(node.graph, name) = newValue(node.graph, std::string(name));
                 redefined_.push_back(output);
             }
             model_.values[output].producer = id;
@@ -85,7 +103,9 @@ ScopeId ModelBuilder::scope(std::span<const std::string_view> path) {
     ScopeId current;
     for (const std::string_view step : path.first(std::min(path.size(), kMaxDepth))) {
         if (step.empty()) continue;
-        ScopeId& child = scopes_[{current.index(), step}];
+        ScopeId& child = scopes_.place(hashWithin(current.index(), step), [&](ScopeId id) {
+            return model_.scopes[id].parent == current && model_.scopes[id].name == step;
+        });
         if (!child) child = model_.scopes.add({std::string(step), current});
         current = child;
     }

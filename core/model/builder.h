@@ -1,15 +1,14 @@
 #pragma once
 
-#include <memory_resource>
 #include <span>
-#include <unordered_map>
 
+#include "core/base/id_table.h"
 #include "core/base/text.h"
 #include "core/model/model.h"
 
 namespace shapescope {
 
-/// Builds a Model for a reader whose file joins values by name. Every name must stay alive until `finish`.
+/// Builds a Model for a reader whose file joins values by name. The inputs' names must stay alive until `finish`.
 class ModelBuilder {
 public:
     static constexpr int kMaxGraphNesting = 64;
@@ -18,6 +17,8 @@ public:
     explicit ModelBuilder(std::string format);
 
     Model& model() { return model_; }
+    /// Saves moving everything as the model grows.
+    void reserve(std::size_t nodes, std::size_t values);
 
     /// The first graph is the main one. A body sees the values of `parent` and of the graphs around that.
     GraphId addGraph(std::string_view name, GraphKind kind, GraphId parent = {});
@@ -37,29 +38,21 @@ public:
     Model finish();
 
 private:
-    struct NameKey {
-        std::size_t owner;
-        std::string_view name;
-        bool operator==(const NameKey&) const = default;
-    };
-    struct NameHash {
-        std::size_t operator()(const NameKey& key) const;
-    };
     struct LateInput {
         NodeId node;
         std::size_t position;
         std::string_view name;
     };
 
+    ValueId& placeOfValue(GraphId graph, std::string_view name);
     ValueId newValue(GraphId graph, std::string name);
     ValueId findVisibleValue(GraphId graph, std::string_view name) const;
     void renameRedefinedValues();
 
     Model model_;
     UniqueNames graphNames_;
-    std::pmr::monotonic_buffer_resource arena_; // freeing 200,000 map entries one by one is a tenth of a load
-    std::pmr::unordered_map<NameKey, ValueId, NameHash> values_{&arena_};
-    std::pmr::unordered_map<NameKey, ScopeId, NameHash> scopes_{&arena_};
+    IdTable<ValueId> values_;
+    IdTable<ScopeId> scopes_;
     std::vector<LateInput> lateInputs_;
     std::vector<ValueId> redefined_;
 };

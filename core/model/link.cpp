@@ -2,26 +2,31 @@
 
 #include <fmt/format.h>
 #include <algorithm>
-#include <memory_resource>
-#include <unordered_set>
 
+#include "core/base/id_table.h"
 #include "core/base/text.h"
 
 namespace shapescope {
 namespace {
 
 void nameNodes(Model& model, const Graph& graph) {
-    std::pmr::monotonic_buffer_resource arena;
-    std::pmr::unordered_set<std::string_view> taken(graph.nodes.size(), &arena);
+    IdTable<NodeId> taken;
+    taken.reserve(graph.nodes.size());
+    const auto take = [&](NodeId id) {
+        const std::string& name = model.nodes[id].name;
+        NodeId& holder =
+            taken.place(std::hash<std::string>()(name), [&](NodeId other) { return model.nodes[other].name == name; });
+        holder = holder ? holder : id;
+        return holder == id;
+    };
     std::vector<std::size_t> unnamed;
     for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
-        const std::string& name = model.nodes[graph.nodes[i]].name;
-        if (name.empty() || !taken.insert(name).second) unnamed.push_back(i);
+        if (model.nodes[graph.nodes[i]].name.empty() || !take(graph.nodes[i])) unnamed.push_back(i);
     }
     for (const std::size_t position : unnamed) {
         Node& node = model.nodes[graph.nodes[position]];
         node.name = fmt::format("{}_{}", node.name.empty() ? node.op : node.name, position);
-        while (!taken.insert(node.name).second) node.name += '_';
+        while (!take(graph.nodes[position])) node.name += '_';
     }
 }
 

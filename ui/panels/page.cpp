@@ -1,5 +1,6 @@
 #include "ui/panels/page.h"
 
+#include <QApplication>
 #include <QDesktopServices>
 #include <QScrollBar>
 
@@ -94,6 +95,14 @@ PageView::PageView(Session& session, QWidget* parent) : QTextBrowser(parent), se
     setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
     setTextInteractionFlags(Qt::TextBrowserInteraction);
     document()->setDocumentMargin(12);
+    document()->setUndoRedoEnabled(false);
+    // A page is laid out again at every step of a slider; shaping and a scroll bar that comes and goes would triple
+    // that.
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
+    QFont unshaped = QApplication::font();
+    unshaped.setStyleStrategy(fontFor(Font::Body).styleStrategy());
+    unshaped.setKerning(false);
+    setFont(unshaped);
     connect(this, &QTextBrowser::anchorClicked, this, &PageView::follow, Qt::QueuedConnection);
 }
 
@@ -101,7 +110,7 @@ void PageView::present(const QString& markup, bool fromTop) {
     if (std::exchange(shown_, markup) == markup) return;
     const int position = verticalScrollBar()->value();
     setHtml(markup);
-    if (!fromTop) verticalScrollBar()->setValue(position);
+    if (!fromTop && position > 0) verticalScrollBar()->setValue(position);
 }
 
 void PageView::follow(const QUrl& url) {

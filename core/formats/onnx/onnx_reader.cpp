@@ -183,6 +183,7 @@ private:
             builder_.notice(Severity::Warning, "no-opset",
                             "The file imports no operator set, so the newest is assumed. It may be cut short.");
         }
+        hasFunctions_ = !functions.empty();
         readGraph(*graph, GraphKind::Main, {}, "main");
         model().graphs[Model::kMainGraph].opsets = std::move(opsets);
         for (const std::string_view function : functions) readFunction(function);
@@ -217,9 +218,9 @@ private:
             model().graphs[id].metadata.emplace_back(readEntry(entry));
         if (kind == GraphKind::Main) {
             mainNodeCount_ = parts[graph_field::Node].size();
-            model().nodes.reserve(mainNodeCount_);
-            model().values.reserve(mainNodeCount_ + parts[graph_field::Initializer].size() +
-                                   parts[graph_field::Input].size());
+            // A little more, for bodies and for nodes with several results.
+            const std::size_t nodes = mainNodeCount_ + mainNodeCount_ / 8;
+            builder_.reserve(nodes, nodes + parts[graph_field::Initializer].size() + parts[graph_field::Input].size());
         }
 
         for (const std::string_view input : parts[graph_field::Input]) {
@@ -282,6 +283,7 @@ private:
         Node node{.graph = graph};
         Slices inputs;
         Slices outputs;
+        inputs.reserve(4);
         std::string_view name;
         std::string_view nameScopes;
         FunctionKey callee;
@@ -328,7 +330,7 @@ private:
         if (constant && outputs.size() == 1 && !outputs[0].empty()) {
             model().values[model().nodes[id].outputs[0]].constant = std::move(constant);
         }
-        possibleCalls_.emplace_back(id, callee);
+        if (hasFunctions_) possibleCalls_.emplace_back(id, callee);
     }
 
     Attribute readAttribute(std::string_view bytes, GraphId graph) {
@@ -470,6 +472,7 @@ private:
     TensorReader tensors_;
     const char* position_;
     std::size_t mainNodeCount_ = 0;
+    bool hasFunctions_ = false;
     std::map<FunctionKey, GraphId> functions_;
     std::vector<std::pair<NodeId, FunctionKey>> possibleCalls_;
 };

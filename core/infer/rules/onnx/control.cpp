@@ -92,6 +92,9 @@ void scan(RuleContext& node) {
     }
     spec.count = [&](const std::vector<TensorType>&) { return length; };
     control::LoopResult result = control::loop(node, spec);
+    for (std::size_t i = 0; i < spec.carried.size(); ++i) {
+        if (spec.carried[i].isComplete()) result.carried[i] = spec.carried[i]; // unlike a Loop's, it keeps its shape
+    }
     for (std::size_t i = 0; i < result.perIteration.size(); ++i) {
         result.carried.push_back(stacked(result.perIteration[i], length, axisOf("scan_output_axes", i)));
     }
