@@ -1,0 +1,52 @@
+add_library(shapescope_test_support STATIC support/onnx_file.cpp support/scenes.cpp)
+target_include_directories(shapescope_test_support SYSTEM PUBLIC ${PROTOZERO_INCLUDE_DIR})
+target_link_libraries(shapescope_test_support PUBLIC shapescope_core Qt6::Core)
+target_compile_definitions(shapescope_test_support PUBLIC SHAPESCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+if(SHAPESCOPE_BENCHMARKS)
+    find_package(benchmark REQUIRED)
+    add_executable(shapescope_bench bench/bench.cpp)
+    target_link_libraries(shapescope_bench PRIVATE shapescope_ui shapescope_test_support benchmark::benchmark)
+endif()
+if(NOT SHAPESCOPE_TESTS)
+    return()
+endif()
+
+find_package(Qt6 REQUIRED COMPONENTS Test)
+find_package(rapidcheck REQUIRED)
+
+# One program for some folders; each NAME_test.cpp in them is a ctest test called NAME.
+function(shapescope_test_program program)
+    list(TRANSFORM ARGN APPEND /*_test.cpp OUTPUT_VARIABLE patterns)
+    file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+    add_executable(${program} support/main.cpp ${sources})
+    set_target_properties(${program} PROPERTIES AUTOMOC "${SHAPESCOPE_MOC}")
+    target_link_libraries(${program} PRIVATE shapescope_test_support Qt6::Test nlohmann_json::nlohmann_json)
+    target_precompile_headers(${program} PRIVATE <QTest> <filesystem> <map> <ranges> <set> <variant> <nlohmann/json.hpp>)
+    # Test code is run once, so compiling it quickly matters more than running it quickly.
+    target_compile_options(${program} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+    if(SHAPESCOPE_LINT)
+        target_include_directories(${program} SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/../tests/${program}_autogen/include)
+    endif()
+    foreach(source ${sources})
+        get_filename_component(name ${source} NAME_WE)
+        string(REGEX REPLACE "_test$" "" name ${name})
+        add_test(NAME ${name} COMMAND ${program} ${name})
+    endforeach()
+endfunction()
+
+shapescope_test_program(core_tests core)
+target_link_libraries(core_tests PRIVATE rapidcheck)
+
+shapescope_test_program(ui_tests ui app)
+target_link_libraries(ui_tests PRIVATE shapescope_ui)
+target_compile_definitions(ui_tests PRIVATE SHAPESCOPE_PROGRAM="$<TARGET_FILE:shapescope>")
+add_dependencies(ui_tests shapescope)
+
+set(SHAPESCOPE_CORPUS_ROOT ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "A folder with corpus/ and tools/conformance")
+if(EXISTS ${SHAPESCOPE_CORPUS_ROOT}/tools/conformance)
+    foreach(cases onnx onnx-public onnx-ops.tar.xz)
+        add_test(NAME conformance/${cases} COMMAND python3 ${SHAPESCOPE_CORPUS_ROOT}/tools/conformance
+                 $<TARGET_FILE:shapescope> ${SHAPESCOPE_CORPUS_ROOT}/corpus/${cases} --min-exact 100)
+    endforeach()
+endif()

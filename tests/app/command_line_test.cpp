@@ -1,0 +1,132 @@
+#include <QImage>
+#include <QProcess>
+#include <nlohmann/json.hpp>
+
+#include "tests/support/onnx_file.h"
+#include "tests/support/suite.h"
+
+namespace shapescope::test {
+
+class CommandLineTest : public QObject {
+    Q_OBJECT
+
+    struct Outcome {
+        int status;
+        QString out;
+        QString error;
+    };
+
+    static Outcome run(const QStringList& arguments) {
+        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+        for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}) environment.remove(name);
+        QProcess process;
+        process.setProcessEnvironment(environment);
+        process.start(SHAPESCOPE_PROGRAM, arguments);
+        process.waitForFinished(120000);
+        return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1, process.readAllStandardOutput(),
+                process.readAllStandardError()};
+    }
+    static QString text(const std::filesystem::path& path) { return QString::fromStdString(path.string()); }
+    static QString resnet() { return text(sourcePath("tests/data/resnet18_no_weights.onnx")); }
+
+private Q_SLOTS:
+    void helpAndVersion() {
+        VERIFY_CONTAINS(run({"--help"}).out, "--screenshot");
+        QCOMPARE(run({"--version"}).out, "shapescope " SHAPESCOPE_VERSION "\n");
+    }
+
+    void infoPrintsForPeopleAndForScripts() {
+        const Outcome plain = run({"info", resnet(), "--set", "batch=2"});
+        QCOMPARE(plain.status, 0);
+        VERIFY_CONTAINS(plain.out, "f32 [batch, 1000] = [2, 1000]");
+        VERIFY_CONTAINS(plain.out, "External data is missing");
+        const auto summary = nlohmann::json::parse(
+            run({"info", "--input", "image=[1,3,224,224]", resnet(), "--json"}).out.toStdString());
+        QCOMPARE(summary["format"].dump() + summary["nodes"].dump(), "\"onnx\"49");
+        QCOMPARE(summary["weight_bytes"].get<Int>(), 4 * summary["parameters"].get<Int>());
+        QCOMPARE(summary["macs"].get<Int>(), 1814073344);
+        QVERIFY(nlohmann::json::parse(run({"info", resnet(), "--json"}).out.toStdString())["peak_activation_bytes"]
+                    .is_null());
+    }
+
+    void sizesThatCannotRunStillExport() {
+        const Outcome outcome = run({"export", resnet(), "-o", "-", "--input", "image=1x4x224x224"});
+        QCOMPARE(outcome.status, 0);
+        VERIFY_CONTAINS(outcome.out, "cannot-run");
+    }
+
+    void picturesObeyTheirFlags() {
+        const auto svg = [](const QStringList& flags) {
+            run(QStringList{"export", resnet(), "-o", text(scratchPath("flags.svg"))} + flags);
+            return QString::fromStdString(contentsOf(scratchPath("flags.svg")));
+        };
+        QCOMPARE(svg({}).count(">Conv<"), 20);
+        QCOMPARE(svg({"--expand", "0"}).count(">Conv<"), 1);
+        QCOMPARE(svg({"--scope", "layer2/layer2.0"}).count(">Conv<"), 3);
+        QVERIFY(svg({"--color", "dynamism"}).contains(">unbounded<"));
+    }
+
+    void theScreenshotIsOfTheWholeWindow() {
+        const QString path = text(scratchPath("window.png"));
+        for (const bool dark : {false, true}) {
+            QCOMPARE(run({"--screenshot", path, resnet(), "--theme", dark ? "dark" : "light"}).error, "");
+            const QImage picture(path);
+            QCOMPARE(picture.size(), QSize(1600, 1000));
+            QCOMPARE(picture.pixelColor(800, 5).lightness() < 128, dark);
+        }
+    }
+
+    void aHugePictureIsScaledAndSaysSo() {
+        Bytes chain = input("v0", "n");
+        for (int i = 0; i < 900; ++i) chain += node("Relu", {"v" + std::to_string(i)}, {"v" + std::to_string(i + 1)});
+        const Outcome outcome =
+            run({"export", text(save(model(chain))), "-o", text(scratchPath("long.png")), "--expand", "all"});
+        QCOMPARE(outcome.status, 0);
+        VERIFY_CONTAINS(outcome.error, "too large for PNG, so it is scaled");
+        QVERIFY(std::abs(QImage(text(scratchPath("long.png"))).height() - 32000) <= 1);
+    }
+
+    void problemsAreOneLineAndStatusTwo_data() {
+        QTest::addColumn<QStringList>("arguments");
+        QTest::addColumn<QString>("cause");
+        const QString bad = text(save("no model", "bad\x1b.onnx"));
+        const QString kept = text(scratchPath("kept.png"));
+        const auto row = [](const QStringList& arguments, const char* cause) {
+            QTest::newRow(cause) << arguments << cause;
+        };
+        row({"info", bad}, "bad\\x1b.onnx: not an ONNX model");
+        row({"--screenshot", kept, bad}, ".onnx: not an ONNX model");
+        row({"export", "absent.onnx", "-o", kept}, "absent.onnx: No such file");
+        row({"export", resnet(), "-o", kept, "--scope", "layer9"}, "the blocks are: model/layer1");
+        row({"export", resnet(), "-o", kept, "--graph", "other"}, "the graphs are: main_graph");
+        row({"export", resnet(), "-o", kept, "--set", "n=1"}, "the symbols are: batch, height, width");
+        row({"export", resnet(), "-o", "out.gif"}, "must end in .json");
+        row({"export", resnet(), "-o", kept + "/inside.svg"}, "cannot write");
+        row({"export", resnet()}, "--output is required");
+        row({"--expand", "some", resnet()}, "all or a number");
+        row({resnet()}, "no display");
+    }
+    void problemsAreOneLineAndStatusTwo() {
+        QFETCH(QStringList, arguments);
+        QFETCH(QString, cause);
+        save("precious", "kept.png");
+        const Outcome outcome = run(arguments);
+        QCOMPARE(outcome.status, 2);
+        VERIFY_CONTAINS(outcome.error, cause);
+        QCOMPARE(outcome.error.count('\n'), 1);
+        QCOMPARE(contentsOf(scratchPath("kept.png")), "precious");
+    }
+
+    void theModelIsNeverOverwritten() {
+        const std::string graph = run({"export", resnet(), "-o", "-"}).out.toStdString();
+        const QString path = text(save(graph, "graph.json"));
+        VERIFY_CONTAINS(run({"export", path, "-o", path, "--set", "batch=2"}).error, "overwrite the model");
+        QVERIFY(contentsOf(scratchPath("graph.json")) == graph);
+    }
+};
+
+const bool kCommandLineTestAdded = addSuite<CommandLineTest>("command_line");
+
+} // namespace shapescope::test
+
+#include "command_line_test.moc"

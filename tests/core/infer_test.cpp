@@ -1,0 +1,240 @@
+#include "tests/support/onnx_file.h"
+#include "tests/support/suite.h"
+
+namespace shapescope::test {
+
+class InferTest : public QObject {
+    Q_OBJECT
+
+    /// The size of one axis of `of`, as a vector of one element.
+    static Bytes sizeOf(const std::string& of, Int axis, const std::string& result) {
+        return node("Shape", {of}, {result}, attribute("start", axis) + attribute("end", axis + 1));
+    }
+    static Bytes join(const Names& parts, const std::string& result, Int axis = 0) {
+        return node("Concat", parts, {result}, attribute("axis", axis));
+    }
+    static Bytes branches(const Bytes& then, const Bytes& otherwise) {
+        return body("then_branch", then + output("t")) + body("else_branch", otherwise + output("e"));
+    }
+    static Dynamism dynamismOf(const Opened& opened, std::string_view name) {
+        return opened.inference().types[opened.value(name)].dynamism;
+    }
+
+private Q_SLOTS:
+    void mergingAndSplittingLosesNoSymbol() {
+        const Opened opened = openGraph(input("x", "a,b,2,3") + ints("flat", {-1, 6}) +
+                                        node("Reshape", {"x", "flat"}, {"merged"}) + sizeOf("x", 0, "a") +
+                                        join({"a", "flat"}, "target") + node("Reshape", {"merged", "target"}, {"y"}));
+        QCOMPARE(opened.type("merged"), "f32 [a*b, 6]");
+        QCOMPARE(opened.type("y"), "f32 [a, b, 6]");
+        QCOMPARE(opened.needs(), "");
+    }
+
+    void contentsFlowIntoTileExpandPadAndRange() {
+        const Opened opened =
+            openGraph(input("x", "1,seq") + input("other", "n") + sizeOf("other", 0, "n") + ints("three", {3}) +
+                      ints("none", {0}) + ints("keep", {-1}) + join({"n", "three"}, "repeats") +
+                      node("Tile", {"x", "repeats"}, {"tiled"}) + join({"n", "keep"}, "asked") +
+                      node("Equal", {"asked", "keep"}, {"isKept"}) + ints("one", {1}) +
+                      node("Where", {"isKept", "one", "asked"}, {"target"}) +
+                      node("Expand", {"x", "target"}, {"expanded"}) + join({"none", "n", "none", "three"}, "pads") +
+                      node("Pad", {"x", "pads"}, {"padded"}) + node("Size", {"other"}, {"count"}) + scalar("zero", 0) +
+                      scalar("two", 2) + node("Range", {"zero", "count", "two"}, {"evens"}));
+        QCOMPARE(opened.type("tiled"), "f32 [n, 3*seq]");
+        QCOMPARE(opened.type("expanded"), "f32 [n, seq]");
+        QCOMPARE(opened.type("padded"), "f32 [1, n + seq + 3]");
+        QCOMPARE(opened.type("evens"), "i64 [(n + 1)//2]");
+    }
+
+    void scalesAreFollowedOnlyWhereFloatsAreExact() {
+        const Opened opened = openGraph(input("x", "h,w,d") + floats("scales", {0.25F, 1.5F, 0.123457F}) +
+                                        node("Resize", {"x", "", "scales"}, {"y"}));
+        QCOMPARE(opened.type("y"), "f32 [h//4, 3*w//2, ?]");
+    }
+
+    void anUndecidedSliceStaysAMinimum() {
+        const auto sliced = [](Int start, Int end, Int step) {
+            return openGraph(input("x", "n") + ints("a", {start}) + ints("b", {end}) + ints("c", {step}) +
+                             node("Slice", {"x", "a", "b", "", "c"}, {"y"}))
+                .type("y");
+        };
+        QCOMPARE(sliced(0, 8, 1), "f32 [min(n, 8)]");
+        QCOMPARE(sliced(-3, kMaxInt, 1), "f32 [min(n, 3)]");
+        QCOMPARE(sliced(1, kMaxInt, 2), "f32 [n//2]");
+        QCOMPARE(sliced(-1, -kMaxInt - 1, -1), "f32 [n]");
+    }
+
+    void olderOpsetsUseAttributes() {
+        const Opened opened = openGraph(
+            input("x", "n,8") +
+                node("Slice", {"x"}, {"a"},
+                     attribute("starts", Ints{2}) + attribute("ends", Ints{5}) + attribute("axes", Ints{1})) +
+                node("Pad", {"a"}, {"b"}, attribute("pads", Ints{1, 0, 1, 0})) + node("Dropout", {"b"}, {"c", "mask"}),
+            9);
+        QCOMPARE(opened.type("mask"), "f32 [n + 2, 3]");
+    }
+
+    void broadcastingNeverAssumesThatSymbolsAreEqual() {
+        const Opened opened = openGraph(input("a", "n") + input("b", "m") + node("Add", {"a", "b"}, {"y"}));
+        QCOMPARE(opened.type("y"), "f32 [max(m, n)]");
+        QCOMPARE(opened.needs(), "n = m, or one is 1");
+    }
+
+    void demandsAreKeptWithTheirNode() {
+        const Bytes graph = input("x", "seq,h") + weight("table", {16, 1}) + sizeOf("x", 0, "seq") + ints("zero", {0}) +
+                            node("Slice", {"table", "zero", "seq"}, {"rows"}) +
+                            node("Add", {"x", "rows"}, {"sum"}, named("add")) + ints("target", {0, -1, 4}) +
+                            node("Reshape", {"sum", "target"}, {"y"}, named("split"));
+        const Opened opened = openGraph(graph);
+        QCOMPARE(opened.needs(), "seq ≤ 16; h is a multiple of 4");
+        QCOMPARE(opened.type("rows"), "f32 [seq, 1]");
+        QCOMPARE(dynamismOf(opened, "table"), Dynamism::Static);
+        QCOMPARE(dynamismOf(opened, "rows"), Dynamism::Bounded);
+        QCOMPARE(dynamismOf(opened, "y"), Dynamism::Unbounded);
+        const auto stopsAt = [&](const char* sizes) {
+            const Opened sized = openGraph(graph, 20, {{}, {sizes}});
+            return sized.binding.firstBroken() ? sized.model().nodes[sized.binding.firstBroken()->node].name : "";
+        };
+        QCOMPARE(stopsAt("x=16x8"), "");
+        QCOMPARE(stopsAt("x=17x8"), "add");
+        QCOMPARE(stopsAt("x=16x9"), "split");
+    }
+
+    void aRangeOfPositionsMustFitItsTable() {
+        const Opened opened =
+            openGraph(input("x", "seq") + weight("table", {32, 4}) + node("Size", {"x"}, {"n"}) + scalar("zero", 0) +
+                      scalar("one", 1) + node("Range", {"zero", "n", "one"}, {"steps"}) +
+                      node("Add", {"steps", "one"}, {"positions"}) + node("Gather", {"table", "positions"}, {"y"}));
+        QCOMPARE(opened.needs(), "seq ≤ 31");
+    }
+
+    void anUnstatedRelationIsFound() {
+        const Opened opened = openGraph(input("mask", "1,total") + input("cache", "past,4") + input("x", "seq,4") +
+                                            join({"cache", "x"}, "keys") + node("Relu", {"mask"}, {"weights"}) +
+                                            node("MatMul", {"weights", "keys"}, {"y"}),
+                                        20, {{"past=3", "seq=2"}, {}});
+        QCOMPARE(opened.type("weights"), "f32 [1, past + seq]");
+        QCOMPARE(opened.type("mask"), "f32 [1, total]");
+        QCOMPARE(opened.sizes("mask"), "[1, 5]");
+    }
+
+    void aNodeThatCannotRunIsOneError() {
+        const Opened opened = openGraph(input("x", "n,3") + weight("w", {4, 5}) +
+                                        node("MatMul", {"x", "w"}, {"y"}, named("dense")) + node("Relu", {"y"}, {"z"}));
+        QCOMPARE(opened.notices(),
+                 "cannot-run: dense cannot run: the inner sizes of the product must be equal, but are 3 and 4.");
+        QCOMPARE(opened.inference().gaps[opened.inference().types[opened.value("z")].gap].node, opened.node("dense"));
+    }
+
+    void dataDecidesSizesWithinBounds() {
+        const Opened opened = openGraph(input("x", "4,5") + input("k", "1", kInt64) +
+                                        node("NonZero", {"x"}, {"where"}) + node("TopK", {"x", "k"}, {"best", "at"}));
+        QCOMPARE(opened.type("where"), "i64 [2, nonzero]");
+        QCOMPARE(opened.type("at"), "i64 [4, k]");
+        QCOMPARE(opened.inference().symbols[opened.inference().findSymbol("nonzero")].range, (Interval{0, 20}));
+        QCOMPARE(dynamismOf(opened, "best"), Dynamism::Bounded);
+    }
+
+    void symbolsGetUsableNames() {
+        const Opened opened = openGraph(input("x", "batch size,?,批量,lambda,batch-size,2*d + 1") +
+                                        node("Relu", {"x"}, {"y"}) + output("y", "Reluy_dim_0,a,b,c,e,f", kFloat));
+        QCOMPARE(opened.type("y"), "f32 [batch_size, x_dim1, x_dim2, lambda_, batch_size_2, 2*d + 1]");
+        QCOMPARE(opened.inference().symbols[SymbolId(2)].label, "批量");
+        QCOMPARE(opened.notices(), "");
+    }
+
+    void declaredTypesFillInAndAreChecked() {
+        const Bytes unknown = input("x", "n,4") + node("acme:Op", {"x"}, {"a"}) + valueInfo("a", "n,unk__1,8") +
+                              node("Relu", {"a"}, {"b"});
+        const Opened filled = openGraph(unknown);
+        QCOMPARE(filled.type("b"), "f32 [n, ?, 8]");
+        QCOMPARE(filled.inference().types[filled.value("a")].source, TypeSource::Declared);
+        QCOMPARE(filled.inference().types[filled.value("b")].source, TypeSource::Inferred);
+        QCOMPARE(filled.inference().gaps[filled.inference().types[filled.value("b")].gap].reason,
+                 "there is no rule for acme.Op");
+
+        const Opened stale = openGraph(unknown + node("Relu", {"x"}, {"c"}) + valueInfo("c", "1,4"));
+        QCOMPARE(stale.type("c"), "f32 [n, 4]");
+        VERIFY_CONTAINS(stale.notices().c_str(), "c is declared as [1, 4], but Relu gives [n, 4]");
+        QCOMPARE(stale.type("a"), "f32 […?]");
+    }
+
+    void aBranchThatDoomsTheRestIsRuledOut() {
+        const Bytes choice = input("x", "n,t") + sizeOf("x", 1, "t") + ints("one", {1}) +
+                             node("Equal", {"t", "one"}, {"isOne"}) +
+                             node("If", {"isOne"}, {"y"},
+                                  branches(node("Squeeze", {"x", "one"}, {"t"}), node("Identity", {"x"}, {"e"})));
+        QCOMPARE(openGraph(choice).type("y"), "f32 […?]");
+        const Opened vector = openGraph(choice + node("Transpose", {"y"}, {"z"}, attribute("perm", Ints{0})));
+        QCOMPARE(vector.type("y") + ", " + vector.needs(), "f32 [n], t = 1");
+        const Opened matrix = openGraph(choice + node("Transpose", {"y"}, {"z"}, attribute("perm", Ints{1, 0})));
+        QCOMPARE(matrix.type("z") + ", " + matrix.needs(), "f32 [t, n], t ≥ 2");
+    }
+
+    void anOpenBranchDemandsNothingAndBoundsItsResult() {
+        const Opened opened = openGraph(
+            input("x", "n") + input("c", "", kBool) + ints("four", {4}) + weight("w", {9}) +
+            node("If", {"c"}, {"y"}, branches(node("Reshape", {"x", "four"}, {"t"}), node("Identity", {"w"}, {"e"}))));
+        QCOMPARE(opened.needs(), "");
+        QCOMPARE(opened.type("y"), "f32 [branch]");
+        QCOMPARE(opened.inference().symbols[opened.inference().findSymbol("branch")].range, (Interval{4, 9}));
+    }
+
+    void loopsGrowByTheirCount() {
+        const auto looped = [](const Bytes& condition) {
+            const Bytes step = input("i", "", kInt64) + input("go", "", kBool) + input("acc", "*") + condition +
+                               join({"acc", "x"}, "next") + node("Relu", {"x"}, {"each"}) + output("more") +
+                               output("next") + output("each");
+            return openGraph(input("x", "2,d") + input("steps", "n") + input("stop", "", kBool) +
+                             node("Size", {"steps"}, {"count"}) +
+                             node("Loop", {"count", "", "x"}, {"all", "stack"}, body("body", step)));
+        };
+        const Opened counted = looped(node("Identity", {"go"}, {"more"}));
+        QCOMPARE(counted.type("all"), "f32 [2*n + 2, d]");
+        QCOMPARE(counted.type("stack"), "f32 [n, 2, d]");
+        QCOMPARE(looped(node("Not", {"stop"}, {"more"})).type("stack"), "f32 [iterations, 2, d]");
+    }
+
+    void functionsAreInferredForEachCall() {
+        const Bytes concat = node("Concat", {"p", "p"}, {"q"}, field(5, field(1, "axis") + field(21, "along")));
+        const Bytes function = field(1, "Double") + field(10, "my") + field(4, "p") + field(5, "q") + "\x3a" +
+                               concat.substr(1) + field(11, field(1, "along") + field(3, Int{0}));
+        const Opened opened(save(model(input("x", "n,3") + node("my:Double", {"x"}, {"a"}) +
+                                           node("my:Double", {"x"}, {"b"}, attribute("along", 1)),
+                                       20, field(25, function))));
+        QCOMPARE(opened.type("a"), "f32 [2*n, 3]");
+        QCOMPARE(opened.type("b"), "f32 [n, 6]");
+        QCOMPARE(opened.type("p"), "f32 [n, 3]");
+        QCOMPARE(opened.type("q"), "f32 [?, ?]");
+        QCOMPARE(Opened(save(opened.json(), "functions.json")).json(), opened.json());
+    }
+
+    void recurrencesTellBatchFromTime() {
+        const Opened opened(sourcePath("tests/data/gru_packed_batch_first.onnx"));
+        for (const char* name : {"x", "logits"}) {
+            const Shape shape = opened.inference().types[opened.value(name)].shape.value_or(Shape(2));
+            QCOMPARE(opened.inference().causes[shape[1].from[0]].role, AxisRole::Time);
+        }
+        const Shape input = opened.inference().types[opened.value("x")].shape.value_or(Shape(1));
+        QCOMPARE(opened.inference().causes[input[0].from[0]].role, AxisRole::Batch);
+    }
+
+    void everySizeKeepsItsCause() {
+        const Opened opened = openGraph(input("a", "past") + input("b", "seq") + join({"a", "b"}, "both") +
+                                        node("Relu", {"both"}, {"y"}));
+        const auto& causes = opened.inference().causes;
+        const Cause& last = causes[opened.inference().types[opened.value("y")].shape.value_or(Shape(1))[0].from[0]];
+        QCOMPARE(last.reason, Reason::Carried);
+        const Cause& joint = causes[last.from[0]];
+        QCOMPARE(joint.reason, Reason::Joined);
+        QCOMPARE(causes[joint.from[0]].value, opened.value("a"));
+        QCOMPARE(causes[joint.from[1]].value, opened.value("b"));
+        QCOMPARE(causes[joint.from[1]].reason, Reason::Input);
+    }
+};
+
+const bool kInferTestAdded = addSuite<InferTest>("infer");
+
+} // namespace shapescope::test
+
+#include "infer_test.moc"

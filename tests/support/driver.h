@@ -1,0 +1,96 @@
+#pragma once
+
+#include <QApplication>
+#include <QDropEvent>
+#include <QMimeData>
+#include <QTest>
+
+#include "tests/support/onnx_file.h"
+#include "ui/window/main_window.h"
+
+namespace shapescope::test {
+
+/// A real main window, and a user's hands on it.
+struct Driver {
+    explicit Driver(QSettings* settings = nullptr) : preferences(settings), window(preferences) {
+        window.resize(1400, 900);
+        window.show();
+        window.activateWindow();
+        if (!QTest::qWaitForWindowActive(&window)) qFatal("the window did not become active");
+    }
+
+    ModelTab& tab() const { return *window.currentTab(); }
+    Session& session() const { return tab().session(); }
+    Canvas& canvas() const { return tab().canvas(); }
+    template <typename Widget>
+    Widget& find(const QString& name) const {
+        for (Widget* found : window.findChildren<Widget*>(name)) {
+            if (found->isVisible()) return *found;
+        }
+        qFatal("nothing visible is called %s", qPrintable(name));
+    }
+
+    /// Until no job is running.
+    void settle() const {
+        const auto busy = [](ModelTab* each) {
+            return each->session().job().isRunning() || each->exportJob().isRunning();
+        };
+        if (!QTest::qWaitFor([&] { return std::ranges::none_of(window.findChildren<ModelTab*>(), busy); }, 60000))
+            qFatal("a job did not end");
+        QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+        QApplication::processEvents();
+    }
+
+    void startDrop(const std::vector<std::filesystem::path>& paths) {
+        QList<QUrl> urls;
+        for (const std::filesystem::path& path : paths) urls += QUrl::fromLocalFile(qt(path.string()));
+        QMimeData data;
+        data.setUrls(urls);
+        const QPoint centre = window.rect().center();
+        QDragEnterEvent enter(centre, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, {});
+        QApplication::sendEvent(window.windowHandle(), &enter);
+        QDropEvent drop(centre, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, {});
+        QApplication::sendEvent(window.windowHandle(), &drop);
+    }
+    void drop(const std::vector<std::filesystem::path>& paths) {
+        startDrop(paths);
+        settle();
+    }
+
+    void press(const char* keys) {
+        QTest::keySequence(QApplication::focusWidget() ? QApplication::focusWidget() : &window, QKeySequence(keys));
+        settle();
+    }
+    void type(const QString& text) const {
+        QTest::keyClicks(QApplication::focusWidget(), text);
+        settle();
+    }
+
+    NodeId nodeOf(std::string_view op) const {
+        const auto& nodes = session().model().graphs[session().graph()].nodes;
+        return *std::ranges::find(nodes, op,
+                                  [&](NodeId id) { return std::string_view(session().model().nodes[id].op); });
+    }
+    Member boxOf(NodeId node) const { return {session().outline().folded.unitOf[node]}; }
+    /// On the canvas.
+    QRectF rectOf(Member member) const {
+        const QRectF rect = qt(session().scene().rectOf(member).value_or(Rect()));
+        return {canvas().toView(rect.topLeft()), canvas().toView(rect.bottomRight())};
+    }
+    QPoint titleOf(Member member) const {
+        return (rectOf(member).topLeft() + QPointF(30, 10) * canvas().camera().zoom).toPoint();
+    }
+    void click(QPoint position) const {
+        QTest::mouseClick(&canvas(), Qt::LeftButton, {}, position);
+        settle();
+    }
+    void doubleClick(QPoint position, Qt::KeyboardModifiers modifiers = {}) const {
+        QTest::mouseDClick(&canvas(), Qt::LeftButton, modifiers, position);
+        settle();
+    }
+
+    Preferences preferences;
+    MainWindow window;
+};
+
+} // namespace shapescope::test

@@ -1,0 +1,309 @@
+#include <QAbstractItemModelTester>
+#include <QClipboard>
+#include <QComboBox>
+#include <QDialog>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QSettings>
+#include <QSlider>
+#include <QTableWidget>
+#include <QTextDocumentFragment>
+#include <QToolButton>
+#include <QTreeView>
+#include <QXmlStreamReader>
+
+#include "tests/support/driver.h"
+#include "tests/support/suite.h"
+#include "ui/canvas/tooltip.h"
+#include "ui/window/banner.h"
+
+namespace shapescope::test {
+
+class WindowTest : public QObject {
+    Q_OBJECT
+
+    static std::filesystem::path example(const std::string& name) {
+        return sourcePath("resources/examples/" + name + ".onnx");
+    }
+    static QString inspected(const Driver& driver) { return driver.find<QTextBrowser>("inspector").toPlainText(); }
+    static std::string selectedName(const Driver& driver) {
+        return driver.session().nameOf(driver.session().selection());
+    }
+    static Bytes fork(const Bytes& more = {}) {
+        return model(input("x", "batch,8") + node("Relu", {"x"}, {"a"}, named("first")) +
+                     node("Tanh", {"a"}, {"b"}, named("left")) + node("Sigmoid", {"a"}, {"c"}, named("right")) +
+                     node("Add", {"b", "c"}, {"y"}, named("last")) + output("y") + more);
+    }
+    static void exportThroughDialog(Driver& driver, const std::string& name, ExportArea area = ExportArea::Graph) {
+        driver.press("Ctrl+Shift+E");
+        driver.find<QComboBox>("area").setCurrentIndex(static_cast<int>(area));
+        driver.find<QLineEdit>("path").setText(qt(scratchPath(name).string()));
+        QTest::keyClick(&driver.find<QLineEdit>("path"), Qt::Key_Return);
+        driver.settle();
+        driver.window.activateWindow();
+        QVERIFY(QTest::qWaitForWindowActive(&driver.window));
+    }
+    static QString svgText(const std::string& name) {
+        QXmlStreamReader reader(QByteArray::fromStdString(contentsOf(scratchPath(name))));
+        reader.readNextStartElement();
+        const QString text = reader.readElementText(QXmlStreamReader::IncludeChildElements);
+        return reader.hasError() ? reader.errorString() : text.simplified();
+    }
+
+private Q_SLOTS:
+    void anEmptyWindowOffersTheExamples() {
+        Driver driver;
+        QTest::mouseClick(&driver.find<QToolButton>("link"), Qt::LeftButton);
+        driver.settle();
+        VERIFY_CONTAINS(inspected(driver), "decoder.onnx");
+        driver.press("Ctrl+W");
+        QCOMPARE(driver.find<QLabel>("invitation").text(), "Drop a model here");
+    }
+
+    void filesAndFoldersDropIntoTabs() {
+        Driver driver;
+        save(fork(), "folder/a.onnx");
+        save(fork(), "folder/b.onnx");
+        save("notes", "folder/readme.txt");
+        driver.drop({example("unet"), scratchPath("folder")});
+        QCOMPARE(driver.window.tabCount(), 3);
+        driver.drop({example("unet")});
+        QCOMPARE(driver.window.tabCount(), 3);
+        VERIFY_CONTAINS(inspected(driver), "f32 [batch, 3, height, width]");
+        QCOMPARE(driver.preferences.recentFiles().size(), 3);
+    }
+
+    void aBadFileLosesNoTab() {
+        Driver driver;
+        driver.drop({example("unet"), save("<b>no model</b>", "broken.onnx")});
+        QCOMPARE(driver.window.tabCount(), 1);
+        VERIFY_CONTAINS(driver.find<Banner>("failure").text(), "broken.onnx: not an ONNX model");
+        VERIFY_CONTAINS(inspected(driver), "unet.onnx");
+    }
+
+    void loadingCanBeCancelled() {
+        Driver driver;
+        driver.startDrop({example("decoder")});
+        QVERIFY(!driver.session().isLoaded());
+        driver.tab().findChild<QPushButton*>("cancel")->click();
+        driver.settle();
+        QCOMPARE(driver.window.tabCount(), 0);
+    }
+
+    void clicksAndArrowsSelect() {
+        Driver driver;
+        driver.drop({save(fork())});
+        const Member first = driver.boxOf(driver.nodeOf("Relu"));
+        driver.click(driver.titleOf(first));
+        VERIFY_CONTAINS(inspected(driver), "max(x, 0)");
+        VERIFY_CONTAINS(driver.find<QTextBrowser>("inspector").toHtml(), "onnx__Relu.html");
+        driver.press("Ctrl+C");
+        QCOMPARE(QGuiApplication::clipboard()->text(), "first");
+        driver.press("Down");
+        const std::string branch = selectedName(driver);
+        driver.press("Right");
+        QCOMPARE((std::set{branch, selectedName(driver)}), (std::set<std::string>{"left", "right"}));
+        driver.press("Ctrl+Up");
+        QVERIFY(driver.session().appearance().highlight->has(first));
+        QVERIFY(!driver.session().appearance().highlight->has(driver.boxOf(driver.nodeOf("Add"))));
+        driver.press("Down");
+        QCOMPARE(selectedName(driver), "last");
+        driver.click(QPointF(driver.rectOf(first).center().x(), driver.rectOf(first).bottom() + 10).toPoint());
+        QCOMPARE(selectedName(driver), "a");
+        VERIFY_CONTAINS(inspected(driver), "USED BY");
+        driver.press("Esc");
+        QVERIFY(driver.session().selection().empty() && !driver.session().appearance().highlight);
+    }
+
+    void theWheelZoomsAtThePointerAndSpaceFits() {
+        Driver driver;
+        driver.drop({example("unet")});
+        const QPointF pointer(300, 200);
+        const QPointF under = driver.canvas().toScene(pointer);
+        const double zoom = driver.canvas().camera().zoom;
+        QWheelEvent wheel(pointer, pointer, {}, {0, 240}, Qt::NoButton, Qt::ControlModifier, Qt::NoScrollPhase, false);
+        QApplication::sendEvent(&driver.canvas(), &wheel);
+        QVERIFY(driver.canvas().camera().zoom > zoom);
+        QVERIFY((driver.canvas().toScene(pointer) - under).manhattanLength() < 0.01);
+        QVERIFY(driver.canvas().findChild<QWidget*>("minimap")->isVisible());
+        driver.press("Space");
+        QVERIFY(driver.canvas().visibleArea().contains(qt(driver.session().scene().bounds())));
+    }
+
+    void searchOpensTheBlocksAndGraphsItNeeds() {
+        Driver driver;
+        driver.drop({example("decoder")});
+        driver.press("Ctrl+[");
+        driver.press("Ctrl+F");
+        driver.type("op:Softmax layers.1 dim:seq");
+        driver.press("Return");
+        QTRY_VERIFY(driver.session().selection().node);
+        driver.settle();
+        const Member found = driver.boxOf(driver.session().selection().node);
+        QCOMPARE(driver.find<QTableView>("results").model()->rowCount(), 1);
+        QCOMPARE(driver.session().scene().visible(found), found);
+        QVERIFY(QRectF(driver.canvas().rect()).contains(driver.rectOf(found)));
+
+        driver.drop({example("control_flow")});
+        driver.press("Ctrl+F");
+        driver.type("op:SequenceInsert");
+        driver.press("Return");
+        QTRY_VERIFY(driver.session().graph() != Model::kMainGraph);
+        VERIFY_CONTAINS(inspected(driver), "SequenceInsert");
+    }
+
+    void aBodyIsEnteredAndLeftAtTheSameSpot() {
+        Driver driver;
+        driver.drop({example("control_flow")});
+        const NodeId loop = driver.nodeOf("Loop");
+        driver.session().reveal({loop});
+        driver.canvas().zoomBy(1.1);
+        const Camera before = driver.canvas().camera();
+        driver.doubleClick(driver.titleOf(driver.boxOf(loop)));
+        QCOMPARE(driver.session().model().graphs[driver.session().graph()].owner, loop);
+        VERIFY_CONTAINS(driver.find<QLabel>("breadcrumbs").text(), "Loop body");
+        driver.press("Backspace");
+        QCOMPARE(driver.session().graph(), Model::kMainGraph);
+        QCOMPARE(driver.canvas().camera(), before);
+        QCOMPARE(driver.session().selection().node, loop);
+    }
+
+    void aBlockOpensUnderThePointer() {
+        Driver driver;
+        driver.drop({example("decoder")});
+        const QAbstractItemModelTester tester(driver.find<QTreeView>("outline").model(),
+                                              QAbstractItemModelTester::FailureReportingMode::QtTest);
+        driver.press("Ctrl+[");
+        const BlockId layer = driver.session().outline().find("layers.0");
+        const BlockId inner = driver.session().outline().find("layers.0/self_attn");
+        const QPoint pointer = driver.titleOf({.block = layer}) + QPoint(60, 14);
+        driver.doubleClick(pointer, Qt::AltModifier);
+        QVERIFY(driver.session().isOpen(layer) && driver.session().isOpen(inner));
+        driver.doubleClick(pointer);
+        QVERIFY(!driver.session().isOpen(layer));
+        QVERIFY(driver.rectOf({.block = layer}).contains(pointer));
+    }
+
+    void slidersChangeSizesWithoutANewLayout() {
+        Driver driver;
+        driver.drop({save(
+            fork(weight("w", {4, 1}) + node("Concat", {"x", "w"}, {"z"}, named("join") + attribute("axis", 1))))});
+        const auto layout = driver.session().scene().root;
+        const QImage before = driver.canvas().grab().toImage();
+        driver.find<QLineEdit>("size:batch").setFocus();
+        driver.type("4");
+        VERIFY_CONTAINS(inspected(driver), "= [4, 8] · 128 bytes");
+        QVERIFY(driver.canvas().grab().toImage() != before);
+        QTest::keyClick(&driver.find<QSlider>("slider:batch"), Qt::Key_Right);
+        QCOMPARE(driver.find<QLineEdit>("size:batch").text(), "5");
+        VERIFY_CONTAINS(driver.find<QTextBrowser>("consequences").toPlainText(),
+                        "It stops at join, which needs batch = 4");
+        QCOMPARE(driver.session().scene().root, layout);
+        QTest::mouseClick(&driver.find<QToolButton>("symbol"), Qt::LeftButton);
+        QVERIFY(driver.session().appearance().highlight->has(driver.boxOf(driver.nodeOf("Relu"))));
+    }
+
+    void whatIfInfersAgain() {
+        Driver driver;
+        driver.drop({save(fork())});
+        QTest::mouseClick(&driver.find<QToolButton>("link"), Qt::LeftButton);
+        auto& dialog = driver.find<QDialog>({});
+        auto& table = *dialog.findChild<QTableWidget*>();
+        table.setCurrentItem(nullptr);
+        table.item(0, 1)->setText("[batch]");
+        dialog.accept();
+        VERIFY_CONTAINS(dialog.findChild<QLabel*>("error")->text(), "has rank 2");
+        table.item(0, 1)->setText("[batch, features]");
+        dialog.accept();
+        driver.settle();
+        VERIFY_CONTAINS(inspected(driver), "f32 [batch, features]");
+        QVERIFY(driver.find<QSlider>("slider:features").isEnabled());
+    }
+
+    void aChangedFileReloadsAndKeepsTheView() {
+        Driver driver;
+        driver.drop({save(fork(), "live.onnx")});
+        driver.session().select({driver.nodeOf("Tanh")});
+        driver.canvas().zoomBy(1.5);
+        const Camera before = driver.canvas().camera();
+        save(fork(weight("unused", {3})), "live.onnx");
+        QTRY_COMPARE_WITH_TIMEOUT(driver.session().document().cost().parameters(), 3, 30000);
+        QCOMPARE(selectedName(driver), "left");
+        QCOMPARE(driver.canvas().camera(), before);
+        save("half writ", "live.onnx");
+        QTRY_VERIFY_WITH_TIMEOUT(driver.window.findChild<Banner*>("failure")->isVisible(), 30000);
+        QCOMPARE(selectedName(driver), "left");
+    }
+
+    void reopeningRestoresTheView() {
+        QSettings settings(qt(scratchPath("settings.ini").string()), QSettings::IniFormat);
+        Camera camera;
+        {
+            Driver driver(&settings);
+            driver.drop({example("decoder")});
+            driver.press("Ctrl+]");
+            driver.press("Ctrl+Shift+D");
+            driver.session().whatIf({"input_ids=[rows,seq]"});
+            driver.settle();
+            driver.session().setValue(driver.session().inference().findSymbol("seq"), 12);
+            driver.session().rename(driver.session().inference().findSymbol("seq"), "tokens");
+            driver.settle();
+            driver.canvas().setCamera({{500, 2500}, 0.8});
+            camera = driver.canvas().camera();
+        }
+        Driver driver(&settings);
+        driver.drop({example("decoder")});
+        QVERIFY(driver.preferences.options().dark);
+        QCOMPARE(driver.canvas().camera(), camera);
+        QVERIFY(driver.session().isOpen(driver.session().outline().find("layers.1/mlp")));
+        VERIFY_CONTAINS(inspected(driver), "i64 [rows, tokens]");
+        QCOMPARE(driver.find<QLineEdit>("size:tokens").text(), "12");
+        driver.session().reset();
+        driver.settle();
+        VERIFY_CONTAINS(inspected(driver), "i64 [batch, seq]");
+        QCOMPARE(driver.find<QLineEdit>("size:seq").text(), "");
+    }
+
+    void exportsEveryFormatAndArea() {
+        Driver driver;
+        driver.drop({save(fork())});
+        for (const char* name : {"out.png", "out.svg", "out.pdf", "out.json"}) exportThroughDialog(driver, name);
+        QVERIFY(QImage(qt(scratchPath("out.png").string())).height() > driver.session().scene().bounds().height);
+        VERIFY_CONTAINS(svgText("out.svg"), "Sigmoid");
+        QVERIFY(contentsOf(scratchPath("out.pdf")).starts_with("%PDF"));
+        QCOMPARE(Opened(scratchPath("out.json")).type("y"), "f32 [batch, 8]");
+
+        driver.session().select({driver.nodeOf("Add")});
+        exportThroughDialog(driver, "part.svg", ExportArea::Selection);
+        QVERIFY(svgText("part.svg").contains("Tanh") && !svgText("part.svg").contains("Relu"));
+        driver.press("Ctrl+Shift+C");
+        QCOMPARE(QGuiApplication::clipboard()->image().width(), 2 * driver.canvas().width());
+
+        driver.drop({example("decoder")});
+        driver.session().select({.block = driver.session().outline().find("layers.1/mlp")});
+        exportThroughDialog(driver, "block.svg", ExportArea::Selection);
+        QVERIFY(svgText("block.svg").contains("gate_proj") && !svgText("block.svg").contains("Softmax"));
+    }
+
+    void aModelsTextStaysText() {
+        const std::string markup = "<img src=x>&amp;<b>";
+        Driver driver;
+        driver.drop(
+            {save(model(input(markup, "n") + node("Relu", {markup}, {"y"}, named(markup + "\x1b")) + output("y")))});
+        driver.session().select({driver.nodeOf("Relu")});
+        VERIFY_CONTAINS(inspected(driver), qt(markup + "\\x1b"));
+        VERIFY_CONTAINS(
+            QTextDocumentFragment::fromHtml(tooltipFor(driver.session(), driver.session().selection())).toPlainText(),
+            qt(markup));
+        driver.press("Ctrl+U");
+        exportThroughDialog(driver, "markup.svg");
+        VERIFY_CONTAINS(svgText("markup.svg"), qt(markup + "\\x1b"));
+    }
+};
+
+const bool kWindowTestAdded = addSuite<WindowTest>("window");
+
+} // namespace shapescope::test
+
+#include "window_test.moc"
