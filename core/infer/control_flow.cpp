@@ -76,8 +76,7 @@ class LoopSolver {
 public:
     LoopSolver(RuleContext& node, const Loop& loop) : node_(node), loop_(loop), carried_(loop.carried) {
         for (TensorType& type : carried_) {
-            type.contents.reset();
-            type.largest.reset();
+            type.forgetElements();
             type.fromData = true;
             setSizes(type, sizesIn(type));
         }

@@ -12,6 +12,12 @@ std::string_view sourceName(TypeSource source) {
     return source == TypeSource::Inferred ? "inferred" : source == TypeSource::Declared ? "declared" : "mixed";
 }
 
+void TensorType::forgetElements() {
+    contents.reset();
+    largest.reset();
+    allNonZero = false;
+}
+
 bool TensorType::hasWholeShape() const {
     return shape && std::ranges::all_of(*shape, &Dim::known);
 }

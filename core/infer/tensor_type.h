@@ -28,12 +28,15 @@ struct TensorType {
     /// The largest element of a tensor of indices that is too large for `contents`, unless it is empty. Several of them
     /// are those of each position along the last axis.
     std::shared_ptr<const Shape> largest = {};
-    GapId gap = {};        ///< why something about it is unknown
-    bool fromData = false; ///< its elements depend on those of a model's input
-    bool omitted = false;  ///< a function's input that the call leaves out
+    GapId gap = {};          ///< why something about it is unknown
+    bool fromData = false;   ///< its elements depend on those of a model's input
+    bool allNonZero = false; ///< older exporters spell arange(n) as NonZero of n ones
+    bool omitted = false;    ///< a function's input that the call leaves out
     TypeSource source = TypeSource::Inferred;
     Dynamism dynamism = Dynamism::Unbounded;
 
+    /// For a value that has this type each time round a loop, but other elements.
+    void forgetElements();
     bool isTensor() const { return containers.empty() || containers.front().kind == Container::Kind::Sparse; }
     bool hasWholeShape() const;
     bool isComplete() const { return dtype != DType::Unknown && hasWholeShape(); }

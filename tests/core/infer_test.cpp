@@ -135,6 +135,15 @@ private Q_SLOTS:
         QCOMPARE(dynamismOf(opened, "best"), Dynamism::Bounded);
     }
 
+    void nonZeroOfOnesIsAnOldArange() {
+        const Bytes one = field(5, field(1, "value") + field(5, tensorHead("", {1}, kInt64) + field(7, 1)));
+        QCOMPARE(openGraph(input("x", "n") + node("Shape", {"x"}, {"s"}) +
+                               node("ConstantOfShape", {"s"}, {"ones"}, one) + node("NonZero", {"ones"}, {"y"}),
+                           9)
+                     .type("y"),
+                 "i64 [1, n]");
+    }
+
     void symbolsGetUsableNames() {
         const Opened opened = openGraph(input("x", "batch size,?,批量,lambda,batch-size,2*d + 1") +
                                         node("Relu", {"x"}, {"y"}) + output("y", "Reluy_dim_0,a,b,c,e,f", kFloat));
@@ -196,9 +205,10 @@ private Q_SLOTS:
     }
 
     void functionsAreInferredForEachCall() {
+        // A function has its nodes in field 7, so the first two bytes, the number and length for a graph, go.
         const Bytes concat = node("Concat", {"p", "p"}, {"q"}, field(5, field(1, "axis") + field(21, "along")));
-        const Bytes function = field(1, "Double") + field(10, "my") + field(4, "p") + field(5, "q") + "\x3a" +
-                               concat.substr(1) + field(11, field(1, "along") + field(3, Int{0}));
+        const Bytes function = field(1, "Double") + field(10, "my") + field(4, "p") + field(5, "q") +
+                               field(7, concat.substr(2)) + field(11, field(1, "along") + field(3, Int{0}));
         const Opened opened(save(model(input("x", "n,3") + node("my:Double", {"x"}, {"a"}) +
                                            node("my:Double", {"x"}, {"b"}, attribute("along", 1)),
                                        20, field(25, function))));

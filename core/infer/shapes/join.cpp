@@ -68,8 +68,7 @@ TensorType sequenceOf(std::vector<TensorType> items, DType dtype) {
 }
 
 TensorType sequenceOf(TensorType item, const Dim& length) {
-    item.contents.reset();
-    item.largest.reset();
+    item.forgetElements();
     item.containers.insert(item.containers.begin(), {Container::Kind::Sequence});
     item.sequence = std::make_shared<SequenceFacts>(SequenceFacts{length});
     return item;

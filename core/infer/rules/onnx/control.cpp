@@ -14,8 +14,7 @@ void ifElse(RuleContext& node) {
 }
 
 TensorType stacked(TensorType each, const Dim& count, Int axis) {
-    each.contents.reset();
-    each.largest.reset();
+    each.forgetElements();
     if (each.shape) each.shape = shapes::inserted(*each.shape, axisIndex(axis, each.shape->size() + 1), count);
     return each;
 }
@@ -76,8 +75,7 @@ void scan(RuleContext& node) {
     Dim length;
     for (std::size_t i = first; i < node.inputCount(); ++i) {
         TensorType type = node.input(i);
-        type.contents.reset();
-        type.largest.reset();
+        type.forgetElements();
         type.fromData = true;
         if (Batched && type.shape) {
             batch = node.ledger().requireEqual(batch, node.shape(i, 1, kAnyRank)[0], "the batches of its inputs");

@@ -123,6 +123,7 @@ void castTo(RuleContext& node, DType dtype) {
     node.output(0).dtype = dtype;
     sameShape(node);
     if (dtype == DType::Int64 || dtype == DType::Int32) keepLargest(node);
+    node.output(0).allNonZero = input.allNonZero && dtype == DType::Bool;
     if (!input.contents) return;
     contents::fill(node.output(0), [&](const contents::Index& index) {
         return elements::cast(contents::at(input, index), input.dtype, dtype);

@@ -106,7 +106,7 @@ void slice(RuleContext& node) {
 
 /// How many elements are not zero, if the tensor's contents say.
 Dim countNonZero(const TensorType& type) {
-    if (!type.contents) return {};
+    if (!type.contents) return type.allNonZero && type.shape ? product(*type.shape) : Dim();
     Dim count = 0;
     for (const Element& element : *type.contents)
         count = count + elements::cast(element, type.dtype, DType::Bool).value;

@@ -27,6 +27,7 @@ void constantOfShape(RuleContext& node) {
     node.output(0).dtype = value.dtype;
     node.setShape(0, node.sizes(0, "size"));
     if (value.contents && value.contents->size() == 1) {
+        node.output(0).allNonZero = elements::cast(value.contents->front(), value.dtype, DType::Bool).value.is(1);
         contents::fill(node.output(0), [&](const contents::Index&) { return value.contents->front(); });
     }
 }
