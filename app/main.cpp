@@ -23,6 +23,7 @@ void addSizeFlags(CLI::App& command, Arguments& arguments) {
 }
 
 void addPictureFlags(CLI::App& command, Arguments& arguments) {
+    static const std::vector<std::string> kColorNames{"op", "dtype", "dynamism", "memory", "flops"}; // as in ColorMode
     command.add_option("--scope", arguments.request.scope, "The block to show, as in encoder/layer.0")
         ->type_name("A/B");
     command
@@ -40,12 +41,11 @@ void addPictureFlags(CLI::App& command, Arguments& arguments) {
         .add_option_function<std::string>(
             "--color",
             [&arguments](const std::string& text) {
-                arguments.colorMode = text == "op"      ? ColorMode::Operator
-                                      : text == "dtype" ? ColorMode::DType
-                                                        : ColorMode::Dynamism;
+                arguments.colorMode =
+                    static_cast<ColorMode>(std::ranges::find(kColorNames, text) - kColorNames.begin());
             },
             "What the nodes' colours mean")
-        ->check(CLI::IsMember({"op", "dtype", "dynamism"}));
+        ->check(CLI::IsMember(kColorNames));
     command
         .add_option_function<std::string>(
             "--theme", [&arguments](const std::string& text) { arguments.dark = text == "dark"; }, "Light or dark")

@@ -75,7 +75,7 @@ InputFlag parseInput(const Model& model, const std::string& text) {
         } else if (named && !size && parseExpr(axis, [](std::string_view) { return Expr(); })) {
             flag.dims.emplace_back(std::string(axis));
         } else {
-            throw Error(fmt::format("\"{}\": \"{}\" is not a size{}", text, axis,
+            throw Error(fmt::format(R"("{}": "{}" is not a size{})", text, axis,
                                     named ? " or a name" : "; write 2x7, or [batch,7] to use names"));
         }
     }

@@ -202,7 +202,9 @@ private:
         std::sort(spans.begin(), spans.end());
         Int budget = 16 * std::ssize(result_.units) + 4096;
         for (const auto& [span, value] : spans) {
-            if (users[value].size() < kManyUses && (budget -= span) >= 0) continue;
+            const bool isMuchUsed = users[value].size() >= kManyUses;
+            budget -= isMuchUsed ? 0 : span;
+            if (!isMuchUsed && budget >= 0) continue;
             const int nearest = depth[std::ranges::min(users[value], shallower)];
             for (const UnitId user : users[value]) {
                 if (depth[user] <= nearest + kNearSteps) continue;

@@ -136,7 +136,8 @@ private:
                 Vertex& a = graph_.vertices[row[i - 1]];
                 Vertex& b = graph_.vertices[row[i]];
                 const int gain = excess(a, b);
-                if (gain < 0 || (gain == 0 && !(onTies && pass == 0 && crosses(a, b)))) continue;
+                const bool swaps = gain > 0 || (gain == 0 && onTies && pass == 0 && crosses(a, b));
+                if (!swaps) continue;
                 std::swap(a.order, b.order);
                 std::swap(row[i - 1], row[i]);
                 improved = improved || gain > 0;

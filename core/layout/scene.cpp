@@ -111,6 +111,11 @@ Scene SceneBuilder::build(const OpenBlocks& open, BlockId root, const Progress& 
     done_ = 0;
     Scene scene{source_, level(root, open, progress)};
     arrangements_.clear();
+    if (root != Outline::kRoot) {
+        Level alone = *scene.root;
+        alone.arrangement = std::make_shared<const Arrangement>(arrange(describe(alone, true), progress));
+        scene.root = std::make_shared<const Level>(std::move(alone));
+    }
     return scene;
 }
 
@@ -123,7 +128,7 @@ std::shared_ptr<const Level> SceneBuilder::level(BlockId id, const OpenBlocks& o
     if (latest_[id] && latest_[id]->inner == fresh.inner) return latest_[id];
     if (++done_ % 64 == 0) progress.report("Laying out", done_, outline.blocks.size());
 
-    LayeredGraph graph = describe(fresh);
+    LayeredGraph graph = describe(fresh, false);
     const std::size_t hash = graph.hash();
     for (auto [at, end] = arrangements_.equal_range(hash); at != end && !fresh.arrangement; ++at) {
         if (at->second.first == graph) fresh.arrangement = at->second.second;
@@ -141,7 +146,7 @@ Extent SceneBuilder::closedSize(Member member) {
     return size;
 }
 
-LayeredGraph SceneBuilder::describe(const Level& level) {
+LayeredGraph SceneBuilder::describe(const Level& level, bool standsAlone) {
     const Outline& outline = *source_->outline;
     const Block& block = outline.blocks[level.block];
     const Direction direction = source_->display.direction;
@@ -179,7 +184,7 @@ LayeredGraph SceneBuilder::describe(const Level& level) {
             graph.nets.emplace_back(LayeredGraph::Net{end(passage.from, passage.value, false), {}});
         for (const int member : passage.to) net.sinks.push_back(end(member, passage.value, true));
         // A value is labelled where it first comes into view.
-        if (passage.from == Passage::kBorder || net.source.port) continue;
+        if ((passage.from == Passage::kBorder && !standsAlone) || net.source.port) continue;
         const bool crowded = std::ranges::any_of(passage.to, [&](int member) {
             return member != Passage::kBorder && arrivals[static_cast<std::size_t>(member)] >= kCrowd;
         });

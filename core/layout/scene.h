@@ -67,7 +67,7 @@ public:
 
 private:
     std::shared_ptr<const Level> level(BlockId id, const OpenBlocks& open, const Progress& progress);
-    LayeredGraph describe(const Level& level);
+    LayeredGraph describe(const Level& level, bool standsAlone);
     Extent closedSize(Member member);
 
     std::shared_ptr<const SceneSource> source_;

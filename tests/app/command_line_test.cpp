@@ -64,6 +64,10 @@ private Q_SLOTS:
         QCOMPARE(svg({"--expand", "0"}).count(">Conv<"), 1);
         QCOMPARE(svg({"--scope", "layer2/layer2.0"}).count(">Conv<"), 3);
         QVERIFY(svg({"--color", "dynamism"}).contains(">unbounded<"));
+        const auto hottest = [&](const char* sizes) {
+            return svg({"--color", "memory", "--input", sizes}).count("fill=\"#b3202c\"");
+        };
+        QVERIFY(hottest("image=256x3x224x224") > hottest("image=1x3x224x224"));
     }
 
     void theScreenshotIsOfTheWholeWindow() {

@@ -100,6 +100,11 @@ private Q_SLOTS:
         VERIFY_CONTAINS(driver.find<QTextBrowser>("inspector").toHtml(), "onnx__Relu.html");
         driver.press("Ctrl+C");
         QCOMPARE(QGuiApplication::clipboard()->text(), "first");
+        driver.find<QTextBrowser>("inspector").setFocus();
+        driver.press("Ctrl+A");
+        driver.press("Ctrl+C");
+        VERIFY_CONTAINS(QGuiApplication::clipboard()->text(), "f32 [batch, 8]");
+        driver.canvas().setFocus();
         driver.press("Down");
         const std::string branch = selectedName(driver);
         driver.press("Right");

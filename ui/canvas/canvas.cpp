@@ -121,7 +121,7 @@ void Canvas::startAtInputs() {
 void Canvas::keepInPlace(const Scene& before) {
     const Member selected = session_.appearance().selected.member;
     const auto selectedRect = &before.outline() == &scene_.outline() ? before.rectOf(selected) : std::nullopt;
-    const bool selectionInView = selectedRect && visibleArea().contains(qt(*selectedRect));
+    const bool selectionInView = selectedRect && visibleArea().contains(qt(selectedRect->origin()));
     const Member member = anchor_           ? anchor_->member
                           : selectionInView ? selected
                                             : nearestBox(before, toPoint(camera_.centre));
@@ -139,7 +139,9 @@ void Canvas::revealSelection() {
     const auto found = scene_.rectOf(memberFor(session_.model(), scene_.outline(), session_.selection()));
     if (!found) return;
     const QRectF target = qt(found->grown(2 * kMargin));
-    if (camera_.zoom >= kLegibleZoom * 0.8 && visibleArea().contains(target)) return;
+    const QRectF view = visibleArea();
+    const double edge = std::min(view.width(), view.height()) / 10;
+    if (camera_.zoom >= kLegibleZoom * 0.8 && view.adjusted(edge, edge, -edge, -edge).contains(target)) return;
     const double zoom = std::clamp(std::min(width() / target.width(), height() / target.height()), kLegibleZoom,
                                    std::max(camera_.zoom, 1.0));
     const QSizeF half = QSizeF(size()) / zoom / 2;

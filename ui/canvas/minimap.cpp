@@ -22,6 +22,9 @@ Minimap::Minimap(Session& session, Canvas& canvas) : QWidget(&canvas), session_(
     };
     connect(&session, &Session::sceneChanged, this, redraw);
     connect(&session, &Session::appearanceChanged, this, redraw);
+    connect(&session, &Session::bindingChanged, this, [&session, redraw] {
+        if (session.appearance().colorMode >= ColorMode::Memory) redraw();
+    });
     connect(&canvas, &Canvas::cameraChanged, this, &Minimap::follow);
 }
 
@@ -64,9 +67,10 @@ void Minimap::paintEvent(QPaintEvent* /*event*/) {
         const double zoom = std::min(transform.m11(), transform.m22());
         painter.setTransform(QTransform::fromScale(1 / zoom, 1 / zoom) * transform);
         const Appearance& full = session_.appearance();
-        painter_.paint(painter, session_.scene(),
-                       {.theme = &theme, .colorMode = full.colorMode, .highlight = full.highlight},
-                       qt(session_.scene().bounds()), zoom);
+        painter_.paint(
+            painter, session_.scene(),
+            {.theme = &theme, .colorMode = full.colorMode, .binding = full.binding, .highlight = full.highlight},
+            qt(session_.scene().bounds()), zoom);
     }
     QPainter painter(this);
     painter.drawPixmap(0, 0, picture_);

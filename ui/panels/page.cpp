@@ -2,6 +2,7 @@
 
 #include <QApplication>
 #include <QDesktopServices>
+#include <QKeyEvent>
 #include <QScrollBar>
 
 #include "core/base/text.h"
@@ -104,6 +105,16 @@ PageView::PageView(Session& session, QWidget* parent) : QTextBrowser(parent), se
     unshaped.setKerning(false);
     setFont(unshaped);
     connect(this, &QTextBrowser::anchorClicked, this, &PageView::follow, Qt::QueuedConnection);
+}
+
+bool PageView::event(QEvent* event) {
+    // Selected text takes Ctrl+C before the window's "Copy name" does.
+    if (event->type() == QEvent::ShortcutOverride && textCursor().hasSelection() &&
+        static_cast<QKeyEvent*>(event)->matches(QKeySequence::Copy)) {
+        event->accept();
+        return true;
+    }
+    return QTextBrowser::event(event);
 }
 
 void PageView::present(const QString& markup, bool fromTop) {

@@ -55,6 +55,9 @@ public:
     /// Keeps the scroll position unless `fromTop`.
     void present(const QString& markup, bool fromTop = false);
 
+protected:
+    bool event(QEvent* event) override;
+
 private:
     void follow(const QUrl& url);
 

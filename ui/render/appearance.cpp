@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "core/base/text.h"
+
 namespace shapescope {
 namespace {
 
@@ -12,6 +14,23 @@ const TensorType& firstResult(const Document& document, NodeId node) {
         if (output) return document.inference().types[output];
     }
     return kNone;
+}
+
+// The steps are fixed, so a colour means the same in every model and moving a slider shows as a change.
+constexpr std::array<Int, 4> kByteSteps{Int{64} << 10, Int{1} << 20, Int{16} << 20, Int{256} << 20};
+constexpr std::array<Int, 4> kMacSteps{100'000, 10'000'000, 1'000'000'000, 100'000'000'000};
+
+const std::array<Int, 4>& heatSteps(ColorMode mode) {
+    return mode == ColorMode::Memory ? kByteSteps : kMacSteps;
+}
+
+MaybeInt heatOf(const Document& document, const Appearance& appearance, NodeId node) {
+    if (appearance.colorMode == ColorMode::Flops) return appearance.binding(document.inference().nodes[node].macs);
+    MaybeInt bytes = 0;
+    for (const ValueId output : document.model().nodes[node].outputs) {
+        if (output) bytes = checkedAdd(bytes, appearance.binding.bytes(document.inference().types[output]));
+    }
+    return bytes;
 }
 
 } // namespace
@@ -46,6 +65,12 @@ QColor headerColor(const Scene& scene, const Appearance& appearance, NodeId node
     const Theme& theme = *appearance.theme;
     if (appearance.colorMode == ColorMode::DType) return theme.header(firstResult(document, node).dtype);
     if (appearance.colorMode == ColorMode::Dynamism) return theme.header(firstResult(document, node).dynamism);
+    if (appearance.colorMode != ColorMode::Operator) {
+        const MaybeInt amount = heatOf(document, appearance, node);
+        if (!amount) return theme.header(Family::Other);
+        return theme.heat(static_cast<std::size_t>(
+            std::ranges::count_if(heatSteps(appearance.colorMode), [&](Int step) { return *amount >= step; })));
+    }
     const Operator* op = document.inference().nodes[node].op;
     return theme.header(op ? op->family : document.model().nodes[node].function ? Family::Control : Family::Other);
 }
@@ -55,6 +80,13 @@ std::vector<std::pair<std::string, QColor>> legendFor(const Scene& scene, const 
     if (appearance.colorMode == ColorMode::Dynamism) {
         for (const Dynamism each : {Dynamism::Static, Dynamism::Bounded, Dynamism::Unbounded})
             entries.emplace_back(dynamismName(each), appearance.theme->header(each));
+    }
+    if (appearance.colorMode == ColorMode::Memory || appearance.colorMode == ColorMode::Flops) {
+        const auto amount = appearance.colorMode == ColorMode::Memory ? humanBytes : humanCount;
+        entries.emplace_back("under " + amount(heatSteps(appearance.colorMode).front()), appearance.theme->heat(0));
+        for (const Int step : heatSteps(appearance.colorMode))
+            entries.emplace_back("from " + amount(step), appearance.theme->heat(entries.size()));
+        entries.emplace_back("needs sizes", appearance.theme->header(Family::Other));
     }
     if (appearance.colorMode != ColorMode::DType) return entries;
     std::set<DType> used;

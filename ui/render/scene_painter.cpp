@@ -147,9 +147,9 @@ private:
 
     void member(Member member, const Level* inner, const Rect& rect) {
         if (member.block && detail_ < kTextZoom) named_.emplace_back(member.block, drawn(rect));
-        if (inner && std::min(rect.width, rect.height) * detail_ >= kSmallestOpenBlock)
+        if (inner && rect.height * detail_ >= kSmallestOpenBlock && rect.width * detail_ >= kSmallestOpenBlock / 4)
             return level(*inner, rect.origin());
-        dimUnless(isLit(member));
+        dimUnless(true);
         const Unit* unit = member.unit ? &outline_.folded.units[member.unit] : nullptr;
         const QColor color = !unit        ? theme_.blockBorder
                              : unit->node ? headerColor(scene_, appearance_, unit->node)
@@ -164,6 +164,12 @@ private:
         } else {
             cards_.end(member, drawn(rect), unit->kind == Unit::Kind::Output);
         }
+        if (isLit(member)) return;
+        // A veil, because the parts of a box overlap and would show through each other.
+        const int depth = outline_.blocks[outline_.placeOf(member).block].depth;
+        QColor veil = depth == 0 ? theme_.canvas : theme_.openBlock(depth);
+        veil.setAlphaF(1 - kDimmed);
+        painter_.fillRect(drawn(clipped(rect.grown(0.5))), veil);
     }
 
     void wire(const Level& level, const Segment& segment, Point origin) {

@@ -82,6 +82,11 @@ QColor Theme::header(DType dtype) const {
     return mixed(dtypeColors(dtype)[0], 0x4a5568, dark ? 0.25 : 0.15);
 }
 
+QColor Theme::heat(std::size_t level) const {
+    static constexpr std::array<QRgb, 5> kByLevel{0x3f5f8a, 0x2b7574, 0x7d7a22, 0xb4551f, 0xb3202c};
+    return QColor(kByLevel.at(level)).lighter(dark ? 106 : 100);
+}
+
 QColor Theme::header(Dynamism dynamism) const {
     const QColor color = dynamism == Dynamism::Static ? 0x545f73 : dynamism == Dynamism::Bounded ? 0x2b7574 : 0xb4551f;
     return color.lighter(dark ? 106 : 100);

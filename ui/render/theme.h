@@ -7,7 +7,7 @@
 
 namespace shapescope {
 
-enum class ColorMode : std::uint8_t { Operator, DType, Dynamism };
+enum class ColorMode : std::uint8_t { Operator, DType, Dynamism, Memory, Flops };
 
 /// Every colour of the window and of exported pictures.
 struct Theme {
@@ -36,6 +36,8 @@ struct Theme {
     QColor header(Family family) const;
     QColor header(DType dtype) const;
     QColor header(Dynamism dynamism) const;
+    /// From 0 for next to nothing to 4 for the most.
+    QColor heat(std::size_t level) const;
 };
 
 QColor mixed(const QColor& from, const QColor& to, double share);

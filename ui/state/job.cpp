@@ -43,6 +43,10 @@ void Job::start(Work work) {
     });
 }
 
+void releaseInBackground(std::shared_ptr<const void> data) {
+    QThreadPool::globalInstance()->start([held = std::move(data)] {});
+}
+
 void Job::cancel() {
     if (!running_) return;
     stop_.request_stop();

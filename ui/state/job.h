@@ -38,4 +38,7 @@ private:
     bool running_ = false;
 };
 
+/// Freeing a large model takes long enough to stall the window.
+void releaseInBackground(std::shared_ptr<const void> data);
+
 } // namespace shapescope

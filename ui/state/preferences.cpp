@@ -17,7 +17,7 @@ void forEachOption(ViewOptions& a, const ViewOptions& b, Visit visit) {
     visit("view/attributes", a.display.attributes, b.display.attributes, true);
     visit("view/weights", a.display.weights, b.display.weights, true);
     visit("view/names", a.display.names, b.display.names, true);
-    visit("view/colour", a.colorMode, b.colorMode, ColorMode::Dynamism);
+    visit("view/colour", a.colorMode, b.colorMode, ColorMode::Flops);
     visit("view/dark", a.dark, b.dark, true);
 }
 

@@ -38,6 +38,10 @@ Session::Session(const QString& path, const OpenRequest& request, Preferences& p
     run(resumes ? Arrival{Arrival::Kind::Restore, *camera} : Arrival{Arrival::Kind::First});
 }
 
+Session::~Session() {
+    releaseInBackground(std::move(view_));
+}
+
 void Session::run(Arrival arrival) {
     if (arrival.kind != Arrival::Kind::Stay) arrival_ = arrival;
     if (plan_.read) plan_.reveal = {}; // its ids are those of the old model
@@ -55,7 +59,7 @@ void Session::abandonPlan() {
 }
 
 void Session::adopt(const std::shared_ptr<const View>& view) {
-    const std::shared_ptr<const View> before = std::exchange(view_, view);
+    std::shared_ptr<const View> before = std::exchange(view_, view);
     const bool newDocument = !before || before->document() != view->document();
     const bool newOutline = !before || &before->scene.outline() != &outline();
     if (before && newOutline) carrySelectionOver(*before);
@@ -87,6 +91,7 @@ void Session::adopt(const std::shared_ptr<const View>& view) {
     Q_EMIT sceneChanged(arrival);
     select(selection_);
     if (arrival.kind == Arrival::Kind::Reveal) Q_EMIT revealed();
+    releaseInBackground(std::move(before));
 }
 
 void Session::carrySelectionOver(const View& before) {

@@ -27,6 +27,9 @@ class Session : public QObject {
 
 public:
     Session(const QString& path, const OpenRequest& request, Preferences& preferences);
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+    ~Session() override;
 
     const QString& path() const { return path_; }
     Preferences& preferences() const { return preferences_; }

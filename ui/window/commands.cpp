@@ -210,7 +210,8 @@ void Commands::addChoices(QToolBar& bar) {
     addChoice(
         bar, "Shapes", {"Symbolic", "Sizes", "Both"}, [](ViewOptions & o) -> auto& { return o.display.shapes; });
     addChoice(
-        bar, "Colour by", {"Operator", "Dtype", "Dynamism"}, [](ViewOptions & o) -> auto& { return o.colorMode; });
+        bar, "Colour by", {"Operator", "Dtype", "Dynamism", "Memory", "Multiply-adds"},
+        [](ViewOptions & o) -> auto& { return o.colorMode; });
 }
 
 void Commands::addContextMenu(QWidget& canvas) {

@@ -122,6 +122,7 @@ void MainWindow::makeToolBar() {
     search_->setAccessibleName("Search");
     search_->setPlaceholderText("Search: op:MatMul dtype:f32 dim:seq");
     search_->setFixedWidth(290);
+    search_->setAcceptDrops(false);
     search_->installEventFilter(this);
     bar->addWidget(search_);
     connect(search_, &QLineEdit::textChanged, this, [this](const QString& query) {
