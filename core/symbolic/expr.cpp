@@ -24,7 +24,10 @@ Expr divideRemainder(ExprPool& pool, const Terms& rest, Int divisor) {
     const Terms variable(rest.begin(), rest.end() - (constant == 0 ? 0 : 1));
 
     // (-x)//d is -((x + d - 1)//d); this is what turns padding to a multiple into 7*((h + 6)//7).
-    if (std::ranges::all_of(variable, [](const Term& term) { return term.coefficient < 0; })) {
+    const Int negatives = std::ranges::count_if(variable, [](const Term& term) { return term.coefficient < 0; });
+    const Expr varying = dividend - constant;
+    if (negatives == std::ssize(variable) ||
+        (negatives > 0 && provablyAtLeast(0, varying) && !provablyAtLeast(varying, 0))) {
         return -floorDiv(divisor - 1 - dividend, divisor);
     }
     if (const Int common = std::gcd(commonFactor(variable).coefficient, divisor); common > 1) {
@@ -73,6 +76,29 @@ Expr divideBySymbolic(Expr a, Expr b) {
     }
     if (provablyAtLeast(a, 0) && provablyAtLeast(b, a + 1)) return 0;
     return pool.internAtom(Atom::Kind::FloorDiv, a, b);
+}
+
+/// min(a, b) + max(a + c, b + c) is a + b + c: the two parts of an axis that is cut and joined again, as by a roll.
+Expr withPartsRejoined(Expr sum) {
+    if (!sum.isSymbolic()) return sum;
+    const Terms& terms = sum.polynomial()->terms;
+    const auto is = [](const Term& term, Atom::Kind kind) {
+        return term.factors.size() == 1 && term.factors[0]->kind == kind;
+    };
+    for (const Term& low : terms) {
+        for (const Term& high : terms) {
+            if (!is(low, Atom::Kind::Min) || !is(high, Atom::Kind::Max) || low.coefficient != high.coefficient)
+                continue;
+            const Atom& min = *low.factors[0];
+            const Atom& max = *high.factors[0];
+            for (const auto& [a, b] : {std::pair(max.a, max.b), std::pair(max.b, max.a)}) {
+                const Expr offset = a - min.a;
+                if (offset.known() && offset == b - min.b)
+                    return poolOf(sum).intern(addTerms(terms, {low, high}, -1)) + (min.a + b) * low.coefficient;
+            }
+        }
+    }
+    return sum;
 }
 
 Expr extremeOf(Atom::Kind kind, Expr a, Expr b);
@@ -129,7 +155,8 @@ Expr operator+(Expr a, Expr b) {
     if (a.isConstant() && b.isConstant()) return Expr::from(checkedAdd(a.constant(), b.constant()));
     if (a == 0 || b == 0) return a == 0 ? b : a;
     ExprPool& pool = poolOf(a, b);
-    return pool.remembered(Operation::Add, a, b, [&] { return pool.intern(addTerms(termsOf(a), termsOf(b))); });
+    return pool.remembered(Operation::Add, a, b,
+                           [&] { return withPartsRejoined(pool.intern(addTerms(termsOf(a), termsOf(b)))); });
 }
 
 Expr operator-(Expr a, Expr b) {

@@ -45,6 +45,7 @@ public:
     Printed polynomial(const Terms& terms) const {
         if (terms.empty()) return Printed() << "0";
         if (const auto quotient = shiftedQuotient(terms)) return *quotient;
+        if (const auto half = largerHalf(terms)) return *half;
         if (const auto remainder = modulo(terms)) return *remainder;
         if (terms.size() > 1 && terms.front().factors.size() > 1) {
             if (const auto product = factored(terms)) return *product;
@@ -69,6 +70,23 @@ private:
         if (!atom || constantTerm(terms) >= 0 || constantTerm(termsOf(atom->a)) == 0) return std::nullopt;
         const auto dividend = addTerms(termsOf(atom->a), termsOf(atom->b), constantTerm(terms));
         return dividend ? std::optional(binary(*dividend, "//", termsOf(atom->b))) : std::nullopt;
+    }
+
+    /// h - h//2 as (h + 1)//2, and h//4 - h//8 as (h + 4)//8.
+    std::optional<Printed> largerHalf(const Terms& terms) const {
+        for (const Term& term : terms) {
+            const Atom* half = term.coefficient == -1 ? constantDivision(term) : nullptr;
+            const Int divisor = half ? half->b.constant().value_or(1) : 1;
+            const auto whole = divisor % 2 == 0 ? addTerms(terms, {term}, -1) : std::nullopt;
+            if (!whole) continue;
+            const Atom* quotient =
+                whole->size() == 1 && whole->front().coefficient == 1 ? constantDivision(whole->front()) : nullptr;
+            const bool matches = divisor == 2 ? *whole == termsOf(half->a)
+                                              : quotient && quotient->a == half->a && quotient->b == divisor / 2;
+            const auto dividend = matches ? addTerms(termsOf(half->a), termsOf(divisor / 2)) : std::nullopt;
+            if (dividend) return binary(*dividend, "//", termsOf(divisor));
+        }
+        return std::nullopt;
     }
 
     /// h - 8*(h//8) as h % 8.
