@@ -20,9 +20,9 @@ Picture pictureOf(const std::shared_ptr<const Document>& document, const Binding
     const auto hasValue = [&](SymbolId symbol) { return binding.value(symbol).has_value(); };
     if (std::ranges::none_of(document->inference().symbols.ids(), hasValue))
         display.shapes = ShapeMode::Symbolic; // no sizes to keep room for
-    SceneBuilder builder(
-        std::make_shared<const SceneSource>(SceneSource{document, outline, display, document->inference().names}),
-        textWidth());
+    SceneBuilder builder(std::make_shared<const SceneSource>(
+                             SceneSource{document, outline, display, document->inference().displayNames()}),
+                         textWidth());
 
     const BlockId scope = blockNamed(*outline, request.scope);
     const bool overview = !request.expand && outline->blocks[scope].unitCount > kMostBoxesUnasked;

@@ -5,7 +5,8 @@
 
 namespace shapescope {
 
-Binding::Binding(const Inference& inference, const SymbolValues& chosen) : values_(inference.symbols.size()) {
+Binding::Binding(const Inference& inference, const SymbolValues& chosen)
+    : inference_(&inference), values_(inference.symbols.size()) {
     for (const SymbolId id : inference.symbols.ids()) {
         if (!inference.symbols[id].used) continue;
         const auto found = chosen.find(inference.names[id]);
@@ -19,13 +20,25 @@ Binding::Binding(const Inference& inference, const SymbolValues& chosen) : value
     if (broken != inference.constraints.end()) firstBroken_ = &*broken;
 }
 
+MaybeInt Binding::sizeOf(const Dim& axis) const {
+    Expr expr = axis.size;
+    if (firstBroken_) {
+        const auto earlier = inference_->unsimplified.find(axis.from[0]);
+        if (earlier != inference_->unsimplified.end()) expr = earlier->second;
+    }
+    const MaybeInt size = (*this)(expr);
+    return size >= 0 ? size : std::nullopt;
+}
+
+bool Binding::isComplete() const {
+    return std::ranges::all_of(values_.ids(),
+                               [&](SymbolId id) { return values_[id] || !inference_->symbols[id].used; });
+}
+
 MaybeInt Binding::elementCount(const TensorType& type) const {
     if (!type.shape || !type.isTensor()) return std::nullopt;
     MaybeInt count = 1;
-    for (const Dim& dim : *type.shape) {
-        const MaybeInt size = (*this)(dim.size);
-        count = size >= 0 ? checkedMultiply(count, size) : std::nullopt;
-    }
+    for (const Dim& dim : *type.shape) count = checkedMultiply(count, sizeOf(dim));
     return count;
 }
 

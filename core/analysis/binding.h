@@ -16,6 +16,10 @@ public:
 
     MaybeInt value(SymbolId symbol) const { return values_[symbol]; }
     MaybeInt operator()(Expr expr) const { return evaluate(expr, values_); }
+    /// The size of an axis of one of the inference's types. It is true even on the way to a broken constraint.
+    MaybeInt sizeOf(const Dim& axis) const;
+    /// Whether every symbol has a value.
+    bool isComplete() const;
     MaybeInt elementCount(const TensorType& type) const;
     MaybeInt bytes(const TensorType& type) const { return bytesOf(type.dtype, elementCount(type)); }
 
@@ -25,6 +29,7 @@ public:
     const Constraint* firstBroken() const { return firstBroken_; }
 
 private:
+    const Inference* inference_ = nullptr;
     IdVector<SymbolId, MaybeInt> values_;
     const Constraint* firstBroken_ = nullptr;
 };

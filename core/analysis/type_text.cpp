@@ -72,10 +72,10 @@ StyledText styled(const std::vector<ExprPiece>& pieces) {
     return text;
 }
 
-StyledText TypeWriter::size(Expr expr, const Binding* binding) const {
+StyledText TypeWriter::size(Expr expr, MaybeInt value) const {
     if (!expr.known()) return {{"?", Span::Style::Unknown}};
     if (const MaybeInt constant = expr.constant()) return {{std::to_string(*constant)}};
-    if (const MaybeInt value = binding ? (*binding)(expr) : std::nullopt) {
+    if (value) {
         return {{std::to_string(*value), Span::Style::Symbol, expr.polynomial()->symbols.back()}};
     }
     const auto [entry, isNew] = printed_.try_emplace(expr);
@@ -88,7 +88,7 @@ StyledText TypeWriter::shape(const TensorType& type, const Binding* binding) con
     StyledText text{{"["}};
     for (const Dim& dim : *type.shape) {
         if (&dim != type.shape->data()) append(text, Span{", "});
-        append(text, size(dim.size, binding));
+        append(text, size(dim.size, binding ? binding->sizeOf(dim) : std::nullopt));
     }
     append(text, Span{"]"});
     return text;
@@ -112,7 +112,7 @@ StyledText TypeWriter::type(const TensorType& type, const Binding* binding) cons
     if (!type.containers.empty()) append(text, muted(std::string(type.containers.size(), '>')));
     if (type.sequence && type.sequence->length.known()) {
         append(text, muted(" × "));
-        append(text, size(type.sequence->length.size, binding));
+        append(text, size(type.sequence->length.size, binding ? binding->sizeOf(type.sequence->length) : std::nullopt));
     }
     return text;
 }
@@ -129,12 +129,13 @@ StyledText TypeWriter::contents(const TensorType& type, std::size_t limit, const
             append(text, Span{fmt::format("{:.6g}", *element.real)});
         } else if (type.dtype == DType::Bool && element.value.constant()) {
             append(text, Span{element.value.is(0) ? "false" : "true"});
-        } else if (std::abs(element.value.constant().value_or(0)) == kMaxInt) {
-            append(text, Span{element.value.is(kMaxInt) ? "∞" : "−∞"});
+        } else if (const Int number = element.value.constant().value_or(0);
+                   std::abs(number) == kMaxInt || number == INT32_MAX) {
+            append(text, Span{number > 0 ? "∞" : "−∞"});
         } else {
             const bool wrapped = element.denominator != 1 && !asSymbol(element.value.size);
             if (wrapped) append(text, Span{"("});
-            append(text, size(element.value.size, binding));
+            append(text, size(element.value.size, binding ? (*binding)(element.value.size) : std::nullopt));
             if (element.denominator != 1)
                 append(text, Span{fmt::format("{}/{}", wrapped ? ")" : "", element.denominator)});
         }

@@ -29,9 +29,9 @@ public:
     explicit TypeWriter(SymbolNames names) : names_(std::move(names)) {}
 
     const SymbolNames& names() const { return names_; }
-    /// With a binding, a number wherever it has one.
-    StyledText size(Expr expr, const Binding* binding = nullptr) const;
-    /// "[batch, 3]"
+    /// `value` in the expression's colour, or else the expression.
+    StyledText size(Expr expr, MaybeInt value = {}) const;
+    /// "[batch, 3]"; with a binding, a number wherever it has one.
     StyledText shape(const TensorType& type, const Binding* binding = nullptr) const;
     /// "f32 [batch, 3]" or "sequence<f32 [3]>"
     StyledText type(const TensorType& type, const Binding* binding = nullptr) const;

@@ -243,9 +243,9 @@ private:
         Record shape = type.shape ? Record::array() : Record();
         Record sizes = shape;
         for (std::size_t axis = 0; type.shape && axis < type.shape->size(); ++axis) {
-            const Expr dim = (*type.shape)[axis].size;
-            shape.push_back(size(dim));
-            sizes.push_back(binding_(dim) >= 0 ? orNull(binding_(dim)) : Record());
+            const Dim& dim = (*type.shape)[axis];
+            shape.push_back(size(dim.size));
+            sizes.push_back(orNull(binding_.sizeOf(dim)));
         }
         Record& tensor = tensorPart(record, type.containers);
         tensor["dtype"] = dtypeRecord(type.dtype);

@@ -105,7 +105,7 @@ std::string summaryText(const Document& document, const Binding& binding, GraphI
     for (const auto& [op, count] : operatorCounts(model)) operators.emplace_back(op, withThousands(count));
     text += section("Operators", operators);
 
-    const std::string missing = cost.unknownCount() > 0 ? "unknown" : "needs sizes (--set or --input)";
+    const std::string missing = binding.isComplete() ? "unknown" : "needs sizes (--set or --input)";
     const MaybeInt macs = cost.macs(binding);
     const MaybeInt peak = cost.peakActivationBytes(binding);
     text += section("Cost", {{"parameters", withThousands(cost.parameters())},

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <utility>
 
 #include "core/symbolic/assume.h"
 #include "core/symbolic/prove.h"
@@ -53,7 +54,11 @@ private:
                 std::max(type.dynamism, rangeOf(size).max == kInfinity ? Dynamism::Unbounded : Dynamism::Bounded);
         };
         for (Dim& dim : *type.shape) {
-            if (!isInput) dim.size = simplified(dim.size);
+            // A size that the demands pin to one number keeps its expression, which shows what they are about.
+            if (const Expr simpler = simplified(dim.size);
+                !isInput && simpler != dim.size && (simpler.isSymbolic() || engine_.ledger().dependsOnData(dim.size))) {
+                result_.unsimplified.emplace(dim.from[0], std::exchange(dim.size, simpler));
+            }
             use(dim.size);
             widen(dim.size);
         }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/infer/conclude.h"
+#include "core/symbolic/parse.h"
 
 namespace shapescope {
 namespace {
@@ -44,6 +45,18 @@ std::unique_ptr<Engine> settleBranches(const Model& model, const Assumptions& as
 }
 
 } // namespace
+
+SymbolNames Inference::displayNames() const {
+    SymbolNames shown = names;
+    for (const SymbolId id : symbols.ids()) {
+        const std::string& label = symbols[id].label;
+        const auto isForeign = [](char c) { return static_cast<unsigned char>(c) >= 0x80; };
+        std::string latin = label;
+        std::ranges::replace_if(latin, isForeign, 'x');
+        if (isSymbolName(latin) && latin != label && printable(label) == label) shown[id] = label;
+    }
+    return shown;
+}
 
 SymbolId Inference::findSymbol(std::string_view nameOrLabel) const {
     SymbolId byLabel;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <unordered_map>
 
 #include "core/base/progress.h"
 #include "core/infer/constraint.h"
@@ -73,11 +74,15 @@ struct Inference {
     IdVector<NodeId, NodeFacts> nodes;
     std::vector<Constraint> constraints; ///< in the order of execution, each needed only once
     IdVector<CauseId, Cause> causes;
+    /// By an axis's cause: its size before later demands simplified it, which is what holds where they are broken.
+    std::unordered_map<CauseId, Expr> unsimplified;
     IdVector<GapId, Gap> gaps;
     std::vector<Diagnostic> diagnostics;
     std::vector<GraphId> deadBranches; ///< bodies that cannot be taken
     bool reshapesInputs = false;       ///< a what-if changed a size, so the file's other shapes no longer apply
 
+    /// For pictures: `names`, but a word of another alphabet stays as the file has it.
+    SymbolNames displayNames() const;
     SymbolId findSymbol(std::string_view nameOrLabel) const;
 };
 

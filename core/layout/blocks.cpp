@@ -32,6 +32,7 @@ public:
           dissolved_(findWrappers(outline.folded, grouping_)) {}
 
     void build() {
+        outline_.captions = std::move(grouping_.captions);
         std::vector<UnitId> all;
         for (const UnitId id : units_.ids()) all.push_back(id);
         for (const ScopeId scope : dissolved_.ids()) {
@@ -130,7 +131,7 @@ private:
             }
             for (const UnitId unit : part.units) {
                 members.push_back({unit});
-                if (part.scope && units_[unit].node)
+                if (part.scope && outline_.captions[unit].empty())
                     outline_.captions[unit] = grouping_.scopes[grouping_.scopeOf[unit]].name;
             }
         }
@@ -139,9 +140,10 @@ private:
 
     BlockId addModule(const Part& part) {
         const std::string path = pathOf(part.scope);
-        const int occurrence = ++occurrences_[part.scope];
+        const int occurrence = ++occurrences_[path];
         const std::string suffix = occurrence == 1 ? "" : fmt::format(" ({})", occurrence);
         const BlockId id = outline_.blocks.add({grouping_.scopes[part.scope].name + suffix, path + suffix});
+        outline_.blocks[id].isContinuation = occurrence > 1;
         outline_.byPath.emplace(path + suffix, id);
         fill(id, part.units, part.scope);
         return id;
@@ -230,7 +232,7 @@ private:
     Grouping grouping_;
     IdVector<UnitId, std::size_t> local_; ///< a unit's index among those being scheduled
     IdVector<ScopeId, bool> dissolved_;
-    std::unordered_map<ScopeId, int> occurrences_;
+    std::unordered_map<std::string, int> occurrences_;
 };
 
 void setDepths(Outline& outline, BlockId id, int depth) {
@@ -238,6 +240,24 @@ void setDepths(Outline& outline, BlockId id, int depth) {
     for (const Member member : outline.blocks[id].members) {
         if (member.block) setDepths(outline, member.block, depth + 1);
     }
+}
+
+void makeBlocks(Outline& outline, Grouping grouping) {
+    outline.blocks = {};
+    outline.byPath.clear();
+    outline.places = IdVector<UnitId, Place>(outline.folded.units.size());
+    BlockBuilder(outline, std::move(grouping)).build();
+    setDepths(outline, Outline::kRoot, 0);
+    addPassages(outline);
+}
+
+/// A converter that names only some of its nodes leaves modules in shreds, with bundles of lines between them.
+bool isTornApart(const Outline& outline) {
+    constexpr Int kBundle = 12;
+    return std::ranges::any_of(outline.blocks, [](const Block& block) {
+        return block.depth == 1 && block.isContinuation &&
+               std::ranges::count(block.passages, Passage::kBorder, &Passage::from) >= kBundle;
+    });
 }
 
 } // namespace
@@ -265,15 +285,15 @@ Outline makeOutline(const Model& model, const Inference& inference, GraphId grap
     progress.report("Finding blocks", 0, 2);
     Outline outline{options, fold(model, inference, graph, options), {}, {}, {}, {}};
     const std::size_t count = outline.folded.units.size();
-    outline.places = IdVector<UnitId, Place>(count);
-    outline.captions = IdVector<UnitId, std::string>(count);
     progress.report("Finding blocks", 1, 2);
-    BlockBuilder(outline, options.blocks
-                              ? group(model, inference, outline.folded)
-                              : Grouping{{}, IdVector<UnitId, ScopeId>(count), IdVector<UnitId, std::size_t>(count)})
-        .build();
-    setDepths(outline, Outline::kRoot, 0);
-    addPassages(outline);
+    makeBlocks(outline, options.blocks ? group(model, inference, outline.folded, true)
+                                       : Grouping{{},
+                                                  0,
+                                                  IdVector<UnitId, ScopeId>(count),
+                                                  IdVector<UnitId, std::string>(count),
+                                                  IdVector<UnitId, std::size_t>(count)});
+    if (count > kSmallGraph && isTornApart(outline))
+        makeBlocks(outline, group(model, inference, outline.folded, false));
     return outline;
 }
 

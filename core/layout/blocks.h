@@ -48,6 +48,7 @@ struct Block {
     Int outputCount = 0;
     Int parameters = 0;
     std::size_t signature = 0;
+    bool isContinuation = false; ///< of a module that could not run in one stretch
 
     bool isSeries() const { return !like.empty(); }
 };

@@ -84,11 +84,13 @@ StyledText CardWriter::sized(const Binding* binding, bool wantsSizes, Write writ
 
 StyledText CardWriter::constantText(ValueId value, const Binding* binding) const {
     constexpr std::size_t kShownElements = 8;
+    constexpr std::size_t kMostScales = 5; // more floats than that are learnt, and their shape says more
     const ValueId packed = outline_.folded.packed[value];
     const TensorType& type = inference_.types[packed ? packed : value];
     const bool showsNumbers =
         !packed && type.contents && type.shape && type.shape->size() <= 1 &&
-        (type.contents->size() <= 1 || model_.values[value].kind != ValueKind::Weight || type.dtype == DType::Int64);
+        (type.contents->size() <= 1 || type.dtype == DType::Int64 ||
+         (model_.values[value].kind != ValueKind::Weight && type.contents->size() <= kMostScales));
     StyledText text = sized(binding, display_.shapes == ShapeMode::Sizes, [&](const Binding* sizes) {
         return showsNumbers ? types_.contents(type, kShownElements, sizes) : types_.type(type, sizes);
     });
@@ -208,10 +210,10 @@ std::vector<StyledText> CardWriter::label(ValueId value, const Binding* binding,
     StyledText sizes{{std::string(indent - 2, ' ') + "= ", Span::Style::Muted}, {"["}};
     bool anyValue = !binding;
     for (const Dim& dim : *type.shape) {
-        const bool hasValue = binding && dim.size.isSymbolic() && (*binding)(dim.size);
-        anyValue = anyValue || hasValue;
-        append(sizes, hasValue || !dim.size.isSymbolic() ? types_.size(dim.size, binding)
-                                                         : StyledText{{binding ? "_" : "0000", Span::Style::Muted}});
+        const MaybeInt size = binding && dim.size.isSymbolic() ? binding->sizeOf(dim) : std::nullopt;
+        anyValue = anyValue || size;
+        append(sizes, size || !dim.size.isSymbolic() ? types_.size(dim.size, size)
+                                                     : StyledText{{binding ? "_" : "0000", Span::Style::Muted}});
         append(sizes, Span{&dim == &type.shape->back() ? "]" : ", "});
     }
     if (anyValue) lines.push_back(std::move(sizes));

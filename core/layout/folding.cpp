@@ -33,6 +33,7 @@ public:
 
     FoldedGraph run() {
         for (const NodeId id : graph_.order) roles_[id] = roleOf(id);
+        foldWhatIsOnlyMeasured();
         makeUnits();
         assignFoldedNodes();
         countParameters();
@@ -112,6 +113,21 @@ private:
         const bool folds = options_.shapeArithmetic && op && op->family != Family::Control &&
                            std::ranges::all_of(node.outputs, isArithmetic);
         return folds ? Role::Arithmetic : Role::Shown;
+    }
+
+    /// A Range, say, that is made only to have its Shape taken.
+    void foldWhatIsOnlyMeasured() {
+        const auto isOnlyMeasured = [&](ValueId output) {
+            return !output || (!inference_.types[output].fromData &&
+                               std::ranges::all_of(model_.values[output].consumers,
+                                                   [&](NodeId user) { return roles_[user] == Role::Arithmetic; }));
+        };
+        for (const NodeId id : graph_.order | std::views::reverse) {
+            const Node& node = model_.nodes[id];
+            if (roles_[id] == Role::Shown && std::ranges::all_of(node.outputs, isOnlyMeasured) && isUsedWithin(node) &&
+                node.bodies().empty())
+                roles_[id] = Role::Arithmetic;
+        }
     }
 
     void addWire(Unit& unit, ValueId value) {

@@ -20,6 +20,15 @@ std::size_t signatureOf(const Model& model, const Inference& inference, const Un
     return hash;
 }
 
+IdVector<ScopeId, Int> countNodes(const FoldedGraph& folded, const Grouping& grouping) {
+    IdVector<ScopeId, Int> counts(grouping.scopes.size(), 0);
+    for (const UnitId id : folded.units.ids()) {
+        if (!folded.units[id].node) continue;
+        for (ScopeId scope = grouping.scopeOf[id]; scope; scope = grouping.scopes[scope].parent) ++counts[scope];
+    }
+    return counts;
+}
+
 class ScopeAssigner {
 public:
     ScopeAssigner(const FoldedGraph& folded, Grouping& grouping) : folded_(folded), grouping_(grouping) {}
@@ -41,6 +50,15 @@ public:
         for (const UnitId id : folded_.units.ids()) {
             merge(before[id], after[id]);
             if (isOrphan(id)) grouping_.scopeOf[id] = before[id].value_or(ScopeId());
+        }
+    }
+
+    void turnLoneModulesIntoCaptions() {
+        const IdVector<ScopeId, Int> counts = countNodes(folded_, grouping_);
+        for (const UnitId id : folded_.units.ids()) {
+            ScopeId& scope = grouping_.scopeOf[id];
+            grouping_.captions.add(scope && counts[scope] == 1 ? grouping_.scopes[scope].name : "");
+            while (scope && counts[scope] == 1) scope = grouping_.scopes[scope].parent;
         }
     }
 
@@ -133,33 +151,34 @@ private:
 } // namespace
 
 IdVector<ScopeId, bool> findWrappers(const FoldedGraph& folded, const Grouping& grouping) {
-    IdVector<ScopeId, Int> counts(grouping.scopes.size(), 0);
-    Int total = 0;
-    for (const UnitId id : folded.units.ids()) {
-        if (!folded.units[id].node) continue;
-        ++total;
-        for (ScopeId scope = grouping.scopeOf[id]; scope; scope = grouping.scopes[scope].parent) ++counts[scope];
-    }
+    const Int total = std::ranges::count(folded.units, Unit::Kind::Node, &Unit::kind);
     IdVector<ScopeId, bool> wrappers;
-    for (const Int count : counts) wrappers.add(count > 0 && count * 10 >= total * 7);
+    for (const Int count : countNodes(folded, grouping))
+        wrappers.add(wrappers.size() < grouping.fileScopeCount && count > 0 && count * 10 >= total * 7);
     return wrappers;
 }
 
-Grouping group(const Model& model, const Inference& inference, const FoldedGraph& folded) {
-    Grouping grouping{model.scopes, {}, {}};
+Grouping group(const Model& model, const Inference& inference, const FoldedGraph& folded, bool byNames) {
+    Grouping grouping{model.scopes, model.scopes.size(), {}, {}, {}};
     for (const Unit& unit : folded.units) {
         grouping.scopeOf.add(unit.node ? model.nodes[unit.node].scope : ScopeId());
         grouping.signatures.add(signatureOf(model, inference, unit));
     }
     ScopeAssigner assigner(folded, grouping);
     assigner.adoptUnscopedNodes();
+    assigner.turnLoneModulesIntoCaptions();
+    if (!byNames) grouping.scopeOf = IdVector<UnitId, ScopeId>(folded.units.size());
 
-    std::map<ScopeId, std::vector<UnitId>> members;
+    // Stretches that no named module interrupts.
+    std::vector<std::vector<UnitId>> runs;
     for (const UnitId id : folded.units.ids()) {
-        if (folded.units[id].node) members[grouping.scopeOf[id]].push_back(id);
+        if (!folded.units[id].node) continue;
+        if (runs.empty() || grouping.scopeOf[runs.back().back()] != grouping.scopeOf[id]) runs.emplace_back();
+        runs.back().push_back(id);
     }
-    for (const auto& [scope, units] : members) {
-        if (units.size() > kSmallGraph) findStructure(model, inference, folded, units, scope, grouping);
+    for (const std::vector<UnitId>& run : runs) {
+        if (run.size() > kSmallGraph)
+            findStructure(model, inference, folded, run, grouping.scopeOf[run.front()], grouping);
     }
     if (folded.units.size() > kSmallGraph) assigner.wrapTangles(model);
     const Graph& graph = model.graphs[folded.graph];

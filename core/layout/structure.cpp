@@ -21,6 +21,7 @@ constexpr std::size_t kSmallestPart = 4;
 constexpr std::size_t kFineAsItIs = 24;
 constexpr std::size_t kMostParts = 12;
 constexpr int kDeepest = 8;
+constexpr int kWidestWaist = 6;
 
 struct Stretch {
     std::size_t begin = 0;
@@ -75,7 +76,9 @@ private:
 
     void divideAtRepeats(Stretch whole, ScopeId scope, int depth, Naming& naming, std::size_t seriesLeft) {
         const Repeat repeat = seriesLeft > 0 ? longestRepeat(whole) : Repeat();
-        if (repeat.period == 0) return divideAtWaists(whole, scope, depth, naming);
+        // Repeats that each hand on a result of their own end in a bundle of lines, which is better hidden in a part.
+        const bool bundled = widths_[repeat.stretch.end] > kWidestWaist && narrowestWaist(whole) <= kWidestWaist / 2;
+        if (repeat.period == 0 || bundled) return divideAtWaists(whole, scope, depth, naming);
         divideAtRepeats({whole.begin, repeat.stretch.begin}, scope, depth, naming, seriesLeft / 2);
         for (std::size_t at = repeat.stretch.begin; at < repeat.stretch.end; at += repeat.period) {
             divide({at, at + repeat.period}, grouping_.scopes.add({fmt::format("block.{}", naming.repeats++), scope}),
@@ -121,20 +124,39 @@ private:
         return best;
     }
 
+    static std::size_t shortestPartOf(Stretch whole) { return std::max(2 * kSmallestPart, whole.size() / kMostParts); }
+
+    int narrowestWaist(Stretch whole) const {
+        int narrowest = INT32_MAX;
+        for (std::size_t at = whole.begin + shortestPartOf(whole); at + shortestPartOf(whole) <= whole.end; ++at)
+            narrowest = std::min(narrowest, widths_[at]);
+        return narrowest;
+    }
+
     void divideAtWaists(Stretch whole, ScopeId scope, int depth, Naming& naming) {
         if (whole.size() <= kFineAsItIs / 2) return;
-        const std::size_t least = std::max(2 * kSmallestPart, whole.size() / kMostParts);
-        int narrowest = INT32_MAX;
-        for (std::size_t at = whole.begin + least; at + least <= whole.end; ++at)
-            narrowest = std::min(narrowest, widths_[at]);
-        for (std::size_t begin = whole.begin, at = begin + least; begin < whole.end; ++at) {
-            if (at + least > whole.end) at = whole.end;
-            if (at < whole.end && widths_[at] > narrowest) continue;
-            const Stretch part{begin, at};
-            divide(part, grouping_.scopes.add({naming.names.make(describe(part)), scope}), depth + 1);
-            begin = at;
-            at += least - 1;
+        const std::size_t least = shortestPartOf(whole);
+        const int narrowest = narrowestWaist(whole);
+        // Slightly wider waists will do, if the narrowest ones leave most of it in one piece.
+        std::vector<Stretch> parts = cutAtWaists(whole, least, narrowest);
+        for (int extra = 1;
+             extra <= 3 && parts.size() > 1 &&
+             2 * std::ranges::max(parts, {}, &Stretch::size).size() > std::max(whole.size(), 2 * kSmallGraph);
+             ++extra) {
+            parts = cutAtWaists(whole, least, narrowest + extra);
         }
+        for (const Stretch part : parts)
+            divide(part, grouping_.scopes.add({naming.names.make(describe(part)), scope}), depth + 1);
+    }
+
+    std::vector<Stretch> cutAtWaists(Stretch whole, std::size_t least, int width) const {
+        std::vector<Stretch> parts{whole};
+        for (std::size_t at = whole.begin + least; at + least <= whole.end; ++at) {
+            if (widths_[at] > width || at < parts.back().begin + least) continue;
+            parts.back().end = at;
+            parts.push_back({at, whole.end});
+        }
+        return parts;
     }
 
     std::string describe(Stretch part) const {

@@ -97,6 +97,7 @@ private Q_SLOTS:
         };
         QCOMPARE(stopsAt("x=16x8"), "");
         QCOMPARE(stopsAt("x=17x8"), "add");
+        QCOMPARE(openGraph(graph, 20, {{"seq=17"}, {}}).sizes("rows"), "[16, 1]");
         QCOMPARE(stopsAt("x=16x9"), "split");
     }
 
@@ -148,7 +149,7 @@ private Q_SLOTS:
         const Opened opened = openGraph(input("x", "batch size,?,批量,lambda,batch-size,2*d + 1") +
                                         node("Relu", {"x"}, {"y"}) + output("y", "Reluy_dim_0,a,b,c,e,f", kFloat));
         QCOMPARE(opened.type("y"), "f32 [batch_size, x_dim1, x_dim2, lambda_, batch_size_2, 2*d + 1]");
-        QCOMPARE(opened.inference().symbols[SymbolId(2)].label, "批量");
+        QCOMPARE(opened.inference().displayNames()[SymbolId(2)], "批量");
         QCOMPARE(opened.notices(), "");
     }
 

@@ -208,6 +208,22 @@ private Q_SLOTS:
         QCOMPARE(topBlocks(*builder->source()->outline), "block.0, block.1 … block.31: 31 blocks like block.0");
     }
 
+    void namesThatTearAModuleApartAreIgnored() {
+        // Twenty branches, each of which leaves the named module and comes back.
+        Bytes graph = input("x", "n");
+        Names ends;
+        for (int i = 0; i < 20; ++i) {
+            const auto v = [&](int step) { return step < 0 ? "x" : fmt::format("v{}_{}", i, step); };
+            for (int step = 0; step < 6; ++step)
+                graph += node("Relu", {v(step - 1)}, {v(step)},
+                              named(fmt::format("/{}/{}", step / 2 == 1 ? "other" : "net", v(step))));
+            ends.push_back(v(5));
+        }
+        const std::string blocks =
+            topBlocks(*builderFor(openGraph(graph + node("Sum", ends, {"y"})).document)->source()->outline);
+        QVERIFY2(!blocks.empty() && blocks.find("net") == std::string::npos, blocks.c_str());
+    }
+
     void aModuleThatRunsTwiceIsTwoBlocks() {
         Bytes graph = input("v0", "n");
         for (int i = 0; i < 6; ++i)

@@ -113,7 +113,7 @@ void DimensionsPanel::showConsequences() {
     addNeeds(page);
     if (!session_.inference().assumptions.inputs.empty())
         page.row("what if", colored("The inputs differ from the file's.", page.theme().warning));
-    const QString missing = page.muted(cost.unknownCount() > 0 ? "unknown" : "needs sizes");
+    const QString missing = page.muted(session_.binding().isComplete() ? "unknown" : "needs sizes");
     page.heading("At these sizes");
     page.row("multiply-adds", macs ? page.mono(humanCount(*macs)) : missing);
     page.row("weights", page.mono(humanBytes(cost.weightBytes())));

@@ -10,6 +10,7 @@ namespace {
 using namespace metrics;
 
 constexpr double kRadius = 6;
+constexpr std::size_t kWidestLabel = 400;
 
 } // namespace
 
@@ -119,8 +120,13 @@ void CardPainter::blockHeader(const Block& block, const QRectF& rect, double bus
 }
 
 void CardPainter::label(ValueId value, const QRectF& rect) {
-    const auto columns = static_cast<std::size_t>(rect.width() / text_.width("0", Font::Mono) + 0.01);
-    const std::vector<StyledText> lines = writer_.label(value, &appearance_.binding, columns);
+    auto columns = static_cast<std::size_t>(rect.width() / text_.width("0", Font::Mono) + 0.01);
+    std::vector<StyledText> lines = writer_.label(value, &appearance_.binding, columns);
+    // Long numbers and wide characters must not add a line that layout kept no room for.
+    while (columns < kWidestLabel && kLabelLine * static_cast<double>(lines.size()) > rect.height()) {
+        columns += 4;
+        lines = writer_.label(value, &appearance_.binding, columns);
+    }
     QPointF left(rect.left(), rect.center().y() - kLabelLine * (static_cast<double>(lines.size()) - 1) / 2);
     for (const StyledText& line : lines) {
         spans(line, left, rect.width(), false);

@@ -246,7 +246,8 @@ void Session::rename(SymbolId symbol, const std::string& name) {
         if (other != symbol && inference().symbols[other].used && names()[other] == wanted)
             throw Error(fmt::format("another symbol is already called {}", wanted));
     }
-    plan_.saved.renames[inference().names[symbol]] = wanted;
+    plan_.saved.renames.erase(inference().names[symbol]);
+    if (!name.empty()) plan_.saved.renames[inference().names[symbol]] = name;
     run();
 }
 

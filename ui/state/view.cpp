@@ -22,10 +22,10 @@ GraphId chooseGraph(const ViewPlan& plan, const Document& document) {
 
 std::shared_ptr<SceneBuilder> builderFor(const ViewPlan& plan, const std::shared_ptr<const Document>& document,
                                          const View* before, const Progress& progress) {
-    SceneSource source{document, nullptr, plan.options.display, document->inference().names};
-    for (std::string& name : source.names) {
-        if (const auto renamed = plan.saved.renames.find(name); renamed != plan.saved.renames.end())
-            name = renamed->second;
+    SceneSource source{document, nullptr, plan.options.display, document->inference().displayNames()};
+    for (const SymbolId id : source.names.ids()) {
+        const auto renamed = plan.saved.renames.find(document->inference().names[id]);
+        if (renamed != plan.saved.renames.end()) source.names[id] = renamed->second;
     }
     const GraphId graph = chooseGraph(plan, *document);
     if (before && before->document() == document) {
