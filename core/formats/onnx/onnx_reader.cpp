@@ -4,71 +4,13 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/formats/onnx/fields.h"
 #include "core/formats/onnx/module_path.h"
 #include "core/formats/onnx/tensor_reader.h"
 #include "core/formats/onnx/wire.h"
 
 namespace shapescope::onnx {
 namespace {
-
-// Field numbers of onnx-ml.proto.
-namespace model_field {
-enum : std::uint32_t {
-    IrVersion = 1,
-    Producer,
-    ProducerVersion,
-    Domain,
-    Version,
-    Doc,
-    Graph,
-    Opset,
-    Props = 14,
-    Training = 20,
-    Function = 25,
-    Devices
-};
-}
-namespace graph_field {
-enum : std::uint32_t {
-    Node = 1,
-    Name,
-    Initializer = 5,
-    Doc = 10,
-    Input,
-    Output,
-    ValueInfo,
-    Quantisation,
-    Sparse,
-    Props
-};
-}
-namespace function_field {
-enum : std::uint32_t { Name = 1, Input = 4, Output, Node = 7, Doc, Opset, Domain, Default, ValueInfo, Overload, Props };
-}
-namespace node_field {
-enum : std::uint32_t { Input = 1, Output, Name, Op, Attribute, Doc, Domain, Overload, Props };
-}
-namespace attribute_field {
-enum : std::uint32_t {
-    Name = 1,
-    Float,
-    Integer,
-    String,
-    Tensor,
-    Graph,
-    Floats,
-    Integers,
-    Strings,
-    Tensors,
-    Graphs,
-    Type = 14,
-    Types,
-    Kind = 20,
-    Reference,
-    Sparse,
-    Sparses
-};
-}
 
 using Slices = std::vector<std::string_view>;
 
@@ -478,38 +420,6 @@ private:
 };
 
 } // namespace
-
-// There is no magic number, so go by whether the first fields have the numbers and wire types of a ModelProto.
-bool probe(std::string_view head) {
-    constexpr int kFieldsToCheck = 3;
-    int checked = 0;
-    try {
-        protozero::pbf_reader reader(head.data(), head.size());
-        while (checked < kFieldsToCheck && reader.next()) {
-            using namespace model_field;
-            const std::uint32_t field = reader.tag();
-            const bool isNumber = field == IrVersion || field == Version;
-            const bool isKnown =
-                field <= Opset || field == Props || field == Training || field == Function || field == Devices;
-            if (!isKnown || reader.wire_type() != (isNumber ? protozero::pbf_wire_type::varint
-                                                            : protozero::pbf_wire_type::length_delimited)) {
-                return false;
-            }
-            ++checked;
-            reader.skip();
-        }
-    } catch (const protozero::end_of_buffer_exception&) {
-        return checked > 1 || head.starts_with("\x08"); // the head ended inside a long field
-    } catch (const protozero::exception&) {
-        return false;
-    }
-    return checked > 0;
-}
-
-bool recognise(std::string_view head, const std::filesystem::path& path) {
-    return asciiLower(path.extension().string()) == ".onnx" ||
-           (head.starts_with("\x08") && head.size() > 2 && head[2] == '\x12' && probe(head));
-}
 
 Model read(const InputFile& file, const Progress& progress) {
     return ModelReader(file, progress).read();

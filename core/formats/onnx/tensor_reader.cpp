@@ -7,34 +7,13 @@
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/formats/onnx/fields.h"
 #include "core/formats/onnx/wire.h"
 #include "core/io/input_file.h"
 #include "core/model/onnx_dtypes.h"
 
 namespace shapescope::onnx {
 namespace {
-
-namespace tensor_field {
-enum : std::uint32_t {
-    Dims = 1,
-    DataType,
-    FloatData = 4,
-    Int32Data,
-    StringData,
-    Int64Data,
-    Name,
-    RawData,
-    DoubleData,
-    UInt64Data,
-    Doc,
-    External,
-    Location,
-    Props = 16
-};
-}
-namespace type_field {
-enum : std::uint32_t { Tensor = 1, Sequence = 4, Map, Opaque = 7, Sparse, Optional };
-}
 
 void checkRank(std::size_t rank) {
     if (rank > ModelBuilder::kMaxRank)
