@@ -55,7 +55,11 @@ DeclaredTypes::DeclaredTypes(const Model& model, Inference& result) : model_(mod
         if (symbol.derived || byText_.contains(symbol.name)) continue;
         const bool usable = isSymbolName(symbol.name);
         if (usable) names_.take(symbol.name);
-        byText_[symbol.name] = addSymbol(symbol, usable ? symbol.name : names_.make("dim"), {});
+        DeclaredSymbol labelled = symbol;
+        if (labelled.label.empty()) labelled.label = symbol.name;
+        const std::string plain = identifierFrom(symbol.name);
+        byText_[symbol.name] =
+            addSymbol(labelled, usable ? symbol.name : names_.make(plain.empty() ? "dim" : plain), {});
     }
     for (const DeclaredSymbol& symbol : model.symbols) {
         if (!isPlaceholder(symbol.label)) byText_.try_emplace(symbol.label, known(symbol.name));

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <cmath>
 
 #include "core/infer/engine.h"
 #include "core/model/builder.h"
@@ -12,6 +13,12 @@ namespace {
 
 [[noreturn]] void badAttribute(std::string_view name, std::string_view kind) {
     throw CannotRun{fmt::format("it needs the attribute {} as {}", name, kind)};
+}
+
+/// JSON tools do not tell 1 from 1.0.
+Int whole(double number, std::string_view name) {
+    if (number != std::trunc(number) || std::abs(number) > 0x1p63) badAttribute(name, "whole numbers");
+    return std::abs(number) < 0x1p63 ? static_cast<Int>(number) : number > 0 ? kMaxInt : -kMaxInt;
 }
 
 } // namespace
@@ -122,6 +129,7 @@ const Attribute::Data* RuleContext::attribute(std::string_view name) const {
 }
 
 Int RuleContext::integer(std::string_view name) const {
+    if (const auto* real = std::get_if<double>(attribute(name))) return whole(*real, name);
     const auto* number = std::get_if<Int>(attribute(name));
     if (!number) badAttribute(name, "an integer");
     return std::max(*number, -kMaxInt);
@@ -140,10 +148,14 @@ std::string RuleContext::text(std::string_view name, std::string_view fallback) 
 
 std::vector<Int> RuleContext::integers(std::string_view name) const {
     if (!attribute(name)) return {};
-    const auto* found = std::get_if<std::vector<Int>>(attribute(name));
-    if (!found) badAttribute(name, "a list of integers");
-    std::vector<Int> numbers = *found;
-    for (Int& number : numbers) number = std::max(number, -kMaxInt);
+    std::vector<Int> numbers;
+    if (const auto* found = std::get_if<std::vector<Int>>(attribute(name))) {
+        for (const Int number : *found) numbers.push_back(std::max(number, -kMaxInt));
+    } else if (const auto* reals = std::get_if<std::vector<double>>(attribute(name))) {
+        for (const double number : *reals) numbers.push_back(whole(number, name));
+    } else {
+        badAttribute(name, "a list of integers");
+    }
     return numbers;
 }
 
@@ -151,8 +163,8 @@ std::vector<double> RuleContext::reals(std::string_view name) const {
     const Attribute::Data* data = attribute(name);
     if (const auto* one = std::get_if<double>(data)) return {*one};
     if (const auto* list = std::get_if<std::vector<double>>(data)) return *list;
-    const std::vector<Int> whole = integers(name);
-    return {whole.begin(), whole.end()};
+    const std::vector<Int> numbers = std::get_if<Int>(data) ? std::vector{integer(name)} : integers(name);
+    return {numbers.begin(), numbers.end()};
 }
 
 Int RuleContext::length(std::string_view name) const {

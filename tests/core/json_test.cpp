@@ -1,3 +1,4 @@
+#include <QRegularExpression>
 #include <nlohmann/json.hpp>
 
 #include "tests/support/onnx_file.h"
@@ -62,6 +63,16 @@ private Q_SLOTS:
         const QString edited = "\n// saved by hand\n" + QString::fromUtf8(kHandWritten).replace("    ", "\t");
         const std::string saved = "\xef\xbb\xbf" + QString(edited).replace("\n", "\r\n").toStdString();
         QCOMPARE(Opened(save(saved, "edited.txt")).json(), Opened(save(kHandWritten, "clean.json")).json());
+    }
+
+    void wholeNumbersMayHaveAPoint() {
+        const Opened clean(sourcePath("resources/examples/unet.onnx"));
+        const QString pointed =
+            QString::fromStdString(clean.json()).replace(QRegularExpression(R"(([:,\[]-?\d{1,9})(?=[,\]}]))"), "\\1.0");
+        VERIFY_CONTAINS(pointed, R"("strides":[2.0,2.0])");
+        const Opened opened(save(pointed.toStdString(), "pointed.json"));
+        QCOMPARE(opened.notices(), "");
+        QCOMPARE(opened.type("173"), clean.type("173"));
     }
 
     void mistakesAreNamed() {

@@ -122,6 +122,29 @@ StoredTensor::Elements plainList(const Json::array_t& list) {
     return reals;
 }
 
+/// By the dtype, because JSON tools do not tell 1 from 1.0.
+StoredTensor::Elements elementsOf(const Json::array_t& list, DType dtype) {
+    const auto convert = [&](auto read) {
+        std::vector<decltype(read(Json()))> items;
+        for (const Json& item : list) {
+            if (item.is_null()) throw Error("a constant's data has a null in it");
+            items.push_back(read(item));
+        }
+        return items;
+    };
+    if (dtype == DType::String)
+        return convert([](const Json& item) { return std::string(asText(item, "an element")); });
+    if (!isFloat(dtype)) {
+        return convert(
+            [](const Json& item) { return fitsInt(item) ? item.get<Int>() : asInt(item, "an element").value_or(0); });
+    }
+    return convert([](const Json& item) {
+        const auto real = asReal(item);
+        if (!real) throw Error(fmt::format("an element must be a number, not {}", item.type_name()));
+        return *real;
+    });
+}
+
 TensorPtr tensorOf(const Json& record) {
     StoredTensor tensor{dtypeNamed(textField(record, "dtype"))};
     for (const Json& dim : listField(record, "shape")) tensor.dims.push_back(asInt(dim, "a size").value_or(-1));
@@ -137,7 +160,7 @@ TensorPtr tensorOf(const Json& record) {
     }
     if (record.contains("data") && tensor.wantsElements() &&
         std::ssize(listField(record, "data")) == tensor.elementCount()) {
-        tensor.elements = plainList(listField(record, "data"));
+        tensor.elements = elementsOf(listField(record, "data"), tensor.dtype);
     }
     return std::make_shared<StoredTensor>(std::move(tensor));
 }
