@@ -124,7 +124,7 @@ private Q_SLOTS:
     void theWheelZoomsAtThePointerAndSpaceFits() {
         Driver driver;
         driver.drop({example("unet")});
-        const QPointF pointer(300, 200);
+        const QPointF pointer = driver.titleOf(driver.boxOf(driver.nodeOf("MaxPool")));
         const QPointF under = driver.canvas().toScene(pointer);
         const double zoom = driver.canvas().camera().zoom;
         QWheelEvent wheel(pointer, pointer, {}, {0, 240}, Qt::NoButton, Qt::ControlModifier, Qt::NoScrollPhase, false);

@@ -71,7 +71,12 @@ void Canvas::fit() {
 }
 
 void Canvas::zoomAt(QPointF position, double factor) {
-    const QPointF fixed = toScene(position);
+    if (!scene_.root) return;
+    // From beside the graph, about its nearest point; otherwise a narrow graph would be zoomed out of the view.
+    const QPointF pointed = toScene(position);
+    const QPointF fixed(std::clamp(pointed.x(), 0.0, scene_.bounds().width),
+                        std::clamp(pointed.y(), 0.0, scene_.bounds().height));
+    position = toView(fixed);
     setCamera({camera_.centre, camera_.zoom * factor});
     setCamera({camera_.centre + fixed - toScene(position), camera_.zoom});
 }

@@ -71,6 +71,8 @@ public:
                 if (outline_.blocks[id].depth > 2 && box.height() < 40) continue;
                 chip.moveLeft(box.right() + 4);
             }
+            // A block often begins where the one around it does.
+            if (!isFree(chip) && box.height() > 4 * chip.height()) chip.translate(0, chip.height() + 2);
             if (chip.top() > box.bottom() + 2 || !isFree(chip)) continue;
             cards_.chip(chip, name);
             taken.push_back(chip);
