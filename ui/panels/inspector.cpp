@@ -9,7 +9,7 @@ namespace shapescope {
 namespace {
 
 constexpr std::size_t kMostListed = 200;
-constexpr std::size_t kMostEnds = 12;
+constexpr std::size_t kMostEnds = 8;
 constexpr std::size_t kMostListItems = 2000;
 
 void addFlowLinks(Page& page) {

@@ -78,7 +78,9 @@ QString Page::typeOf(ValueId value) const {
     const MaybeInt bytes = session_.binding().bytes(type);
     const StyledText sizes = types_.shape(type, &session_.binding());
     if (plainText(sizes) != plainText(types_.shape(type))) {
-        markup += "<br>" + mono("= ") + mono(sizes);
+        StyledText line{{"= "}};
+        append(line, sizes);
+        markup += "<br>" + html(line, theme_);
         if (bytes) markup += muted(" · " + humanBytes(*bytes));
     }
     return markup;
@@ -120,7 +122,8 @@ bool PageView::event(QEvent* event) {
 void PageView::present(const QString& markup, bool fromTop) {
     if (std::exchange(shown_, markup) == markup) return;
     const int position = verticalScrollBar()->value();
-    setHtml(markup);
+    document()->setHtml(markup); // the browser's own setHtml lays the page out twice
+    if (fromTop) verticalScrollBar()->setValue(0);
     if (!fromTop && position > 0) verticalScrollBar()->setValue(position);
 }
 

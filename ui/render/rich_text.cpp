@@ -5,7 +5,7 @@
 namespace shapescope {
 
 QString colored(const QString& markup, const QColor& color) {
-    return "<span style='color:" + color.name() + "'>" + markup + "</span>";
+    return "<font color='" + color.name() + "'>" + markup + "</font>"; // a style would start Qt's slow CSS parser
 }
 
 QString link(std::string_view kind, std::size_t index, const QString& markup) {

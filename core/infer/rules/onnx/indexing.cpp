@@ -50,7 +50,8 @@ void gather(RuleContext& node) {
 void gatherElements(RuleContext& node) {
     sameShape<1>(node);
     if (!node.input(0).contents) return;
-    const std::size_t axis = axisIndex(node.integer("axis", 0), node.shape(1).size());
+    const std::size_t rank = node.shape(1).size();
+    const std::size_t axis = axisIndex(node.integer("axis", 0), node.shape(0, rank, rank).size());
     contents::fill(node.output(0), [&](const contents::Index& index) {
         return elementAt(node.input(0), index, axis, contents::at(node.input(1), index));
     });
