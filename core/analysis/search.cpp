@@ -28,7 +28,13 @@ std::vector<std::string> wordsOf(std::string_view query) {
 }
 
 TextTest containing(const std::string& lower) {
-    return [lower](std::string_view text) { return text.find(lower) != std::string_view::npos; };
+    constexpr std::size_t kWorthSkipping = 4;
+    if (lower.size() < kWorthSkipping)
+        return [lower](std::string_view text) { return text.find(lower) != std::string_view::npos; };
+    const auto word = std::make_shared<const std::string>(lower); // the searcher only points to it
+    return [word, searcher = std::boyer_moore_horspool_searcher(word->begin(), word->end())](std::string_view text) {
+        return std::search(text.begin(), text.end(), searcher) != text.end();
+    };
 }
 
 TypeTest withDim(const Inference& inference, const SymbolNames& names, const std::string& lower) {

@@ -31,7 +31,7 @@ Document::Document(std::filesystem::path file, std::shared_ptr<const Model> mode
     : file_(std::move(file)),
       model_(std::move(model)),
       inference_(infer(*model_, assumptions, progress)),
-      cost_(*model_, inference_) {
+      cost_(std::async(std::launch::async, [this] { return CostModel(*model_, inference_); })) {
     for (const auto* some :
          {&model_->readerNotices, &model_->structureNotices, &std::as_const(inference_).diagnostics}) {
         diagnostics_.insert(diagnostics_.end(), some->begin(), some->end());

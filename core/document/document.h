@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <future>
 
 #include "core/analysis/cost.h"
 #include "core/document/sizing.h"
@@ -19,7 +20,7 @@ public:
     const Model& model() const { return *model_; }
     const std::shared_ptr<const Model>& sharedModel() const { return model_; }
     const Inference& inference() const { return inference_; }
-    const CostModel& cost() const { return cost_; }
+    const CostModel& cost() const { return cost_.get(); }
     /// Those of the reader, of the graph's structure and of inference, worst first.
     const std::vector<Diagnostic>& diagnostics() const { return diagnostics_; }
 
@@ -30,7 +31,7 @@ private:
     std::filesystem::path file_;
     std::shared_ptr<const Model> model_;
     Inference inference_;
-    CostModel cost_;
+    std::shared_future<CostModel> cost_; ///< worked out while the graph is being laid out
     std::vector<Diagnostic> diagnostics_;
 };
 
