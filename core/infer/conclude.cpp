@@ -100,7 +100,7 @@ private:
         NodeId first;
         for (const NodeId id : model_.nodes.ids()) {
             const Node& node = model_.nodes[id];
-            if (node.function || result_.nodes[id].op) continue;
+            if (result_.nodes[id].op || node.function) continue;
             names.insert(node.domain.empty() ? node.op : node.domain + "." + node.op);
             if (!first) first = id;
         }

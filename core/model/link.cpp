@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <future>
 
 #include "core/base/id_table.h"
 #include "core/base/text.h"
@@ -51,7 +52,7 @@ void capture(Model& model, GraphId user, ValueId value) {
     }
 }
 
-void connect(Model& model) {
+void connectBodies(Model& model) {
     for (const NodeId id : model.nodes.ids()) {
         for (const auto& [role, body] : model.nodes[id].bodies()) {
             if (!model.graphs[body].owner) model.graphs[body].owner = id;
@@ -65,6 +66,9 @@ void connect(Model& model) {
             if (input) capture(model, node.graph, input);
         }
     }
+}
+
+void findConsumers(Model& model) {
     for (const NodeId id : model.nodes.ids()) {
         std::vector<ValueId>& captures = model.nodes[id].captures;
         std::sort(captures.begin(), captures.end());
@@ -140,11 +144,16 @@ void noticeUndefinedValues(Model& model, const Graph& graph) {
 } // namespace
 
 void linkModel(Model& model) {
-    connect(model);
-    Sorter sorter(model);
-    for (Graph& graph : model.graphs) {
+    if (model.graphs.size() > 1) connectBodies(model);
+    // These two touch different members of a node, and each waits mostly for memory.
+    auto consumers = std::async(std::launch::async, findConsumers, std::ref(model));
+    for (const Graph& graph : model.graphs) {
         nameNodes(model, graph);
         resolveVersions(model, graph);
+    }
+    consumers.get();
+    Sorter sorter(model);
+    for (Graph& graph : model.graphs) {
         sorter.sort(graph);
         noticeUndefinedValues(model, graph);
     }
