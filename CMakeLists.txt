@@ -39,6 +39,7 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets Svg)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(PNG 1.6 REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
 # Every source file under the current folder.

@@ -1,7 +1,7 @@
 shapescope_sources(sources)
 add_library(shapescope_ui STATIC ${sources})
 set_target_properties(shapescope_ui PROPERTIES AUTOMOC "${SHAPESCOPE_MOC}")
-target_link_libraries(shapescope_ui PUBLIC shapescope_core Qt6::Widgets PRIVATE Qt6::Svg)
+target_link_libraries(shapescope_ui PUBLIC shapescope_core Qt6::Widgets PRIVATE Qt6::Svg PNG::PNG)
 target_compile_definitions(shapescope_ui PUBLIC QT_NO_KEYWORDS SHAPESCOPE_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(shapescope_ui PRIVATE
     <algorithm> <cmath> <filesystem> <functional> <map> <mutex> <ranges> <set> <span> <stop_token> <unordered_map>

@@ -1,6 +1,7 @@
 #include "ui/render/picture.h"
 
 #include <fmt/format.h>
+#include <png.h>
 #include <QBuffer>
 #include <QPainter>
 #include <QPdfWriter>
@@ -115,12 +116,24 @@ Raster rasterise(const Picture& picture) {
     return raster;
 }
 
+// QImage::save tries every PNG filter on each row, which takes a quarter of a whole --screenshot and gains nothing on
+// flat colours.
 QByteArray encodePng(const QImage& image) {
-    constexpr int kQuickCompression = 80; // several times faster than the default, for a slightly larger file
-    QBuffer buffer;
-    buffer.open(QIODevice::WriteOnly);
-    if (!image.save(&buffer, "PNG", kQuickCompression)) throw Error("the picture could not be encoded as PNG");
-    return buffer.data();
+    const QImage rgb = image.convertToFormat(QImage::Format_RGB888);
+    png_image png{};
+    png.version = PNG_IMAGE_VERSION;
+    png.width = static_cast<png_uint_32>(rgb.width());
+    png.height = static_cast<png_uint_32>(rgb.height());
+    png.format = PNG_FORMAT_RGB;
+    png.flags = PNG_IMAGE_FLAG_FAST;
+    png_alloc_size_t size =
+        2 * static_cast<png_alloc_size_t>(rgb.sizeInBytes()) + 1024; // only what is written gets touched
+    QByteArray bytes(static_cast<qsizetype>(size), Qt::Uninitialized);
+    if (png_image_write_to_memory(&png, bytes.data(), &size, 0, rgb.constBits(),
+                                  static_cast<png_int_32>(rgb.bytesPerLine()), nullptr) == 0) {
+        throw Error(fmt::format("the picture could not be encoded as PNG: {}", png.message));
+    }
+    return bytes.first(static_cast<qsizetype>(size));
 }
 
 std::string exportPicture(const Picture& picture, const std::filesystem::path& path, const Progress& progress) {
