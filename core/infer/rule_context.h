@@ -24,7 +24,6 @@ public:
     std::size_t outputCount() const { return node_.outputs.size(); }
 
     bool has(std::size_t position) const;
-    bool hasOutput(std::size_t position) const { return position < outputCount() && node_.outputs[position]; }
     const TensorType& input(std::size_t position);
     const Shape& shape(std::size_t position);
     /// The same, demanding a rank from `least` to `most`. An unknown rank that can only be one gives unknown axes.

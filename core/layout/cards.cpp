@@ -115,10 +115,7 @@ Card CardWriter::nodeCard(UnitId id, const Binding* binding) const {
     const Unit& unit = folded.units[id];
     const Node& node = model_.nodes[unit.node];
     const Operator* op = inference_.nodes[unit.node].op;
-    Card card{fitName(node.op), fitName(display_.names ? node.name : outline_.captions[id]),
-              op              ? op->family
-              : node.function ? Family::Control
-                              : Family::Other};
+    Card card{fitName(node.op), fitName(display_.names ? node.name : outline_.captions[id])};
     if (!display_.names && asciiLower(card.caption) == asciiLower(card.title)) card.caption.clear();
 
     for (const auto& [role, body] : node.bodies()) {

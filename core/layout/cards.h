@@ -49,7 +49,6 @@ struct Card {
 
     std::string title;
     std::string caption = {};
-    Family family = Family::Other;
     std::vector<Row> rows = {};
 };
 
