@@ -85,6 +85,7 @@ int run(int count, char** values) {
         return kBadInput;
     }
 
+    arguments.request.sizes.graph = arguments.request.graph;
     const std::string subject = arguments.paths.size() == 1 ? arguments.paths.front() + ": " : "";
     try {
         if (info->parsed()) return runInfo(arguments);

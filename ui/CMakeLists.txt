@@ -8,5 +8,5 @@ target_precompile_headers(shapescope_ui PRIVATE
     <variant> <QAbstractItemView> <QApplication> <QBoxLayout> <QLabel> <QMouseEvent> <QPainter> <QSettings> <QTimer>)
 
 file(GLOB bundled CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*.svg ${PROJECT_SOURCE_DIR}/resources/*.qss
-     ${PROJECT_SOURCE_DIR}/resources/examples/*.onnx)
+     ${PROJECT_SOURCE_DIR}/resources/examples/*.onnx ${PROJECT_SOURCE_DIR}/resources/examples/*/*)
 qt_add_resources(shapescope_ui bundled PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${bundled})

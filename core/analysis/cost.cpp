@@ -14,6 +14,7 @@ struct SameSize {
         return hash;
     }
     bool operator()(const TensorType* a, const TensorType* b) const {
+        if (a->isNumber != b->isNumber || a->isTuple() != b->isTuple() || a->isOpaque() != b->isOpaque()) return false;
         if (a->dtype != b->dtype || a->containers != b->containers || !a->shape || !b->shape)
             return !a->shape && !b->shape;
         return std::ranges::equal(*a->shape, *b->shape, {}, &Dim::size, &Dim::size);
@@ -21,6 +22,7 @@ struct SameSize {
 };
 
 MaybeInt activationBytes(const TensorType& type, const Binding& binding) {
+    if (type.isNumber || type.isOpaque() || type.isTuple()) return 0;
     if (type.isTensor()) return binding.bytes(type);
     if (!type.sequence) return std::nullopt;
     return checkedMultiply(binding.bytes({type.dtype, type.shape}), binding(type.sequence->length.size));
@@ -31,6 +33,7 @@ MaybeInt activationBytes(const TensorType& type, const Binding& binding) {
 Int parameterCount(const Value& value, const TensorType& type) {
     const bool isIndex = type.dtype == DType::Int64 || type.dtype == DType::Int32 || type.dtype == DType::Bool;
     if (value.kind != ValueKind::Weight && (!value.constant || isIndex)) return 0;
+    if (!lookUp(value.metadata, "tied to").empty()) return 0;
     const auto dims = type.shape ? constantsOf(*type.shape) : std::nullopt;
     const Int count = value.constant && value.constant->storedCount ? *value.constant->storedCount
                       : dims                                        ? productOf(*dims).value_or(0)
@@ -49,7 +52,9 @@ CostModel::CostModel(const Model& model, const Inference& inference) {
         const Int count = parameterCount(value, type);
         parameters_ = checkedAdd(parameters_, count).value_or(kMaxInt);
         weightBytes_ = checkedAdd(weightBytes_, bytesOf(type.dtype, count).value_or(0)).value_or(kMaxInt);
-        if (value.constant || value.kind == ValueKind::Weight || type.omitted || isDead[value.graph]) continue;
+        if (value.constant || value.kind == ValueKind::Weight || type.omitted || type.isNumber || type.isOpaque() ||
+            type.isTuple() || isDead[value.graph])
+            continue;
         tensorCount_ += 1;
         unknownCount_ += type.isComplete() || !type.gap ? 0 : 1;
     }

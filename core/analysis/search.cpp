@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/infer/dialect.h"
 #include "core/io/pattern.h"
 
 namespace shapescope {
@@ -101,9 +102,13 @@ SearchIndex::SearchIndex(const Model& model) {
         auto* copy = static_cast<char*>(text_.allocate(text.size() + 1, 1));
         return std::string_view(copy, asciiLower(text).copy(copy, text.size()));
     };
-    for (const Node& node : model.nodes) nodes.add({keep(node.op), keep(node.name), node.scope});
+    for (const Node& node : model.nodes)
+        nodes.add({keep(node.op), keep(node.name), node.scope,
+                   static_cast<std::uint32_t>(shortName(model.format, node).data() - node.op.data())});
     for (const Value& value : model.values)
-        values.add({keep(value.name), value.kind == ValueKind::Intermediate ? value.producer : NodeId()});
+        values.add(
+            {value.label() == value.name ? keep(value.name) : keep(std::string(value.label()) + " " + value.name),
+             value.kind == ValueKind::Intermediate ? value.producer : NodeId()});
 }
 
 std::vector<SearchHit> search(const Model& model, const SearchIndex& index, const Inference& inference,
@@ -124,7 +129,9 @@ std::vector<SearchHit> search(const Model& model, const SearchIndex& index, cons
     }
     const auto nodeMatches = [&](NodeId id) {
         const SearchIndex::NodeEntry& node = index.nodes[id];
-        if (!std::ranges::all_of(parsed.operators, [&](const std::string& op) { return node.op.starts_with(op); }))
+        if (!std::ranges::all_of(parsed.operators, [&](const std::string& op) {
+                return node.op.starts_with(op) || node.op.substr(node.shortStart).starts_with(op);
+            }))
             return false;
         for (std::size_t i = 0; i < parsed.texts.size(); ++i) {
             if (!(node.scope && inScope[i][node.scope]) && !parsed.texts[i](node.op) && !parsed.texts[i](node.name))

@@ -23,6 +23,7 @@ public:
         std::string_view op;
         std::string_view name;
         ScopeId scope;
+        std::uint32_t shortStart = 0; ///< where in `op` its namespace ends
     };
     struct ValueEntry {
         std::string_view name;

@@ -4,7 +4,9 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/infer/dialect.h"
 #include "core/model/onnx_dtypes.h"
+#include "core/model/torch_dtypes.h"
 
 namespace shapescope {
 namespace {
@@ -20,6 +22,7 @@ std::string listText(const Items& items, std::size_t limit, Write write) {
 struct AttributeWriter {
     const Model& model;
     std::size_t limit;
+    std::function<std::string(std::size_t position)> inputText;
 
     std::string operator()(Int number) const { return std::to_string(number); }
     std::string operator()(double number) const { return fmt::to_string(number); }
@@ -29,6 +32,25 @@ struct AttributeWriter {
     std::string operator()(const AttributeReference& reference) const { return "the call's " + reference.name; }
     std::string operator()(const ForeignJson& json) const { return json.text; }
     std::string operator()(std::monostate /*nothing*/) const { return {}; }
+    std::string operator()(const ArgumentPtr& argument) const { return (*this)(*argument); }
+
+    std::string operator()(const Argument& argument) const {
+        using enum Argument::Kind;
+        const Argument::Kind kind = argument.kind;
+        if (kind == Input) return inputText(argument.position());
+        if (kind == List) return (*this)(argument.items);
+        if (kind == Real) return (*this)(argument.real);
+        if (kind == Bool) return argument.integer != 0 ? "True" : "False";
+        if (kind != Slice)
+            return kind == Integer ? (*this)(argument.integer)
+                   : kind == Text  ? argument.text
+                   : kind == None  ? "None"
+                                   : "...";
+        const auto bound = [&](std::size_t i) {
+            return argument.items[i].kind == None ? "" : (*this)(argument.items[i]);
+        };
+        return bound(0) + ":" + bound(1) + (bound(2).empty() ? "" : ":" + bound(2));
+    }
     std::string operator()(const TensorPtr& tensor) const {
         const std::string elements = std::visit(*this, tensor->elements);
         return fmt::format("{}{} {}{}{}", tensor->storedCount ? "sparse " : "", infoOf(tensor->dtype).shortName,
@@ -94,12 +116,31 @@ StyledText TypeWriter::shape(const TensorType& type, const Binding* binding) con
     return text;
 }
 
+StyledText TypeWriter::number(const TensorType& type, const Binding* binding) const {
+    constexpr std::size_t kMostShown = 8;
+    const std::string kind = isFloat(type.dtype)         ? "float"
+                             : type.dtype == DType::Bool ? "bool"
+                             : isInteger(type.dtype)     ? "int"
+                                                         : "number";
+    StyledText text{muted(type.shape && !type.shape->empty() ? "list<" + kind + ">" : kind)};
+    if (type.contents) append(text, Span{" "});
+    append(text, contents(type, kMostShown, binding));
+    return text;
+}
+
 StyledText TypeWriter::type(const TensorType& type, const Binding* binding) const {
     if (type.omitted) return {muted("omitted")};
     if (type.dtype == DType::Unknown && !type.shape && type.containers.empty()) return {{"?", Span::Style::Unknown}};
+    if (type.isNumber) return number(type, binding);
+    if (type.isTuple() && type.sequence->items && (!type.hasWholeShape() || type.dtype == DType::Unknown))
+        return {muted(fmt::format("tuple of {}", type.sequence->items->size()))};
     StyledText text;
     for (const Container container : type.containers) {
         if (container.kind == Container::Kind::Opaque) return {muted("opaque")};
+        if (type.isTuple()) {
+            append(text, muted("tuple<"));
+            continue;
+        }
         append(text,
                muted(container.kind == Container::Kind::Map ? fmt::format("map<{}, ", infoOf(container.key).shortName)
                                                             : containerName(container) + "<"));
@@ -149,7 +190,8 @@ bool hasSymbolicSize(const TensorType& type) {
     return type.shape && std::ranges::any_of(*type.shape, [](const Dim& dim) { return dim.size.isSymbolic(); });
 }
 
-std::string attributeText(const Model& model, const Node& node, const Attribute& attribute, std::size_t limit) {
+std::string attributeText(const Model& model, const Node& node, const Attribute& attribute, std::size_t limit,
+                          const std::function<std::string(ValueId)>& inputText) {
     static constexpr std::array<std::string_view, 5> kDTypeAttributes{"to", "dtype", "output_dtype", "output_datatype",
                                                                       "stash_type"};
     const auto* code = std::get_if<Int>(&attribute.data);
@@ -157,7 +199,14 @@ std::string attributeText(const Model& model, const Node& node, const Attribute&
         dtypeFromOnnx(*code) != DType::Unknown) {
         return std::string(infoOf(dtypeFromOnnx(*code)).name);
     }
-    return std::visit(AttributeWriter{model, limit}, attribute.data);
+    if (code && attribute.name == "dtype" && dialectOf(model.format).name == "aten" &&
+        dtypeFromScalarType(*code) != DType::Unknown)
+        return "torch." + std::string(infoOf(dtypeFromScalarType(*code)).name);
+    const auto nameInput = [&](std::size_t position) {
+        const ValueId input = position < node.inputs.size() ? node.inputs[position] : ValueId();
+        return !input ? "None" : inputText ? inputText(input) : model.values[input].name;
+    };
+    return std::visit(AttributeWriter{model, limit, nameInput}, attribute.data);
 }
 
 std::string declaredText(const DeclaredType& type) {

@@ -39,14 +39,17 @@ public:
     StyledText contents(const TensorType& type, std::size_t limit, const Binding* binding = nullptr) const;
 
 private:
+    StyledText number(const TensorType& type, const Binding* binding) const;
+
     SymbolNames names_;
     mutable std::unordered_map<Expr, StyledText> printed_;
 };
 
 bool hasSymbolicSize(const TensorType& type);
 
-/// An attribute's value on one line, with at most `limit` items of a list.
-std::string attributeText(const Model& model, const Node& node, const Attribute& attribute, std::size_t limit);
+/// An attribute's value on one line, with at most `limit` items of a list. Inputs go by name, or by `inputText`.
+std::string attributeText(const Model& model, const Node& node, const Attribute& attribute, std::size_t limit,
+                          const std::function<std::string(ValueId)>& inputText = {});
 std::string declaredText(const DeclaredType& type);
 /// "≥ 1", "1 to 512" or "= 2".
 std::string rangeText(Interval range);

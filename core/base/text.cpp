@@ -5,6 +5,7 @@
 #include <array>
 #include <charconv>
 #include <span>
+#include <tuple>
 
 namespace shapescope {
 namespace {
@@ -59,6 +60,10 @@ std::string asciiLower(std::string_view text) {
     return result;
 }
 
+std::string_view withoutByteOrderMark(std::string_view text) {
+    return text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
+}
+
 std::string_view trimmed(std::string_view text) {
     const std::size_t first = text.find_first_not_of(" \t\r\n");
     if (first == std::string_view::npos) return {};
@@ -75,6 +80,19 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
     }
     parts.push_back(text);
     return parts;
+}
+
+bool naturallyBefore(std::string_view a, std::string_view b) {
+    const auto takeStep = [](std::string_view& text) {
+        const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+        const std::string_view step = text.substr(0, std::max<std::size_t>(digits, 1));
+        text.remove_prefix(step.size());
+        return std::tuple(digits > 0 ? '0' : step[0], digits, step);
+    };
+    while (!a.empty() && !b.empty()) {
+        if (const auto order = takeStep(a) <=> takeStep(b); order != 0) return order < 0;
+    }
+    return a.empty() && !b.empty();
 }
 
 std::string joined(const std::vector<std::string>& parts, std::string_view separator) {

@@ -16,12 +16,16 @@ std::string printable(std::string_view text);
 std::string shortened(std::string_view text, std::size_t limit);
 
 std::string asciiLower(std::string_view text);
+std::string_view withoutByteOrderMark(std::string_view text);
 std::string_view trimmed(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string joined(const std::vector<std::string>& parts, std::string_view separator);
 
 /// The first few of `names`, then how many more there are.
 std::string listed(const std::vector<std::string>& names, std::size_t limit = 12);
+
+/// An order in which runs of digits compare as numbers.
+bool naturallyBefore(std::string_view a, std::string_view b);
 
 /// The whole text as a decimal integer.
 MaybeInt parseInt(std::string_view text);

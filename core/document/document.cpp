@@ -7,6 +7,8 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/formats/formats.h"
+#include "core/infer/signature.h"
+#include "core/io/output_file.h"
 
 namespace shapescope {
 namespace {
@@ -15,8 +17,8 @@ SizedDocument sized(const std::filesystem::path& file, const std::shared_ptr<con
                     const SizeFlags& flags, Sizing sizing, const Progress& progress) {
     // A what-if that was saved for an earlier export of the file may name an input that is gone.
     std::erase_if(sizing.assumptions.inputs, [&](const auto& entry) {
-        return std::ranges::none_of(model->mainGraph().inputs,
-                                    [&](ValueId input) { return model->values[input].name == entry.first; });
+        return std::ranges::none_of(model->entryInputs(),
+                                    [&](ValueId input) { return model->inputKey(input) == entry.first; });
     });
     sizing = withFlags(*model, std::move(sizing), flags);
     auto document = std::make_shared<const Document>(file, model, sizing.assumptions, progress);
@@ -39,6 +41,11 @@ Document::Document(std::filesystem::path file, std::shared_ptr<const Model> mode
     std::ranges::stable_sort(diagnostics_, std::greater(), &Diagnostic::severity);
 }
 
+void Document::refuseToOverwrite(const std::filesystem::path& output) const {
+    shapescope::refuseToOverwrite(file_, output);
+    for (const std::filesystem::path& companion : model_->companions) shapescope::refuseToOverwrite(companion, output);
+}
+
 GraphId Document::graphNamed(std::string_view name) const {
     if (name.empty()) return Model::kMainGraph;
     if (const GraphId found = model_->findGraph(name)) return found;
@@ -56,8 +63,9 @@ SizedDocument openDocument(const std::filesystem::path& path, const SizeFlags& f
         for (const std::filesystem::path& file : files) names.push_back(file.filename().string());
         throw Error("the folder holds several models; name one of: " + listed(names));
     }
-    return sized(files[0], std::make_shared<const Model>(readModel(files[0], progress)), flags, std::move(sizing),
-                 progress);
+    Model model = readModel(files[0], progress);
+    nameArguments(model);
+    return sized(files[0], std::make_shared<const Model>(std::move(model)), flags, std::move(sizing), progress);
 }
 
 SizedDocument reinfer(const Document& document, const SizeFlags& flags, Sizing sizing, const Progress& progress) {

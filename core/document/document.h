@@ -24,6 +24,8 @@ public:
     /// Those of the reader, of the graph's structure and of inference, worst first.
     const std::vector<Diagnostic>& diagnostics() const { return diagnostics_; }
 
+    /// Throws Error if `output` is one of the files that the model was read from.
+    void refuseToOverwrite(const std::filesystem::path& output) const;
     /// Throws Error, naming the graphs, if there is none of that name. An empty name is the main graph.
     GraphId graphNamed(std::string_view name) const;
 

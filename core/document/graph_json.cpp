@@ -41,19 +41,20 @@ Record& tensorPart(Record& record, const std::vector<Container>& containers) {
     return sparse ? record : record["element"];
 }
 
+Record dimRecord(const DeclaredDim& dim) {
+    const auto* text = std::get_if<std::string>(&dim);
+    return text ? Record(*text) : std::holds_alternative<Int>(dim) ? Record(std::get<Int>(dim)) : Record();
+}
+
 Record declaredRecord(const DeclaredType& type, bool withShape = true) {
     Record record;
+    if (type.number) record["number"] = dimRecord(*type.number);
     Record& tensor = tensorPart(record, type.containers);
     tensor["dtype"] = dtypeRecord(type.dtype);
     Record& shape = tensor["shape"];
     if (!type.shape || !withShape) return record;
     shape = Record::array();
-    for (const DeclaredDim& dim : *type.shape) {
-        const auto* text = std::get_if<std::string>(&dim);
-        shape.push_back(text                               ? Record(*text)
-                        : std::holds_alternative<Int>(dim) ? Record(std::get<Int>(dim))
-                                                           : Record());
-    }
+    for (const DeclaredDim& dim : *type.shape) shape.push_back(dimRecord(dim));
     return record;
 }
 
@@ -74,6 +75,21 @@ struct DataWriter {
     Record operator()(const TensorPtr& tensor) const { return {{"tensor", stored(*tensor)}}; }
     Record operator()(const AttributeReference& reference) const { return {{"reference", reference.name}}; }
     Record operator()(const ForeignJson& json) const { return Record::parse(json.text); }
+    Record operator()(const ArgumentPtr& argument) const { return (*this)(*argument); }
+
+    Record operator()(const Argument& argument) const {
+        using enum Argument::Kind;
+        const Argument::Kind kind = argument.kind;
+        if (kind == Input) return {{"input", argument.integer}};
+        if (kind == Slice) return {{"slice", (*this)(argument.items)}};
+        if (kind == Ellipsis) return {{"ellipsis", true}};
+        if (kind == Real) return (*this)(argument.real);
+        if (kind == List) return (*this)(argument.items);
+        return kind == Bool      ? Record(argument.integer != 0)
+               : kind == Integer ? Record(argument.integer)
+               : kind == Text    ? Record(argument.text)
+                                 : Record();
+    }
     template <typename Item>
     Record operator()(const std::vector<Item>& items) const {
         Record list = Record::array();
@@ -113,6 +129,7 @@ public:
     void write() {
         Record head{{"schema", json::kSchema}, {"version", json::kVersion}, {"format", model_.format}};
         addMetadata(head, model_.metadata);
+        if (!model_.guards.empty()) head["guards"] = model_.guards;
         open(head);
         std::vector<SymbolId> used;
         for (const SymbolId id : inference_.symbols.ids()) {
@@ -218,7 +235,7 @@ private:
         head["outputs"] = names(each.outputs);
         open(head);
         list("nodes", each.nodes, [&](NodeId id) { put(node(model_.nodes[id])); });
-        list("values", each.values, [&](ValueId id) { put(value(model_.values[id], inference_.types[id])); });
+        list("values", each.values, [&](ValueId id) { put(value(id)); });
         buffer_ += '}';
     }
 
@@ -236,7 +253,9 @@ private:
         return record;
     }
 
-    Record value(const Value& each, const TensorType& type) {
+    Record value(ValueId id) {
+        const Value& each = model_.values[id];
+        const TensorType& type = inference_.types[id];
         Record record;
         record["id"] = each.name;
         record["kind"] = kindName(each.kind);
@@ -260,7 +279,10 @@ private:
             addPlace(record["unknown"], inference_.gaps[type.gap].node);
         }
         // An input's type is its declaration. After a what-if, the file's other shapes no longer apply.
-        if (each.kind != ValueKind::Input || each.graph != Model::kMainGraph) {
+        if (type.isNumber)
+            record["number"] =
+                type.contents && type.shape && type.shape->empty() ? size(type.contents->front().value.size) : Record();
+        if (!model_.isEntryInput(id)) {
             const bool withShape = !inference_.reshapesInputs || each.kind == ValueKind::Weight;
             const bool blank = each.declared.empty() || (!withShape && each.declared.dtype == DType::Unknown &&
                                                          each.declared.containers.empty());

@@ -45,18 +45,26 @@ struct InputFlag {
     DType dtype = DType::Unknown;
 };
 
-ValueId findInput(const Model& model, const std::string& name) {
+/// By its id in `graph`, by its key, or by the name that the file has beside a numeric id.
+ValueId findInput(const Model& model, const std::string& name, const std::string& graph) {
+    const GraphId named = model.findGraph(graph);
+    const GraphId entry = named ? model.entryOf(named) : Model::kMainGraph;
     std::vector<std::string> names;
-    for (const ValueId id : model.mainGraph().inputs) {
-        if (model.values[id].name == name) return id;
-        names.push_back(model.values[id].name);
+    ValueId byLabel;
+    for (const ValueId id : model.entryInputs()) {
+        const Value& input = model.values[id];
+        if (input.graph == entry ? input.name == name : model.inputKey(id) == name) return id;
+        if (input.graph != entry) continue;
+        if (input.label() == name) byLabel = id;
+        names.emplace_back(input.label());
     }
+    if (byLabel) return byLabel;
     throw Error(fmt::format("there is no input \"{}\"; the inputs are: {}", name, listed(names, 40)));
 }
 
-InputFlag parseInput(const Model& model, const std::string& text) {
+InputFlag parseInput(const Model& model, const std::string& text, const std::string& graph) {
     auto [name, spec] = nameAndRest(text, "NAME=2x7 or NAME=[batch,7]");
-    InputFlag flag{text, findInput(model, name), {}};
+    InputFlag flag{text, findInput(model, name, graph), {}};
     if (const std::size_t colon = spec.rfind(':'); colon != std::string_view::npos) {
         flag.dtype = findDType(spec.substr(colon + 1));
         if (flag.dtype == DType::Unknown)
@@ -138,11 +146,11 @@ Sizing withFlags(const Model& model, Sizing sizing, const SizeFlags& flags) {
     std::vector<InputFlag> parsed;
     Inference inputs = inferInputs(model, sizing.assumptions);
     for (const std::string& text : flags.inputs) {
-        const InputFlag& flag = parsed.emplace_back(parseInput(model, text));
+        const InputFlag& flag = parsed.emplace_back(parseInput(model, text, flags.graph));
         const Value& input = model.values[flag.input];
-        const auto earlier = sizing.assumptions.inputs.extract(input.name);
+        const auto earlier = sizing.assumptions.inputs.extract(model.inputKey(flag.input));
         DeclaredType type = whatIf(flag, earlier ? earlier.mapped() : input.declared, inputs);
-        if (type != input.declared) sizing.assumptions.inputs[input.name] = std::move(type);
+        if (type != input.declared) sizing.assumptions.inputs[model.inputKey(flag.input)] = std::move(type);
     }
     if (!sizing.assumptions.inputs.empty()) inputs = inferInputs(model, sizing.assumptions);
 

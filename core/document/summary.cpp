@@ -5,7 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "core/analysis/type_text.h"
+#include "core/analysis/weight_tree.h"
 #include "core/base/text.h"
+#include "core/formats/formats.h"
 
 namespace shapescope {
 namespace {
@@ -34,7 +36,7 @@ Table valueRows(const Document& document, const Binding& binding, const std::vec
         std::string text = plainText(writer.type(type));
         if (const std::string sizes = plainText(writer.shape(type, &binding)); sizes != plainText(writer.shape(type)))
             text += " = " + sizes;
-        rows.emplace_back(document.model().values[id].name, text);
+        rows.emplace_back(document.model().values[id].label(), text);
     }
     return rows;
 }
@@ -57,6 +59,30 @@ Table symbolRows(const Document& document, const Binding& binding) {
     return rows;
 }
 
+Table weightRows(const Document& document) {
+    const WeightTree tree(document.model(), document.inference());
+    // Down through modules that wrap everything, to where there is something to compare.
+    std::vector<std::pair<std::string, WeightTree::EntryId>> level{{"", WeightTree::kRoot}};
+    for (bool deeper = true; deeper;) {
+        decltype(level) next;
+        for (const auto& [path, id] : level) {
+            if (tree.entries[id].value) next.emplace_back(path, id);
+            for (const WeightTree::EntryId child : tree.entries[id].children)
+                next.emplace_back((path.empty() ? "" : path + ".") + tree.entries[child].name, child);
+        }
+        deeper = next != level && (next.size() <= 40 || level.size() == 1);
+        if (deeper) level = std::move(next);
+    }
+    Table rows;
+    for (const auto& [path, id] : level) {
+        const WeightTree::Entry& entry = tree.entries[id];
+        const std::string what = entry.value ? plainText(TypeWriter({}).type(document.inference().types[entry.value]))
+                                             : counted(entry.tensors, "tensor");
+        rows.emplace_back(path, fmt::format("{:24}  {:>9}", what, humanBytes(entry.bytes)));
+    }
+    return rows;
+}
+
 std::vector<Diagnostic> allDiagnostics(const Document& document, const Binding& binding) {
     std::vector<Diagnostic> all = document.diagnostics();
     if (auto problem = sizeProblem(document.model(), document.inference(), binding, document.inference().names))
@@ -67,10 +93,30 @@ std::vector<Diagnostic> allDiagnostics(const Document& document, const Binding& 
 } // namespace
 
 std::string formatLine(const Model& model) {
-    std::string line = model.format == "onnx" ? "ONNX" : model.format;
+    std::string line = formatTitle(model.format);
     const auto& opsets = model.mainGraph().opsets;
     if (const auto own = opsets.find(""); own != opsets.end()) line += fmt::format(", opset {}", own->second);
     return line;
+}
+
+std::string sizeLine(const Model& model) {
+    return model.holdsOnlyWeights() ? counted(std::ssize(model.values), "tensor")
+                                    : counted(std::ssize(model.nodes), "node");
+}
+
+bool lacksInputTypes(const Model& model, const Inference& inference) {
+    return std::ranges::any_of(model.mainGraph().inputs, [&](ValueId input) {
+        const TensorType& type = inference.types[input];
+        return !type.shape && type.dtype == DType::Unknown && type.containers.empty();
+    });
+}
+
+std::string caveatOf(const Document& document) {
+    if (document.model().holdsOnlyWeights())
+        return "This file holds no graph, only tensors. How they are connected is in the code that loads it.";
+    if (lacksInputTypes(document.model(), document.inference()))
+        return "The file does not say what its inputs are, so shapes stay unknown until you do.";
+    return {};
 }
 
 std::string knowledgeLine(const CostModel& cost) {
@@ -89,10 +135,12 @@ std::vector<std::pair<std::string, Int>> operatorCounts(const Model& model) {
 std::string summaryText(const Document& document, const Binding& binding, GraphId graph) {
     const Model& model = document.model();
     const CostModel& cost = document.cost();
-    std::string text = fmt::format("{}\n{} · {}{} · {}\n", printable(document.file().string()),
-                                   printable(formatLine(model)), counted(std::ssize(model.nodes), "node"),
-                                   model.graphs.size() > 1 ? " in " + counted(std::ssize(model.graphs), "graph") : "",
-                                   knowledgeLine(cost));
+    std::string text = fmt::format(
+        "{}\n{} · {}{} · {}\n", printable(document.file().string()), printable(formatLine(model)), sizeLine(model),
+        model.graphs.size() > 1 ? " in " + counted(std::ssize(model.graphs), "graph") : "", knowledgeLine(cost));
+    if (const std::string caveat = caveatOf(document); !caveat.empty())
+        text += caveat + (lacksInputTypes(model, document.inference()) ? " Use --input NAME=2x7:float32.\n" : "\n");
+    if (model.holdsOnlyWeights()) text += section("Tensors", weightRows(document));
     text += section("Inputs", valueRows(document, binding, model.graphs[graph].inputs));
     text += section("Outputs", valueRows(document, binding, model.graphs[graph].outputs));
     text += section("Symbols", symbolRows(document, binding));

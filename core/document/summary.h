@@ -15,4 +15,11 @@ std::vector<std::pair<std::string, Int>> operatorCounts(const Model& model);
 std::string summaryText(const Document& document, const Binding& binding, GraphId graph);
 std::string summaryJson(const Document& document, const Binding& binding, GraphId graph);
 
+/// "49 nodes", or for a file without a graph, "122 tensors".
+std::string sizeLine(const Model& model);
+/// Whether an input has neither a dtype nor a shape, as in a scripted module, so that the user has to give them.
+bool lacksInputTypes(const Model& model, const Inference& inference);
+/// What to tell first about a file that leaves out something that people expect of a model; empty for any other.
+std::string caveatOf(const Document& document);
+
 } // namespace shapescope

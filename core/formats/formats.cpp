@@ -2,56 +2,103 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "core/base/error.h"
+#include "core/formats/graphnet/graphnet_reader.h"
 #include "core/formats/json/json_reader.h"
 #include "core/formats/onnx/onnx_reader.h"
+#include "core/formats/pytorch/pytorch_reader.h"
+#include "core/formats/safetensors/safetensors_reader.h"
+#include "core/io/json_file.h"
 
 namespace shapescope {
 namespace {
 
+namespace fs = std::filesystem;
+
 struct Format {
-    /// Whether a file that starts like this is worth reading as this format.
-    bool (*probe)(std::string_view head);
-    /// Whether it is surely one, which is what it takes to be picked from a folder.
-    bool (*recognise)(std::string_view head, const std::filesystem::path& path);
+    /// Whether a file is surely of this format, which is what it takes to be picked from a folder.
+    bool (*recognise)(std::string_view head, const fs::path& path);
     Model (*read)(const InputFile& file, const Progress& progress);
+    /// Whether a file that no format recognises is still worth reading as this one.
+    bool (*probe)(std::string_view head) = nullptr;
+    /// The model that this file stands for, as a shard does or a file of weights; empty if none.
+    fs::path (*wholeOf)(std::string_view head, const fs::path& path) = nullptr;
 };
 
 constexpr std::array kFormats{
-    Format{json::probe, json::recognise, json::read},
-    Format{onnx::probe, onnx::recognise, onnx::read},
+    Format{json::recognise, json::read, startsLikeJson},
+    Format{pytorch::recognise, pytorch::read, pytorch::probe, pytorch::indexOf},
+    Format{safetensors::recognise, safetensors::read, nullptr, safetensors::indexOf},
+    Format{onnx::recognise, onnx::read, onnx::probe, onnx::byName},
 };
 
 constexpr Int kHeadBytes = 4096;
 
-} // namespace
-
-Model readModel(const std::filesystem::path& file, const Progress& progress) {
-    const InputFile input(file);
-    if (input.bytes().empty()) throw Error("the file is empty");
+/// The model that a file surely is or belongs to; empty if none.
+fs::path modelOf(const fs::path& file) {
+    const std::string head = readPart(file, 0, kHeadBytes);
     for (const Format& format : kFormats) {
-        if (format.probe(input.bytes().substr(0, kHeadBytes))) return format.read(input, progress);
+        if (fs::path whole = format.wholeOf ? format.wholeOf(head, file) : fs::path(); !whole.empty()) return whole;
+        if (format.recognise(head, file)) return file;
     }
-    if (input.bytes().starts_with("version https://git-lfs")) {
-        throw Error("this is a Git LFS pointer, not the model; run `git lfs pull` in its repository");
-    }
-    throw Error("not an ONNX model or a Shapescope graph");
+    return {};
 }
 
-std::vector<std::filesystem::path> modelsAt(const std::filesystem::path& path) {
-    std::error_code problem;
-    if (!std::filesystem::is_directory(path, problem)) return {path};
-    std::vector<std::filesystem::path> models;
-    for (const auto& entry : std::filesystem::directory_iterator(path, problem)) {
-        const std::string head = readPart(entry.path(), 0, kHeadBytes);
-        if (std::ranges::any_of(kFormats, [&](const Format& format) { return format.recognise(head, entry.path()); })) {
-            models.push_back(entry.path());
-        }
+} // namespace
+
+Model readModel(const fs::path& path, const Progress& progress) {
+    if (graphnet::isModel(path)) return graphnet::read(path, progress);
+    const InputFile input(path);
+    if (input.bytes().empty()) throw Error("the file is empty");
+    const std::string_view head = input.bytes().substr(0, kHeadBytes);
+    for (const Format& format : kFormats) {
+        if (format.recognise(head, path)) return format.read(input, progress);
     }
-    if (models.empty()) throw Error(problem ? problem.message() : "the folder holds no ONNX model or Shapescope graph");
-    std::sort(models.begin(), models.end());
-    return models;
+    for (const Format& format : kFormats) {
+        if (format.probe && format.probe(head)) return format.read(input, progress);
+    }
+    if (head.starts_with("version https://git-lfs")) {
+        throw Error("this is a Git LFS pointer, not the model; run `git lfs pull` in its repository");
+    }
+    throw Error("not a model in any format that Shapescope reads");
+}
+
+std::vector<fs::path> modelsAt(const fs::path& path) {
+    std::error_code problem;
+    if (!fs::is_directory(path, problem)) {
+        fs::path model = modelOf(path);
+        if (model.empty() && fs::is_regular_file(path, problem)) model = graphnet::sampleAround(path);
+        return {model.empty() ? path : model};
+    }
+    if (fs::path sample = graphnet::modelIn(path); !sample.empty()) return {sample};
+    std::set<fs::path> models;
+    for (const auto& entry : fs::directory_iterator(path, problem)) models.insert(modelOf(entry.path()));
+    models.erase(fs::path());
+    if (models.empty()) throw Error(problem ? problem.message() : "the folder holds no model");
+    return {models.begin(), models.end()};
+}
+
+std::string modelTitle(const fs::path& path) {
+    std::error_code problem;
+    const fs::path whole = fs::absolute(path, problem).lexically_normal();
+    const fs::path file = whole.has_filename() ? whole : whole.parent_path();
+    const std::string name = file.filename().string();
+    const bool isUsual = name.starts_with("model.") || name.starts_with("inference.") || name == "__model__";
+    return isUsual ? file.parent_path().filename().string() + "/" + name : name;
+}
+
+std::string formatTitle(std::string_view format) {
+    static constexpr auto kTitles = std::to_array<std::pair<std::string_view, std::string_view>>({
+        {"onnx", "ONNX"},
+        {"graphnet-torch", "GraphNet sample (PyTorch)"},
+        {"pt2", "torch.export"},
+        {"torchscript", "TorchScript"},
+        {"state-dict", "PyTorch checkpoint"},
+    });
+    const auto* found = std::ranges::find(kTitles, format, &std::pair<std::string_view, std::string_view>::first);
+    return std::string(found == kTitles.end() ? format : found->second);
 }
 
 } // namespace shapescope

@@ -8,11 +8,17 @@
 
 namespace shapescope {
 
-/// Reads a file in whichever format its content shows. Throws Error if there is no graph to show.
-Model readModel(const std::filesystem::path& file, const Progress& progress = {});
+/// Reads one of `modelsAt`, in whichever format its content shows. Throws Error if there is nothing to show.
+Model readModel(const std::filesystem::path& path, const Progress& progress = {});
 
-/// The models that a path stands for: a file is itself; a folder gives the models in it, by name.
-/// Throws Error if a folder holds none.
+/// The models that a path stands for. A file is itself, or the model that it is a part of; a folder is one model, or
+/// gives those in it, by name. Throws Error if a folder holds none.
 std::vector<std::filesystem::path> modelsAt(const std::filesystem::path& path);
+
+/// The file's name. Most files are called model.something, so then their folder, which tells them apart, comes first.
+std::string modelTitle(const std::filesystem::path& path);
+
+/// "ONNX" for "onnx". A format that no reader has stays as it is.
+std::string formatTitle(std::string_view format);
 
 } // namespace shapescope

@@ -43,10 +43,11 @@ private:
     void settleType(ValueId id) {
         TensorType& type = result_.types[id];
         const Value& value = model_.values[id];
-        const bool isInput = value.kind == ValueKind::Input && value.graph == Model::kMainGraph;
+        const bool isInput = model_.isEntryInput(id);
         type.dynamism = type.shape ? Dynamism::Static : Dynamism::Unbounded;
         if (!type.isComplete() && !type.gap)
             type.gap = result_.gaps.add({value.producer, "it depends on a cycle, or on a graph that was not followed"});
+        if (type.isOpaque()) type.dynamism = Dynamism::Static;
         if (!type.shape) return;
         const auto widen = [&](Expr size) {
             if (size.isConstant()) return;
@@ -105,11 +106,12 @@ private:
             if (!first) first = id;
         }
         if (names.empty()) return;
+        const std::string_view place = lookUp(model_.nodes[first].metadata, "location");
         result_.diagnostics.push_back(
             {Severity::Warning, "unknown-operator",
-             fmt::format("Unknown operator{}: {}. Only the types that the file declares are shown after {}.",
-                         names.size() == 1 ? "" : "s", listed({names.begin(), names.end()}, 5),
-                         names.size() == 1 ? "it" : "them"),
+             fmt::format("{}{}Unknown operator{}: {}. Only the types that the file declares are shown after {}.", place,
+                         place.empty() ? "" : ": ", names.size() == 1 ? "" : "s",
+                         listed({names.begin(), names.end()}, 5), names.size() == 1 ? "it" : "them"),
              first});
     }
 

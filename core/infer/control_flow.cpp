@@ -15,22 +15,24 @@ struct Attempt {
     std::optional<std::string> failure;
 };
 
-Attempt attempt(RuleContext& node, const Dim& condition, bool holds, GraphId body, Engine::Purpose purpose) {
+Attempt attempt(RuleContext& node, const Dim& condition, bool holds, GraphId body,
+                const std::vector<TensorType>& inputs, Engine::Purpose purpose) {
     const Ledger::Trial trial(node.ledger());
     try {
         if (condition.size.isSymbolic()) node.ledger().requireCondition(condition, holds, kBranchSubject);
     } catch (const CannotRun& problem) {
-        return {node.engine().runBody(body, {}, Engine::Purpose::Repeats), problem.reason};
+        return {node.engine().runBody(body, inputs, Engine::Purpose::Repeats), problem.reason};
     }
-    BodyResult result = node.engine().runBody(body, {}, purpose);
+    BodyResult result = node.engine().runBody(body, inputs, purpose);
     return {std::move(result), trial.failure() ? std::optional(trial.failure()->message) : std::nullopt};
 }
 
-void takeBranch(RuleContext& node, const Dim& condition, bool holds, GraphId taken, GraphId dead) {
-    attempt(node, condition, !holds, dead, Engine::Purpose::Repeats); // only so that it has types to show
+void takeBranch(RuleContext& node, const Dim& condition, bool holds, GraphId taken, GraphId dead,
+                const std::vector<TensorType>& inputs) {
+    attempt(node, condition, !holds, dead, inputs, Engine::Purpose::Repeats); // only so that it has types to show
     node.engine().reportDeadBranch(dead);
     node.ledger().requireCondition(condition, holds, kBranchSubject);
-    BodyResult result = node.engine().runBody(taken, {});
+    BodyResult result = node.engine().runBody(taken, inputs);
     for (std::size_t i = 0; i < result.outputs.size(); ++i) node.set(i, std::move(result.outputs[i]));
     node.setMacs(result.macs);
 }
@@ -192,15 +194,16 @@ private:
 
 } // namespace
 
-void conditional(RuleContext& node, const Dim& condition, GraphId then, GraphId otherwise) {
+void conditional(RuleContext& node, const Dim& condition, GraphId then, GraphId otherwise,
+                 const std::vector<TensorType>& inputs) {
     const auto take = [&](bool holds) {
-        takeBranch(node, condition, holds, holds ? then : otherwise, holds ? otherwise : then);
+        takeBranch(node, condition, holds, holds ? then : otherwise, holds ? otherwise : then, inputs);
     };
     if (condition.constant()) return take(!condition.is(0));
     if (const auto planned = node.engine().plannedBranch(node.id())) return take(*planned);
 
-    const Attempt a = attempt(node, condition, true, then, Engine::Purpose::Result);
-    const Attempt b = attempt(node, condition, false, otherwise, Engine::Purpose::Result);
+    const Attempt a = attempt(node, condition, true, then, inputs, Engine::Purpose::Result);
+    const Attempt b = attempt(node, condition, false, otherwise, inputs, Engine::Purpose::Result);
     if (a.failure && b.failure) throw CannotRun{"neither branch can: " + a.failure->substr(0, a.failure->size() - 1)};
     if (a.failure || b.failure) return take(!a.failure);
 

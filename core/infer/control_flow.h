@@ -9,7 +9,8 @@ namespace shapescope::control {
 
 /// Sets the node's outputs to what holds for whichever branch runs. `condition` is 0, 1, symbolic or unknown.
 /// A branch that cannot run, or after which the graph cannot, is ruled out, and that becomes a constraint.
-void conditional(RuleContext& node, const Dim& condition, GraphId then, GraphId otherwise);
+void conditional(RuleContext& node, const Dim& condition, GraphId then, GraphId otherwise,
+                 const std::vector<TensorType>& inputs = {});
 
 struct Loop {
     GraphId body;

@@ -38,11 +38,11 @@ bool soundsLikeCache(std::string_view name) {
 } // namespace
 
 DeclaredTypes::DeclaredTypes(const Model& model, Inference& result) : model_(model), result_(result) {
-    const std::vector<ValueId>& inputs = model.mainGraph().inputs;
+    const std::vector<ValueId> inputs = model.entryInputs();
     std::vector<const DeclaredType*> types;
     for (const ValueId id : inputs) {
         const Value& input = model.values[id];
-        const auto whatIf = result.assumptions.inputs.find(input.name);
+        const auto whatIf = result.assumptions.inputs.find(model.inputKey(id));
         types.push_back(whatIf == result.assumptions.inputs.end() ? &input.declared : &whatIf->second);
         result.reshapesInputs =
             result.reshapesInputs || (input.declared.shape && types.back()->shape != input.declared.shape);
@@ -67,6 +67,11 @@ DeclaredTypes::DeclaredTypes(const Model& model, Inference& result) : model_(mod
     for (std::size_t i = 0; i < inputs.size(); ++i) {
         TensorType& type =
             inputs_.emplace_back(TensorType{.dtype = types[i]->dtype, .containers = types[i]->containers});
+        if (const auto& number = types[i]->number) {
+            const bool stated = !std::holds_alternative<std::monostate>(*number);
+            if (stated) type.contents = Contents{{Dim(inputDim(*number, inputs[i], 0)).because(Reason::Input)}};
+            type.isNumber = true;
+        }
         if (!types[i]->shape) continue;
         type.shape.emplace();
         for (const DeclaredDim& dim : *types[i]->shape) {

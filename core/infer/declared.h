@@ -14,7 +14,7 @@ public:
     /// Adds the symbols to `result`.
     DeclaredTypes(const Model& model, Inference& result);
 
-    /// The type of the main graph's input at this position.
+    /// By its position among the model's entry inputs.
     const TensorType& input(std::size_t position) const { return inputs_[position]; }
     TensorType resolve(const DeclaredType& declared);
 

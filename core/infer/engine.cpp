@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 
-#include "core/infer/rule_context.h"
+#include "core/infer/call.h"
 #include "core/symbolic/assume.h"
 
 namespace shapescope {
@@ -66,10 +66,10 @@ Engine::Engine(const Model& model, const Assumptions& assumptions, const PassPla
       visited_(model.graphs.size(), false) {}
 
 void Engine::setInputs() {
-    const std::vector<ValueId>& inputs = model_.mainGraph().inputs;
+    const std::vector<ValueId> inputs = model_.entryInputs();
     for (std::size_t i = 0; i < inputs.size(); ++i) {
         TensorType type = declared_.input(i);
-        type.fromData = true;
+        type.fromData = !type.contents;
         type.source = TypeSource::Declared;
         if (!type.isComplete()) {
             type.gap = result_.gaps.add(
@@ -83,7 +83,9 @@ void Engine::setInputs() {
 void Engine::run() {
     result_.causes.reserve(model_.values.size() * 3);
     setInputs();
-    runGraph(Model::kMainGraph);
+    for (const GraphId id : model_.graphs.ids()) {
+        if (model_.graphs[id].isEntry()) runGraph(id);
+    }
     // Functions that nobody calls, and bodies of operators without a rule, still show what can be known.
     for (const GraphId id : model_.graphs.ids()) {
         if (visited_[id]) continue;
@@ -160,12 +162,14 @@ Expr Engine::runNode(NodeId id) {
         if (node.function) {
             context.setMacs(call(id, context));
         } else if (facts.op) {
-            facts.op->rule(context);
+            facts.op->rule.onCall ? Call::run(context, *facts.op) : facts.op->rule.onNode(context);
         } else {
             reason = fmt::format("there is no rule for {}{}{}", node.domain, node.domain.empty() ? "" : ".", node.op);
         }
     } catch (const Undetermined& problem) {
         reason = problem.reason;
+    } catch (const std::out_of_range&) {
+        reason = "an argument has fewer items than its rule expects";
     } catch (const CannotRun& problem) {
         ledger_.setNode(id);
         ledger_.recordFailure(fmt::format("{} cannot run: {}.", node.name, problem.reason));
@@ -208,7 +212,7 @@ Expr Engine::runNode(NodeId id) {
 
 Expr Engine::call(NodeId id, RuleContext& context) {
     const Node& node = model_.nodes[id];
-    if (std::ranges::any_of(calls_, [&](const Call& outer) { return outer.node->function == node.function; })) {
+    if (std::ranges::any_of(calls_, [&](const Frame& outer) { return outer.node->function == node.function; })) {
         throw Undetermined{"the function calls itself"};
     }
     std::vector<TensorType> inputs;
@@ -232,6 +236,7 @@ void Engine::fillFromDeclared(ValueId id, TensorType& type) {
     const DeclaredType& stated = model_.values[id].declared;
     if (type.isComplete() || type.omitted || stated.empty()) return;
     const bool wasBlank = !type.shape;
+    if (stated.number && wasBlank) type.isNumber = true;
     if (type.dtype == DType::Unknown) {
         type.dtype = stated.dtype;
         if (wasBlank && type.containers.empty()) type.containers = stated.containers;
@@ -315,15 +320,15 @@ BranchSite Engine::siteOf(NodeId node) const {
     return mixHash(calls_.empty() ? 0 : calls_.back().site, node.index() + 1);
 }
 
-std::optional<bool> Engine::plannedBranch(NodeId node) {
-    const auto found = plan_.branches.find(siteOf(node));
+std::optional<bool> Engine::plannedBranch(NodeId node, std::size_t choice) {
+    const auto found = plan_.branches.find(siteOf(node) + choice);
     if (found == plan_.branches.end() || repeating_ > 0) return std::nullopt;
     if (plan_.watched == found->first) ledger_.watchFailures();
     return found->second;
 }
 
-void Engine::reportOpenBranch(NodeId node) {
-    if (repeating_ == 0) openBranches_.push_back(siteOf(node));
+void Engine::reportOpenBranch(NodeId node, std::size_t choice) {
+    if (repeating_ == 0) openBranches_.push_back(siteOf(node) + choice);
 }
 
 void Engine::reportDeadBranch(GraphId body) {

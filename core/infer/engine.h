@@ -45,12 +45,15 @@ public:
     /// Remembers a symbol that a rule made for an element, so that the next user of the tensor gets the same one.
     void nameElement(ValueId value, std::size_t index, const Dim& symbol);
 
-    /// The branch that the plan prescribes for this node here, if any.
-    std::optional<bool> plannedBranch(NodeId node);
+    /// The branch that the plan prescribes for this node here, if any. `choice` tells one node's choices apart.
+    std::optional<bool> plannedBranch(NodeId node, std::size_t choice = 0);
     /// Asks for a later pass to try each branch of this node and see which lets the rest run.
-    void reportOpenBranch(NodeId node);
+    void reportOpenBranch(NodeId node, std::size_t choice = 0);
     void reportDeadBranch(GraphId body);
     void markRole(const Dim& dim, AxisRole role);
+    /// The axis that vmap hides at this level of nesting; unknown if there is none.
+    Dim mappedAxis(Int level) { return mappedAxes_[level]; }
+    void noteMappedAxis(Int level, const Dim& size) { mappedAxes_[level] = size; }
 
     const Model& model() const { return model_; }
     Ledger& ledger() { return ledger_; }
@@ -61,7 +64,7 @@ public:
     std::size_t steps() const { return steps_; }
 
 private:
-    struct Call {
+    struct Frame {
         const Node* node;
         BranchSite site;
     };
@@ -80,9 +83,10 @@ private:
     DeclaredTypes declared_;
     Ledger ledger_;
     IdVector<GraphId, bool> visited_;
-    std::vector<Call> calls_;
+    std::vector<Frame> calls_;
     std::unordered_map<ValueId, TensorType> acrossCalls_; ///< what all the calls of a function have in common
     std::vector<BranchSite> openBranches_;
+    std::map<Int, Dim> mappedAxes_;
     std::size_t steps_ = 0;
     int nesting_ = 0;
     int repeating_ = 0;

@@ -58,7 +58,7 @@ struct NodeFacts {
 
 /// Where the user departs from the file.
 struct Assumptions {
-    std::map<std::string, DeclaredType> inputs; ///< what-if types, by input name
+    std::map<std::string, DeclaredType> inputs; ///< what-if types, by Model::inputKey
     std::set<std::string> mayBeZero;            ///< symbols, by name; the others are taken to be at least 1
 
     bool operator==(const Assumptions&) const = default;

@@ -4,18 +4,32 @@
 #include <array>
 #include <unordered_map>
 
+#include "core/base/text.h"
+#include "core/infer/rules/aten/tables.h"
 #include "core/infer/rules/onnx/tables.h"
+#include "core/infer/signature.h"
 
 namespace shapescope {
 namespace {
 
 struct Table {
-    std::string_view format;
+    std::string_view dialect;
     std::string_view domain;
     std::span<const Operator> (*rows)();
 };
 
 constexpr auto kTables = std::to_array<Table>({
+    {"aten", "", aten::controlOperators},
+    {"aten", "", aten::elementwiseOperators},
+    {"aten", "", aten::indexingOperators},
+    {"aten", "", aten::layoutOperators},
+    {"aten", "", aten::matrixOperators},
+    {"aten", "", aten::numberOperators},
+    {"aten", "", aten::recurrentOperators},
+    {"aten", "", aten::reductionOperators},
+    {"aten", "", aten::sourceOperators},
+    {"aten", "", aten::spatialOperators},
+    {"aten", "", aten::spectralOperators},
     {"onnx", "", onnx::attentionOperators},
     {"onnx", "", onnx::controlOperators},
     {"onnx", "", onnx::elementwiseOperators},
@@ -44,20 +58,34 @@ const std::unordered_multimap<std::string_view, Row>& rowsByName() {
     static const auto kRows = [] {
         std::unordered_multimap<std::string_view, Row> rows;
         for (const Table& table : kTables) {
-            for (const Operator& op : table.rows()) rows.emplace(op.name, Row{&table, &op});
+            for (const Operator& op : table.rows()) {
+                for (const std::string_view name : split(op.name, ' ')) rows.emplace(name, Row{&table, &op});
+            }
         }
         return rows;
     }();
     return kRows;
 }
 
-struct Argument {
+const Operator* rowNamed(const Dialect& dialect, std::string_view name, const Node& node) {
+    const Operator* best = nullptr;
+    for (auto [at, end] = rowsByName().equal_range(name); at != end; ++at) {
+        const auto [table, op] = at->second;
+        if (table->dialect != dialect.name || table->domain != node.domain ||
+            (node.version > 0 && op->since > node.version))
+            continue;
+        if (!best || op->since > best->since) best = op;
+    }
+    return best;
+}
+
+struct Formal {
     std::string_view name;
     std::string_view dtype;
     std::optional<std::size_t> repeat;
 };
 
-Argument argumentAt(std::string_view list, std::size_t position) {
+Formal argumentAt(std::string_view list, std::size_t position) {
     while (!list.empty()) {
         const std::string_view word = list.substr(0, list.find(' '));
         const std::string_view name = word.substr(0, word.find(':'));
@@ -70,7 +98,7 @@ Argument argumentAt(std::string_view list, std::size_t position) {
 }
 
 std::string argumentName(std::string_view list, std::size_t position) {
-    const Argument argument = argumentAt(list, position);
+    const Formal argument = argumentAt(list, position);
     if (argument.name.empty()) return std::to_string(position);
     return argument.repeat ? fmt::format("{}[{}]", argument.name, *argument.repeat) : std::string(argument.name);
 }
@@ -85,18 +113,18 @@ std::string_view familyName(Family family) {
 }
 
 const Operator* findOperator(std::string_view format, const Node& node) {
-    const Operator* best = nullptr;
-    for (auto [at, end] = rowsByName().equal_range(node.op); at != end; ++at) {
-        const auto [table, op] = at->second;
-        if (table->format != format || table->domain != node.domain || (node.version > 0 && op->since > node.version))
-            continue;
-        if (!best || op->since > best->since) best = op;
+    const Dialect& dialect = dialectOf(format);
+    if (!dialect.takesCalls) return rowNamed(dialect, node.op, node);
+    for (const std::string& name : tableNames(format, node)) {
+        if (const Operator* op = rowNamed(dialect, name, node)) return op;
     }
-    return best;
+    return nullptr;
 }
 
-std::string inputName(const Operator* op, std::size_t position) {
-    return argumentName(op ? op->inputs : "", position);
+std::string inputName(const Operator* op, const Node& node, std::size_t position) {
+    if (op && op->rule.onNode) return argumentName(op->inputs, position);
+    const std::string name = argumentOfInput(node, position);
+    return name.empty() ? std::to_string(position) : name;
 }
 
 std::string outputName(const Operator* op, std::size_t position) {
@@ -110,8 +138,12 @@ std::string_view outputDTypeRule(const Operator& op, std::size_t position) {
 std::string referenceUrl(std::string_view format, const Node& node) {
     // Only operators from the tables get a link, so no text of the file's own ends up in an address.
     if (node.function || !findOperator(format, node)) return {};
-    if (node.domain == "com.microsoft") {
-        return "https://github.com/microsoft/onnxruntime/blob/main/docs/ContribOperators.md#com.microsoft." + node.op;
+    if (dialectOf(format).name == "aten")
+        return "https://docs.pytorch.org/docs/stable/search.html?q=" + std::string(shortName(format, node));
+    if (dialectOf(format).name != "onnx") return {};
+    if (node.domain == "com.microsoft" || node.op == "SimplifiedLayerNormalization") {
+        return "https://github.com/microsoft/onnxruntime/blob/main/docs/ContribOperators.md" +
+               (node.domain.empty() ? "" : "#com.microsoft." + node.op);
     }
     std::string domain = node.domain;
     std::erase(domain, '.');

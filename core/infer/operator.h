@@ -4,10 +4,11 @@
 #include <string>
 #include <string_view>
 
-#include "core/model/model.h"
+#include "core/infer/dialect.h"
 
 namespace shapescope {
 
+class Call;
 class RuleContext;
 
 /// What an operator is for. It decides a node's colour.
@@ -19,16 +20,28 @@ enum class Family : std::uint8_t {
 };
 std::string_view familyName(Family family);
 
+/// A rule sees its node either by the positions of its inputs, or as a call with named arguments.
+struct Rule {
+    constexpr Rule(void (*rule)(RuleContext&))
+        : onNode(rule) {}                                 // NOLINT(google-explicit-constructor): keeps rows short
+    constexpr Rule(void (*rule)(Call&)) : onCall(rule) {} // NOLINT(google-explicit-constructor)
+
+    void (*onNode)(RuleContext&) = nullptr;
+    void (*onCall)(Call&) = nullptr;
+};
+
 /// One row of a dialect's table.
 struct Operator {
-    std::string_view name;
-    /// Names between spaces. One that ends in `*` stands for all the remaining ones.
+    std::string_view name; ///< or several, between spaces
+    /// Names between spaces. One that ends in `*` stands for all the remaining ones. A call may have several signatures
+    /// between `|`, and after a name and a colon the kinds of argument that it takes: v an input, i, f, b, s, l and n
+    /// an integer, a real, a boolean, a string, a list and None, d a dtype, g a graph.
     std::string_view inputs;
     /// The same. An output has the first input's dtype, unless its name is followed by `:2` (that of input 2),
-    /// `:int64`, or `:?` (the rule says).
+    /// `:int64`, or `:?` (the rule says). A call that computes nothing has none.
     std::string_view outputs;
     Family family;
-    void (*rule)(RuleContext&);
+    Rule rule;
     std::string_view summary;
     Int since = 1; ///< the row with the highest such version that the model reaches applies
 };
@@ -37,7 +50,7 @@ struct Operator {
 const Operator* findOperator(std::string_view format, const Node& node);
 
 /// The name of an input or output by position, such as "W" or "inputs[2]"; the position itself if there is none.
-std::string inputName(const Operator* op, std::size_t position);
+std::string inputName(const Operator* op, const Node& node, std::size_t position);
 std::string outputName(const Operator* op, std::size_t position);
 /// What follows the colon of that output.
 std::string_view outputDTypeRule(const Operator& op, std::size_t position);

@@ -25,7 +25,7 @@ Int whole(double number, std::string_view name) {
 
 RuleContext::RuleContext(Engine& engine, NodeId id, const Operator* op)
     : engine_(engine), id_(id), node_(engine.model().nodes[id]), op_(op), outputs_(node_.outputs.size()) {
-    for (std::size_t i = 0; op && i < outputs_.size(); ++i) {
+    for (std::size_t i = 0; op && op->rule.onNode && i < outputs_.size(); ++i) {
         const std::string_view rule = outputDTypeRule(*op, i);
         if (rule == "?") continue;
         const MaybeInt like = rule.empty() ? 0 : parseInt(rule);
@@ -41,7 +41,7 @@ Ledger& RuleContext::ledger() {
 }
 
 std::string RuleContext::nameOf(std::size_t position) const {
-    return inputName(op_, position);
+    return inputName(op_, node_, position);
 }
 
 bool RuleContext::has(std::size_t position) const {
@@ -183,12 +183,16 @@ TensorType& RuleContext::output(std::size_t position) {
     return position < outputs_.size() ? outputs_[position] : spare_;
 }
 
-void RuleContext::setShape(std::size_t position, Shape shape) {
+void RuleContext::checkShape(const Shape& shape) {
     if (shape.size() > ModelBuilder::kMaxRank) throw Undetermined{"the result has more than 64 axes"};
     for (const Dim& dim : shape) {
         if (dim.constant().value_or(0) < 0)
             throw CannotRun{fmt::format("a size comes out as {}", dim.constant().value_or(0))};
     }
+}
+
+void RuleContext::setShape(std::size_t position, Shape shape) {
+    checkShape(shape);
     output(position).shape = std::move(shape);
 }
 

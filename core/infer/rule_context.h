@@ -57,6 +57,8 @@ public:
     TensorType& output(std::size_t position);
     void set(std::size_t position, TensorType type) { output(position) = std::move(type); }
     void setShape(std::size_t position, Shape shape);
+    /// Throws for a shape that no tensor can have.
+    static void checkShape(const Shape& shape);
     void setMacs(const Dim& macs) { macs_ = macs.size; }
     /// The outputs' elements follow from the inputs' shapes alone.
     void ignoreData() { readsData_ = false; }

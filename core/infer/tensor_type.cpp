@@ -15,7 +15,16 @@ std::string_view sourceName(TypeSource source) {
 void TensorType::forgetElements() {
     contents.reset();
     largest.reset();
-    allNonZero = false;
+    allNonZero = startsAtLargest = false;
+}
+
+bool TensorType::isTuple() const {
+    return sequence && sequence->isTuple;
+}
+
+bool TensorType::isComplete() const {
+    if (isTuple()) return !sequence->items || std::ranges::all_of(*sequence->items, &TensorType::isComplete);
+    return isOpaque() || (dtype != DType::Unknown && hasWholeShape());
 }
 
 bool TensorType::hasWholeShape() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "core/infer/element.h"
@@ -16,6 +17,7 @@ std::string_view dynamismName(Dynamism dynamism);
 enum class TypeSource : std::uint8_t { Inferred, Declared, Mixed };
 std::string_view sourceName(TypeSource source);
 
+class Ledger;
 struct SequenceFacts;
 
 /// All that is known of a value. Inside containers, `dtype` and `shape` are what all the tensors have in common.
@@ -28,10 +30,12 @@ struct TensorType {
     /// The largest element of a tensor of indices that is too large for `contents`, unless it is empty. Several of them
     /// are those of each position along the last axis.
     std::shared_ptr<const Shape> largest = {};
-    GapId gap = {};          ///< why something about it is unknown
-    bool fromData = false;   ///< its elements depend on those of a model's input
-    bool allNonZero = false; ///< older exporters spell arange(n) as NonZero of n ones
-    bool omitted = false;    ///< a function's input that the call leaves out
+    GapId gap = {};               ///< why something about it is unknown
+    bool fromData = false;        ///< its elements depend on those of a model's input
+    bool allNonZero = false;      ///< older exporters spell arange(n) as NonZero of n ones
+    bool omitted = false;         ///< a function's input that the call leaves out
+    bool isNumber = false;        ///< a plain Python number, or a list of them, rather than a tensor
+    bool startsAtLargest = false; ///< its first element is its largest, as in the batch sizes of packed sequences
     TypeSource source = TypeSource::Inferred;
     Dynamism dynamism = Dynamism::Unbounded;
 
@@ -39,7 +43,9 @@ struct TensorType {
     void forgetElements();
     bool isTensor() const { return containers.empty() || containers.front().kind == Container::Kind::Sparse; }
     bool hasWholeShape() const;
-    bool isComplete() const { return dtype != DType::Unknown && hasWholeShape(); }
+    bool isOpaque() const { return !containers.empty() && containers.front().kind == Container::Kind::Opaque; }
+    bool isTuple() const;
+    bool isComplete() const;
     /// The number of elements, if the shape is constant and small enough for contents to be followed.
     std::optional<std::size_t> smallCount() const;
 };
@@ -47,6 +53,8 @@ struct TensorType {
 struct SequenceFacts {
     Dim length;
     std::optional<std::vector<TensorType>> items = {}; ///< if the length is a small constant
+    bool isTuple = false; ///< it only hands a node's results on, and they need have nothing in common
+    std::function<TensorType(Ledger&, const Dim& index)> itemAt = {}; ///< for parts whose number is not a constant
 };
 
 TensorType typeOf(const StoredTensor& tensor);

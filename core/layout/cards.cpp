@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/base/text.h"
+#include "core/infer/signature.h"
 
 namespace shapescope {
 namespace {
@@ -18,11 +19,18 @@ std::string fitName(std::string_view text, std::size_t limit = kLongestName) {
 
 /// Attributes that say "nothing special" would make every Conv five rows taller. The inspector has them all.
 bool isUnremarkable(const Node& node, const Attribute& attribute) {
-    static constexpr auto kUsuallyOne =
-        std::to_array<std::string_view>({"alpha", "beta", "dilations", "group", "stash_type", "strides", "saturate"});
+    static constexpr auto kUsuallyOne = std::to_array<std::string_view>(
+        {"alpha", "beta", "dilations", "group", "stash_type", "strides", "saturate", "dilation", "groups", "stride"});
     static constexpr auto kUsuallyZero =
         std::to_array<std::string_view>({"allowzero", "ceil_mode", "fmod", "noop_with_empty_axes", "output_padding",
-                                         "pads", "storage_order", "training_mode", "transA", "transB"});
+                                         "pads", "storage_order", "training_mode", "transA", "transB", "padding"});
+    static constexpr auto kNeverTelling = std::to_array<std::string_view>(
+        {"allow_tf32", "benchmark", "cudnn_enable", "cudnn_enabled", "deterministic", "device", "dropout_p", "eps",
+         "inplace", "layout", "memory_format", "momentum", "norm_type", "normalized_shape", "_stacklevel"});
+    if (const auto* argument = std::get_if<ArgumentPtr>(&attribute.data);
+        argument && (**argument == Argument() || **argument == Argument::ofBool(false)))
+        return true;
+    if (std::ranges::count(kNeverTelling, attribute.name) > 0) return true;
     if (attribute.name == "kernel_shape") return node.inputs.size() > 1; // the weights show it
     if (const auto* text = std::get_if<std::string>(&attribute.data)) return *text == "NOTSET";
     const Int usual = std::ranges::count(kUsuallyOne, attribute.name) > 0    ? 1
@@ -102,7 +110,7 @@ StyledText CardWriter::constantText(ValueId value, const Binding* binding) const
 Card::Row CardWriter::linkRow(ValueId value, const Binding* binding) const {
     constexpr std::size_t kLongestLink = 26;
     // Exporters put the telling part of a name at its end.
-    std::string_view name = model_.values[value].name;
+    std::string_view name = model_.values[value].label();
     if (name.ends_with("_output_0")) name.remove_suffix(std::string_view("_output_0").size());
     while (name.size() > kLongestLink && name.find('/', 1) != std::string_view::npos)
         name.remove_prefix(name.find('/', 1) + 1);
@@ -110,12 +118,47 @@ Card::Row CardWriter::linkRow(ValueId value, const Binding* binding) const {
     return {fitName(name, kLongestLink), sized(binding, display_.shapes == ShapeMode::Sizes, write), value, {}, true};
 }
 
+bool CardWriter::isNumberOrOpaque(ValueId value) const {
+    return inference_.types[value].isNumber || inference_.types[value].isOpaque();
+}
+
+bool CardWriter::onlyNamesTensors(const Node& node, const Attribute& attribute) const {
+    if (!onlyNamesInputs(attribute)) return false;
+    const Argument& argument = *std::get<ArgumentPtr>(attribute.data);
+    const std::size_t position = (argument.items.empty() ? argument : argument.items.front()).position();
+    const ValueId input = position < node.inputs.size() ? node.inputs[position] : ValueId();
+    return !input || !inference_.types[input].isNumber || !inference_.types[input].contents;
+}
+
+StyledText CardWriter::argumentText(const Node& node, const Attribute& attribute, const Binding* binding) const {
+    constexpr std::size_t kShownItems = 6;
+    constexpr std::size_t kLongestPlain = 32;
+    constexpr std::size_t kLongestStyled = 56;
+    if (!std::holds_alternative<ArgumentPtr>(attribute.data))
+        return {{fitName(attributeText(model_, node, attribute, kShownItems), kLongestPlain)}};
+    // A size that the graph computed shows as its expression, in its symbols' colours. A null character holds its
+    // place.
+    std::vector<StyledText> inputs;
+    const std::string whole = attributeText(model_, node, attribute, kShownItems, [&](ValueId input) {
+        const bool known = inference_.types[input].isNumber && inference_.types[input].contents;
+        inputs.push_back(known ? constantText(input, binding)
+                               : StyledText{{fitName(model_.values[input].name, 16), Span::Style::Muted}});
+        return std::string(1, '\0');
+    });
+    StyledText text;
+    for (std::size_t next = 0; const std::string_view piece : split(whole, '\0')) {
+        append(text, Span{printable(piece)});
+        if (next < inputs.size()) append(text, inputs[next++]);
+    }
+    return plainText(text).size() <= kLongestStyled ? text : StyledText{{fitName(plainText(text), kLongestStyled)}};
+}
+
 Card CardWriter::nodeCard(UnitId id, const Binding* binding) const {
     const FoldedGraph& folded = outline_.folded;
     const Unit& unit = folded.units[id];
     const Node& node = model_.nodes[unit.node];
     const Operator* op = inference_.nodes[unit.node].op;
-    Card card{fitName(node.op), fitName(display_.names ? node.name : outline_.captions[id])};
+    Card card{fitName(shortName(model_.format, node)), fitName(display_.names ? node.name : outline_.captions[id])};
     if (!display_.names && asciiLower(card.caption) == asciiLower(card.title)) card.caption.clear();
 
     for (const auto& [role, body] : node.bodies()) {
@@ -125,9 +168,9 @@ Card CardWriter::nodeCard(UnitId id, const Binding* binding) const {
     for (const ValueId link : unit.links) card.rows.push_back(linkRow(link, binding));
     for (std::size_t i = 0; i < node.inputs.size() && display_.weights; ++i) {
         const ValueId input = node.inputs[i];
-        if (!input || folded.sourceOf[input]) continue;
+        if (!input || folded.sourceOf[input] || (op && op->rule.onCall && isNumberOrOpaque(input))) continue;
         const auto& formal = node.function ? model_.graphs[node.function].inputs : std::vector<ValueId>();
-        std::string name = i < formal.size() ? fitName(model_.values[formal[i]].name, 24) : inputName(op, i);
+        std::string name = i < formal.size() ? fitName(model_.values[formal[i]].name, 24) : inputName(op, node, i);
         if (folded.standIn[input]) {
             const DType narrow = inference_.types[folded.packed[input]].dtype;
             card.rows.push_back({std::move(name),
@@ -140,13 +183,13 @@ Card CardWriter::nodeCard(UnitId id, const Binding* binding) const {
     }
     std::vector<const Attribute*> attributes;
     for (const Attribute& attribute : node.attributes) {
-        if (display_.attributes && !std::holds_alternative<GraphId>(attribute.data) && !isUnremarkable(node, attribute))
+        if (display_.attributes && !std::holds_alternative<GraphId>(attribute.data) &&
+            !isUnremarkable(node, attribute) && !onlyNamesTensors(node, attribute))
             attributes.push_back(&attribute);
     }
     std::ranges::stable_sort(attributes, {}, &Attribute::name);
     for (const Attribute* attribute : attributes) {
-        card.rows.push_back(
-            {fitName(attribute->name, 24), {{fitName(attributeText(model_, node, *attribute, 6), 32)}}});
+        card.rows.push_back({fitName(attribute->name, 24), argumentText(node, *attribute, binding)});
     }
     if (card.rows.size() > kMostRows) {
         const std::size_t hidden = card.rows.size() - kMostRows + 1;
@@ -190,10 +233,10 @@ Card CardWriter::card(Member member, const Binding* binding) const {
     const Value& value = model_.values[unit.value];
     const bool isSource = unit.kind == Unit::Kind::Input;
     const bool undefined = isSource && value.kind != ValueKind::Input && value.kind != ValueKind::Weight;
-    return {fitName(value.name), !isSource                              ? ""
-                                 : value.graph != outline_.folded.graph ? "from outside"
-                                 : undefined                            ? "undefined"
-                                                                        : ""};
+    return {fitName(value.label()), !isSource                              ? ""
+                                    : value.graph != outline_.folded.graph ? "from outside"
+                                    : undefined                            ? "undefined"
+                                                                           : ""};
 }
 
 std::vector<StyledText> CardWriter::label(ValueId value, const Binding* binding, std::size_t columns) const {

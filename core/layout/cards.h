@@ -73,6 +73,9 @@ public:
 
 private:
     Card nodeCard(UnitId id, const Binding* binding) const;
+    bool isNumberOrOpaque(ValueId value) const;
+    bool onlyNamesTensors(const Node& node, const Attribute& attribute) const;
+    StyledText argumentText(const Node& node, const Attribute& attribute, const Binding* binding) const;
     Card blockCard(const Block& block, const Binding* binding) const;
     Card::Row linkRow(ValueId value, const Binding* binding) const;
     StyledText constantText(ValueId value, const Binding* binding) const;

@@ -45,7 +45,32 @@ private:
     Role roleOf(ValueId id) const {
         const Value& value = model_.values[id];
         if (value.kind == ValueKind::Weight || (value.constant && value.graph != result_.graph)) return Role::Constant;
+        if (isStatedNumber(id)) return Role::Arithmetic;
         return value.producer && value.graph == result_.graph ? roles_[value.producer] : Role::Shown;
+    }
+
+    /// A size that the graph gets beside its tensor, or that a body takes from outside.
+    bool isStatedNumber(ValueId id) const {
+        const TensorType& type = inference_.types[id];
+        const Value& value = model_.values[id];
+        const bool comesFromOutside = !value.producer || value.graph != result_.graph;
+        return options_.shapeArithmetic && type.isNumber && comesFromOutside &&
+               (type.contents || value.consumers.empty());
+    }
+
+    /// A check, or Python's own sums and questions, on which no tensor's elements depend.
+    bool isBookkeeping(NodeId id) const {
+        const Operator* op = inference_.nodes[id].op;
+        if (!options_.shapeArithmetic || !op || !op->rule.onCall) return false;
+        return op->outputs.empty() || std::ranges::all_of(model_.nodes[id].outputs, [&](ValueId output) {
+                   if (!output) return true;
+                   const TensorType& type = inference_.types[output];
+                   const bool isUsed = !model_.values[output].consumers.empty();
+                   const bool readsWeight = std::ranges::all_of(model_.nodes[id].inputs,
+                                                                [&](ValueId input) { return input && isRow(input); });
+                   return !isOutput_[output] &&
+                          (type.isOpaque() || (type.isNumber && (!type.fromData || !isUsed || readsWeight)));
+               });
     }
 
     bool isRow(ValueId value) const { return roleOf(value) != Role::Shown && !result_.standIn[value]; }
@@ -95,6 +120,7 @@ private:
 
     Role roleOf(NodeId id) {
         const Node& node = model_.nodes[id];
+        if (isBookkeeping(id)) return Role::Arithmetic;
         if (!isUsedWithin(node)) return Role::Shown;
         if (node.outputs[0] && model_.values[node.outputs[0]].constant) return Role::Constant;
         if (node.op == "Identity" && node.inputs.size() == 1 && node.inputs[0] &&
@@ -170,7 +196,7 @@ private:
             if (isOutput_[output]) addOutput(output);
         }
         for (const ValueId input : graph_.inputs) {
-            if (!result_.sourceOf[input])
+            if (!result_.sourceOf[input] && !isStatedNumber(input))
                 result_.sourceOf[input] = result_.units.add({.kind = Unit::Kind::Input, .value = input});
         }
     }
@@ -181,6 +207,9 @@ private:
             UnitId host;
             for (const ValueId output : model_.nodes[id].outputs) {
                 if (output) host = std::min(host, result_.unitFor(model_, output));
+            }
+            for (const ValueId input : model_.nodes[id].inputs) {
+                if (!host && input && isBookkeeping(id)) host = result_.sourceOf[input];
             }
             result_.unitOf[id] = host;
             if (!host) continue;

@@ -166,7 +166,7 @@ private:
             const NodeId node = folded_.units[units_[i]].node;
             const Operator* op = inference_.nodes[node].op;
             families[op ? op->family : Family::Other] += 1;
-            hasSoftmax = hasSoftmax || model_.nodes[node].op == "Softmax";
+            hasSoftmax = hasSoftmax || asciiLower(shortName(model_.format, model_.nodes[node])) == "softmax";
         }
         if (hasSoftmax && families[Family::Matrix] >= 2) return "attention";
         for (const Family telling : {Family::Attention, Family::Recurrent, Family::Convolution, Family::Matrix}) {

@@ -92,10 +92,41 @@ NodeId ModelBuilder::addNode(Node node, std::span<const std::string_view> inputs
 ValueId ModelBuilder::addOutput(GraphId graph, std::string_view name) {
     ValueId id = findVisibleValue(graph, name);
     if (!id) id = value(graph, name);
+    addOutput(graph, id);
+    return id;
+}
+
+NodeId ModelBuilder::addNode(Node node) {
+    const NodeId id(model_.nodes.size());
+    for (const ValueId output : node.outputs) {
+        if (output) model_.values[output].producer = id;
+    }
+    model_.graphs[node.graph].nodes.push_back(id);
+    return model_.nodes.add(std::move(node));
+}
+
+void ModelBuilder::checkRank(std::size_t rank) {
+    if (rank > kMaxRank) throw Error(fmt::format("a tensor has more than {} axes", kMaxRank));
+}
+
+void ModelBuilder::addWeight(ValueId id, StoredTensor tensor) {
+    Value& value = model_.values[id];
+    checkRank(tensor.dims.size());
+    if (std::ranges::any_of(tensor.dims, [](Int dim) { return dim < 0; }))
+        throw Error(fmt::format("the tensor \"{}\" has a negative size", value.name));
+    value.kind = ValueKind::Weight;
+    value.constant = std::make_shared<StoredTensor>(std::move(tensor));
+}
+
+void ModelBuilder::addInput(ValueId value) {
+    model_.values[value].kind = ValueKind::Input;
+    model_.graphs[model_.values[value].graph].inputs.push_back(value);
+}
+
+void ModelBuilder::addOutput(GraphId graph, ValueId id) {
     Value& output = model_.values[id];
     if (output.graph == graph && output.kind == ValueKind::Intermediate) output.kind = ValueKind::Output;
     model_.graphs[graph].outputs.push_back(id);
-    return id;
 }
 
 ScopeId ModelBuilder::scope(std::span<const std::string_view> path) {

@@ -14,6 +14,9 @@ public:
     static constexpr int kMaxGraphNesting = 64;
     static constexpr std::size_t kMaxRank = 64;
 
+    /// Throws Error past kMaxRank.
+    static void checkRank(std::size_t rank);
+
     explicit ModelBuilder(std::string format);
 
     Model& model() { return model_; }
@@ -27,6 +30,13 @@ public:
     ValueId findOwnValue(GraphId graph, std::string_view name) const;
     /// An empty name stands for an omitted input or output. An input may be defined later.
     NodeId addNode(Node node, std::span<const std::string_view> inputs, std::span<const std::string_view> outputs);
+    /// For a reader that joins values itself: a value that no name finds, and a node whose operands are filled in.
+    ValueId newValue(GraphId graph, std::string name);
+    NodeId addNode(Node node);
+    /// Throws Error for a negative size or too many axes.
+    void addWeight(ValueId id, StoredTensor tensor);
+    void addInput(ValueId value);
+    void addOutput(GraphId graph, ValueId id);
     /// After the graph's nodes.
     ValueId addOutput(GraphId graph, std::string_view name);
     /// Steps past the 24th are dropped.
@@ -45,7 +55,6 @@ private:
     };
 
     ValueId& placeOfValue(GraphId graph, std::string_view name);
-    ValueId newValue(GraphId graph, std::string name);
     ValueId findVisibleValue(GraphId graph, std::string_view name) const;
     void renameRedefinedValues();
 

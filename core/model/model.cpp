@@ -12,7 +12,7 @@ std::string_view kindName(ValueKind kind) {
 }
 
 std::string_view kindName(GraphKind kind) {
-    static constexpr std::array<std::string_view, 3> kNames{"main", "body", "function"};
+    static constexpr std::array<std::string_view, 4> kNames{"main", "body", "function", "method"};
     return kNames.at(static_cast<std::size_t>(kind));
 }
 
@@ -37,6 +37,16 @@ const Attribute* Node::attribute(std::string_view attributeName) const {
     return found == attributes.end() ? nullptr : &*found;
 }
 
+std::string_view Value::label() const {
+    const std::string_view stated = lookUp(metadata, "name");
+    return stated.empty() ? std::string_view(name) : stated;
+}
+
+std::string_view lookUp(const Metadata& metadata, std::string_view key) {
+    const auto found = std::ranges::find(metadata, key, &Metadata::value_type::first);
+    return found == metadata.end() ? std::string_view() : found->second;
+}
+
 std::vector<std::pair<std::string, GraphId>> Node::bodies() const {
     std::vector<std::pair<std::string, GraphId>> found;
     for (const Attribute& each : attributes) {
@@ -52,6 +62,25 @@ std::vector<std::pair<std::string, GraphId>> Node::bodies() const {
     });
     if (function) found.emplace_back("function", function);
     return found;
+}
+
+GraphId Model::entryOf(GraphId graph) const {
+    for (std::size_t steps = 0; steps < graphs.size() && !graphs[graph].isEntry() && graphs[graph].owner; ++steps)
+        graph = nodes[graphs[graph].owner].graph;
+    return graphs[graph].isEntry() ? graph : kMainGraph;
+}
+
+std::vector<ValueId> Model::entryInputs() const {
+    std::vector<ValueId> inputs;
+    for (const Graph& graph : graphs) {
+        if (graph.isEntry()) inputs.insert(inputs.end(), graph.inputs.begin(), graph.inputs.end());
+    }
+    return inputs;
+}
+
+std::string Model::inputKey(ValueId input) const {
+    const Value& value = values[input];
+    return value.graph == kMainGraph ? value.name : graphs[value.graph].name + "/" + value.name;
 }
 
 GraphId Model::findGraph(std::string_view name) const {

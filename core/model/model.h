@@ -4,12 +4,17 @@
 #include <memory>
 
 #include "core/base/diagnostic.h"
+#include "core/model/argument.h"
 #include "core/model/types.h"
 
 namespace shapescope {
 
 using Metadata = std::vector<std::pair<std::string, std::string>>;
+/// Empty if there is none.
+std::string_view lookUp(const Metadata& metadata, std::string_view key);
+
 using TensorPtr = std::shared_ptr<const StoredTensor>;
+using ArgumentPtr = std::shared_ptr<const Argument>;
 using TypePtr = std::shared_ptr<const DeclaredType>;
 
 /// In a function's body: the value of the call's attribute of this name.
@@ -25,13 +30,18 @@ struct ForeignJson {
 struct Attribute {
     using Data = std::variant<Int, double, std::string, TensorPtr, GraphId, TypePtr, std::vector<Int>,
                               std::vector<double>, std::vector<std::string>, std::vector<TensorPtr>,
-                              std::vector<GraphId>, std::vector<TypePtr>, AttributeReference, ForeignJson>;
-    std::string name;
+                              std::vector<GraphId>, std::vector<TypePtr>, AttributeReference, ForeignJson, ArgumentPtr>;
+    std::string name; ///< a call's argument has its position here until a signature names it
     Data data;
 };
 
 /// A tensor, number, string or list of them as a tensor; null for any other kind.
 TensorPtr asTensor(const Attribute::Data& data);
+
+/// In the plainest kind that holds it, which is the one that it comes back from JSON as.
+Attribute::Data asAttribute(Argument argument);
+/// None for a graph, a tensor or a type.
+Argument asArgument(const Attribute::Data& data);
 
 enum class ValueKind : std::uint8_t { Input, Weight, Intermediate, Output };
 std::string_view kindName(ValueKind kind);
@@ -45,6 +55,9 @@ struct Value {
     NodeId producer = {};
     std::vector<NodeId> consumers = {}; ///< each once; those in nested graphs too
     Metadata metadata = {};
+
+    /// What people call it: the "name" of its metadata where the id is only a number or a mangled path, else the id.
+    std::string_view label() const;
 };
 
 struct Node {
@@ -75,7 +88,12 @@ struct Node {
     }
 };
 
-enum class GraphKind : std::uint8_t { Main, Body, Function };
+enum class GraphKind : std::uint8_t {
+    Main,
+    Body,
+    Function,
+    Method, ///< another way into the model, with inputs of its own
+};
 std::string_view kindName(GraphKind kind);
 
 struct Graph {
@@ -91,6 +109,8 @@ struct Graph {
     std::map<std::string, Int> opsets = {}; ///< by domain; a body takes its parent's
     std::vector<Attribute> defaults = {};   ///< of a function's attributes
     Metadata metadata = {};
+
+    bool isEntry() const { return kind == GraphKind::Main || kind == GraphKind::Method; }
 };
 
 /// One step of the module path that an exporter recorded for a node.
@@ -119,11 +139,26 @@ struct Model {
     IdVector<ValueId, Value> values;
     IdVector<ScopeId, Scope> scopes;
     std::vector<DeclaredSymbol> symbols;
+    std::vector<std::string> guards; ///< comparisons of symbols that the exporter checks before a run
     Metadata metadata;
-    std::vector<Diagnostic> readerNotices;    ///< about the file: only its reader can know these
-    std::vector<Diagnostic> structureNotices; ///< about the graphs: cycles and undefined values
+    std::vector<std::filesystem::path> companions; ///< the other files that it was read from
+    std::vector<Diagnostic> readerNotices;         ///< about the file: only its reader can know these
+    std::vector<Diagnostic> structureNotices;      ///< about the graphs: cycles and undefined values
 
     const Graph& mainGraph() const { return graphs[kMainGraph]; }
+    /// A checkpoint has tensors, but says nothing of what is done with them.
+    bool holdsOnlyWeights() const {
+        return nodes.empty() && mainGraph().inputs.empty() && mainGraph().outputs.empty() && !values.empty();
+    }
+    /// The main graph or the method from which `graph` is reached.
+    GraphId entryOf(GraphId graph) const;
+    /// The inputs of the main graph, then those of each method.
+    std::vector<ValueId> entryInputs() const;
+    bool isEntryInput(ValueId id) const {
+        return values[id].kind == ValueKind::Input && graphs[values[id].graph].isEntry();
+    }
+    /// An input's name, after "graph/" if it is not the main graph's.
+    std::string inputKey(ValueId input) const;
     GraphId findGraph(std::string_view name) const;
     /// "encoder/layer.0"; empty for no scope.
     std::string scopePath(ScopeId scope) const;

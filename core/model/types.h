@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -34,6 +36,7 @@ struct DeclaredType {
     DType dtype = DType::Unknown;
     std::optional<std::vector<DeclaredDim>> shape = {};
     std::vector<Container> containers = {}; ///< outermost first
+    std::optional<DeclaredDim> number = {}; ///< set for a plain number rather than a tensor: what it equals
 
     bool operator==(const DeclaredType&) const = default;
     bool empty() const { return *this == DeclaredType(); }
@@ -46,6 +49,18 @@ struct ExternalData {
     MaybeInt length = {};
 };
 
+/// Where a tensor's bytes can be read on this machine. It is no part of the graph's JSON.
+struct DataPlace {
+    enum class Encoding : std::uint8_t { Raw, Varints };
+
+    std::filesystem::path file;
+    std::vector<std::string> entries = {}; ///< in a zip: the entry, after those of the zips around it
+    Int offset = 0;
+    MaybeInt length = {};          ///< if the file states one
+    std::vector<Int> strides = {}; ///< in elements; empty for row-major order
+    Encoding encoding = Encoding::Raw;
+};
+
 /// A weight or a constant. Its bytes stay on disk; only the few elements that shapes can depend on are read.
 struct StoredTensor {
     using Elements = std::variant<std::monostate, std::vector<Int>, std::vector<double>, std::vector<std::string>>;
@@ -55,6 +70,7 @@ struct StoredTensor {
     Elements elements = {};
     std::optional<ExternalData> external = {};
     MaybeInt storedCount = {}; ///< set for a sparse tensor
+    std::shared_ptr<const DataPlace> place = {};
 
     MaybeInt elementCount() const;
     /// Whether it is small enough, and of a dtype, for its elements to be read with the model.

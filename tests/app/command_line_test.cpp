@@ -98,8 +98,8 @@ private Q_SLOTS:
         const auto row = [](const QStringList& arguments, const char* cause) {
             QTest::newRow(cause) << arguments << cause;
         };
-        row({"info", bad}, "bad\\x1b.onnx: not an ONNX model");
-        row({"--screenshot", kept, bad}, ".onnx: not an ONNX model");
+        row({"info", bad}, "bad\\x1b.onnx: not a model in any format");
+        row({"--screenshot", kept, bad}, ".onnx: not a model in any format");
         row({"export", "absent.onnx", "-o", kept}, "absent.onnx: No such file");
         row({"export", resnet(), "-o", kept, "--scope", "layer9"}, "the blocks are: model/layer1");
         row({"export", resnet(), "-o", kept, "--graph", "other"}, "the graphs are: main_graph");

@@ -111,6 +111,12 @@ int runBenchmarks(int count, char** values) {
         benchmark::DoNotOptimize(sized.document->cost().peakActivationBytes(binding));
     });
 
+    for (const char* path : std::span(values, static_cast<std::size_t>(count)).subspan(2)) {
+        const std::string name = "opening " + std::filesystem::path(path).filename().string();
+        add(name.c_str(), 15,
+            [path](int) { benchmark::DoNotOptimize(openDocument(path).document->cost().parameters()); });
+    }
+
     Preferences preferences(nullptr);
     MainWindow window(preferences);
     window.resize(1600, 1000);

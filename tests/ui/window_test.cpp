@@ -78,7 +78,7 @@ private Q_SLOTS:
         Driver driver;
         driver.drop({example("unet"), save("<b>no model</b>", "broken.onnx")});
         QCOMPARE(driver.window.tabCount(), 1);
-        VERIFY_CONTAINS(driver.find<Banner>("failure").text(), "broken.onnx: not an ONNX model");
+        VERIFY_CONTAINS(driver.find<Banner>("failure").text(), "broken.onnx: not a model in any format");
         VERIFY_CONTAINS(inspected(driver), "unet.onnx");
     }
 

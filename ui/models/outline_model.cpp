@@ -61,9 +61,9 @@ QVariant OutlineModel::data(const QModelIndex& index, int role) const {
     const Unit& unit = outline.folded.units[member.unit];
     if (isCount) return unit.node ? "" : unit.kind == Unit::Kind::Input ? "in" : "out";
     const std::string& caption = outline.captions[member.unit];
-    return qt(printable(!unit.node        ? model.values[unit.value].name
-                        : caption.empty() ? model.nodes[unit.node].op
-                                          : caption + " · " + model.nodes[unit.node].op));
+    if (!unit.node) return qt(printable(model.values[unit.value].label()));
+    const std::string op(shortName(model.format, model.nodes[unit.node]));
+    return qt(printable(caption.empty() ? op : caption + " · " + op));
 }
 
 } // namespace shapescope

@@ -22,7 +22,8 @@ QVariant ResultsModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid() || (role != Qt::DisplayRole && role != kDetailRole)) return {};
     const Model& model = document_->model();
     const auto [node, value] = hitAt(index.row());
-    if (role == Qt::DisplayRole) return qt(printable(node ? model.nodes[node].name : model.values[value].name));
+    if (role == Qt::DisplayRole)
+        return qt(printable(node ? std::string_view(model.nodes[node].name) : model.values[value].label()));
     const GraphId graph = node ? model.nodes[node].graph : model.values[value].graph;
     const std::string what =
         node ? model.nodes[node].op : plainText(TypeWriter(names_).type(document_->inference().types[value]));

@@ -19,6 +19,14 @@ constexpr int kMostSymbols = 100;
 constexpr int kRowsInView = 6;
 constexpr int kMostNeeds = 4;
 
+bool isOfShownGraph(const Session& session, const Symbol& symbol) {
+    const Model& model = session.model();
+    const GraphId graph = symbol.input  ? model.values[symbol.input].graph
+                          : symbol.node ? model.nodes[symbol.node].graph
+                                        : session.graph();
+    return model.entryOf(graph) == model.entryOf(session.graph());
+}
+
 void addNeeds(Page& page) {
     const Session& session = page.session();
     const Inference& inference = session.inference();
@@ -74,6 +82,12 @@ DimensionsPanel::DimensionsPanel(Session& session, QWidget* parent)
         Qt::QueuedConnection);
     connect(whatIf, &QToolButton::clicked, this, [this] { (new WhatIfDialog(session_, this))->open(); });
     connect(&session, &Session::documentChanged, this, &DimensionsPanel::makeRows);
+    connect(&session, &Session::sceneChanged, this, [this, shown = Model::kMainGraph]() mutable {
+        const GraphId entry = session_.model().entryOf(session_.graph());
+        if (std::exchange(shown, entry) == entry) return;
+        makeRows();
+        showConsequences();
+    });
     for (const auto signal : {&Session::documentChanged, &Session::bindingChanged, &Session::appearanceChanged}) {
         connect(&session, signal, this, &DimensionsPanel::showConsequences);
     }
@@ -91,7 +105,8 @@ void DimensionsPanel::makeRows() {
     const Inference& inference = session_.inference();
     int count = 0;
     for (const SymbolId id : inference.symbols.ids()) {
-        if (inference.symbols[id].used && count < kMostSymbols) new SymbolRow(session_, id, *grid, count++);
+        if (inference.symbols[id].used && isOfShownGraph(session_, inference.symbols[id]) && count < kMostSymbols)
+            new SymbolRow(session_, id, *grid, count++);
     }
     if (count == 0) {
         auto* none = new QLabel("No dimension is dynamic.");
@@ -106,12 +121,13 @@ void DimensionsPanel::makeRows() {
 }
 
 void DimensionsPanel::showConsequences() {
+    setVisible(!session_.model().holdsOnlyWeights());
     const CostModel& cost = session_.document().cost();
     const MaybeInt macs = cost.macs(session_.binding());
     const MaybeInt peak = cost.peakActivationBytes(session_.binding());
     Page page(session_);
     addNeeds(page);
-    if (!session_.inference().assumptions.inputs.empty())
+    if (session_.inference().reshapesInputs)
         page.row("what if", colored("The inputs differ from the file's.", page.theme().warning));
     const QString missing = page.muted(session_.binding().isComplete() ? "unknown" : "needs sizes");
     page.heading("At these sizes");

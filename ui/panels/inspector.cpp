@@ -4,6 +4,8 @@
 
 #include "core/base/text.h"
 #include "core/document/summary.h"
+#include "core/formats/formats.h"
+#include "core/infer/signature.h"
 
 namespace shapescope {
 namespace {
@@ -47,7 +49,8 @@ void addOperands(Page& page, std::string_view heading, const std::vector<ValueId
         if (!values[i]) continue;
         const TensorType& type = inference.types[values[i]];
         QString markup = page.to(values[i]) + "<br>" + page.typeOf(values[i]);
-        if (type.contents) markup += "<br>" + page.muted("holds ") + page.mono(page.types().contents(type, 16));
+        if (type.contents && !type.isNumber)
+            markup += "<br>" + page.muted("holds ") + page.mono(page.types().contents(type, 16));
         if (const std::string roles = withRoles ? axisRoles(inference, type) : ""; !roles.empty())
             markup += "<br>" + page.muted(roles);
         page.row(nameAt(i), markup);
@@ -56,9 +59,9 @@ void addOperands(Page& page, std::string_view heading, const std::vector<ValueId
 }
 
 void addAttributes(Page& page, const Node& node) {
-    if (node.attributes.empty() && !node.function) return;
+    if (std::ranges::all_of(node.attributes, onlyNamesInputs) && !node.function) return;
     const Session& session = page.session();
-    page.heading("Attributes");
+    page.heading(dialectOf(session.model().format).takesCalls ? "Arguments" : "Attributes");
     for (const auto& [role, body] : node.bodies()) {
         const bool dead = std::ranges::count(session.inference().deadBranches, body) > 0;
         page.row(role,
@@ -66,7 +69,7 @@ void addAttributes(Page& page, const Node& node) {
                                             (dead ? " · never taken" : "")));
     }
     for (const Attribute& attribute : node.attributes) {
-        if (std::holds_alternative<GraphId>(attribute.data) ||
+        if (onlyNamesInputs(attribute) || std::holds_alternative<GraphId>(attribute.data) ||
             std::holds_alternative<std::vector<GraphId>>(attribute.data))
             continue;
         page.row(attribute.name, page.mono(shortened(attributeText(session.model(), node, attribute, kMostListItems),
@@ -83,7 +86,8 @@ void describeNode(Page& page, NodeId id) {
     const std::string url = referenceUrl(model.format, node);
     const std::string domain = node.domain.empty() && model.format == "onnx" ? "ai.onnx" : node.domain;
     page.heading("Node");
-    page.title(node.op, page.muted(node.version > 0 ? fmt::format("{} {}", domain, node.version) : domain),
+    page.title(shortName(model.format, node),
+               page.muted(node.version > 0 ? fmt::format("{} {}", domain, node.version) : domain),
                url.empty() ? ""
                            : "<a href='" + html(url) + "' style='text-decoration:none'>" +
                                  colored("Reference", page.theme().accent) + "</a>");
@@ -93,7 +97,11 @@ void describeNode(Page& page, NodeId id) {
             page.paragraph(colored(html(printable(each.message)),
                                    each.severity == Severity::Error ? page.theme().error : page.theme().warning));
     }
+    if (const std::string_view source = lookUp(node.metadata, "source"); !source.empty())
+        page.paragraph(page.mono(printable(shortened(source, 600))) + "<br>" +
+                       page.muted(lookUp(node.metadata, "location")));
     page.row("name", page.mono(node.name));
+    if (shortName(model.format, node) != node.op) page.row("operator", page.mono(node.op));
     if (node.scope) page.row("module", page.mono(model.scopePath(node.scope)));
     if (macs != 0 && macs.known()) {
         const MaybeInt count = session.binding()(macs);
@@ -112,7 +120,8 @@ void describeNode(Page& page, NodeId id) {
     addOperands(
         page, "Inputs", node.inputs,
         [&, op = op](std::size_t i) {
-            return function && i < function->inputs.size() ? model.values[function->inputs[i]].name : inputName(op, i);
+            return function && i < function->inputs.size() ? model.values[function->inputs[i]].name
+                                                           : inputName(op, node, i);
         },
         recurrent);
     addOperands(
@@ -125,7 +134,11 @@ void describeNode(Page& page, NodeId id) {
         },
         recurrent);
     addAttributes(page, node);
-    page.metadata(node.metadata);
+    Metadata rest = node.metadata;
+    std::erase_if(rest, [&](const auto& entry) {
+        return !lookUp(node.metadata, "source").empty() && (entry.first == "source" || entry.first == "location");
+    });
+    page.metadata(rest);
 }
 
 void describeValue(Page& page, ValueId id) {
@@ -134,7 +147,8 @@ void describeValue(Page& page, ValueId id) {
     const Value& value = model.values[id];
     const TensorType& type = session.inference().types[id];
     page.heading(value.kind == ValueKind::Intermediate ? "tensor" : kindName(value.kind));
-    page.title(value.name);
+    page.title(shortened(value.label(), 200));
+    if (value.label() != value.name) page.row("id", page.mono(value.name));
     page.row("type", page.typeOf(id));
     if (type.dtype != DType::Unknown) page.row("dtype", page.mono(std::string(infoOf(type.dtype).name)));
     addGap(page, type);
@@ -160,7 +174,7 @@ void describeValue(Page& page, ValueId id) {
                                   page.muted(" from byte " + withThousands(value.constant->external->offset)));
     }
     addFlowLinks(page);
-    const auto nodeRow = [&](NodeId node) { page.row(model.nodes[node].op, page.to(node)); };
+    const auto nodeRow = [&](NodeId node) { page.row(shortName(model.format, model.nodes[node]), page.to(node)); };
     if (value.producer) {
         page.heading("Made by");
         nodeRow(value.producer);
@@ -169,7 +183,9 @@ void describeValue(Page& page, ValueId id) {
     std::ranges::for_each(value.consumers | std::views::take(kMostListed), nodeRow);
     if (value.consumers.size() > kMostListed)
         page.row("", page.muted(fmt::format("and {} more", value.consumers.size() - kMostListed)));
-    page.metadata(value.metadata);
+    Metadata rest = value.metadata;
+    std::erase_if(rest, [](const auto& entry) { return entry.first == "name"; });
+    page.metadata(rest);
 }
 
 void describeBlock(Page& page, BlockId id) {
@@ -215,10 +231,11 @@ void describeGraph(Page& page) {
     const Graph& graph = model.graphs[session.graph()];
     const bool isMain = graph.kind == GraphKind::Main;
     page.heading(isMain ? "model" : kindName(graph.kind));
-    page.title(isMain ? session.document().file().filename().string() : graph.name);
+    page.title(isMain ? modelTitle(session.document().file()) : graph.name);
     if (isMain) page.row("format", html(printable(formatLine(model))));
     if (graph.owner) page.row(graph.kind == GraphKind::Function ? "first call" : "body of", page.to(graph.owner));
-    page.row("nodes", html(withThousands(std::ssize(graph.nodes))));
+    model.holdsOnlyWeights() ? page.row("tensors", html(withThousands(std::ssize(graph.values))))
+                             : page.row("nodes", html(withThousands(std::ssize(graph.nodes))));
     if (isMain) page.row("parameters", html(withThousands(session.document().cost().parameters())));
     for (const auto& [domain, version] : graph.opsets) {
         if (!domain.empty()) page.row("imports", html(printable(fmt::format("{} {}", domain, version))));

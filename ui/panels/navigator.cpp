@@ -37,10 +37,12 @@ void Navigator::setQuery(const QString& query) {
     search_->setQuery(query);
     if (searching || currentWidget() == search_) setCurrentIndex(searching ? indexOf(search_) : 0);
     setTabVisible(indexOf(search_), searching);
+    hideIfEmpty();
 }
 
 void Navigator::listGraphs() {
     const Model& model = session_.model();
+    setTabVisible(0, !model.holdsOnlyWeights());
     setTabVisible(indexOf(graphs_), model.graphs.size() > 1);
     if (model.graphs.size() == 1) return;
     Page page(session_);
@@ -69,6 +71,11 @@ void Navigator::listNotices() {
     }
     if (all.size() > kMostEntries) page.paragraph(page.muted("The exported JSON lists them all."));
     notices_->present(page.finish());
+    hideIfEmpty();
+}
+
+void Navigator::hideIfEmpty() {
+    setVisible(std::ranges::any_of(std::views::iota(0, count()), [&](int tab) { return isTabVisible(tab); }));
 }
 
 } // namespace shapescope

@@ -21,6 +21,7 @@ public:
 private:
     void listGraphs();
     void listNotices();
+    void hideIfEmpty();
 
     Session& session_;
     PageView* graphs_;

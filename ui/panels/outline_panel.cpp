@@ -1,18 +1,15 @@
 #include "ui/panels/outline_panel.h"
 
 #include <QHeaderView>
-#include <QPainter>
 #include <QScopedValueRollback>
 
 namespace shapescope {
 
-OutlinePanel::OutlinePanel(Session& session, QWidget* parent) : QTreeView(parent), session_(session) {
+OutlinePanel::OutlinePanel(Session& session, QWidget* parent) : TreeView(parent), session_(session) {
     setObjectName("outline");
     setAccessibleName("Outline");
     setModel(&model_);
     setHeaderHidden(true);
-    setUniformRowHeights(true);
-    setIndentation(14);
     setExpandsOnDoubleClick(false);
     header()->setStretchLastSection(false);
     header()->setSectionResizeMode(0, QHeaderView::Stretch);
@@ -50,21 +47,6 @@ void OutlinePanel::followSelection() {
     const QScopedValueRollback following(following_, true);
     const QModelIndex index = model_.indexOf(session_.appearance().selected.member);
     index.isValid() ? setCurrentIndex(index) : clearSelection();
-}
-
-void OutlinePanel::drawBranches(QPainter* painter, const QRect& rect, const QModelIndex& index) const {
-    if (selectionModel()->isSelected(index)) painter->fillRect(rect, palette().highlight());
-    if (!model_.hasChildren(index)) return;
-    const QPointF centre(rect.right() - indentation() / 2.0 + 2, QRectF(rect).center().y());
-    const auto corner = [&](double along, double across) {
-        return centre + (isExpanded(index) ? QPointF(across, along) : QPointF(along, across));
-    };
-    painter->save();
-    painter->setRenderHint(QPainter::Antialiasing);
-    painter->setPen(Qt::NoPen);
-    painter->setBrush(palette().text());
-    painter->drawPolygon(QPolygonF({corner(-2.5, -3.5), corner(-2.5, 3.5), corner(3, 0)}));
-    painter->restore();
 }
 
 } // namespace shapescope

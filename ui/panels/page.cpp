@@ -65,7 +65,8 @@ QString Page::to(NodeId node) const {
 }
 
 QString Page::to(ValueId value) const {
-    return link("value", value.index(), colored(html(printable(session_.model().values[value].name)), theme_.accent));
+    return link("value", value.index(),
+                colored(html(printable(shortened(session_.model().values[value].label(), 200))), theme_.accent));
 }
 
 QString Page::to(GraphId graph) const {

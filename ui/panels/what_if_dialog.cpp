@@ -9,6 +9,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/document/summary.h"
 #include "ui/render/text.h"
 
 namespace shapescope {
@@ -19,6 +20,16 @@ QString shapeText(const Inference& inference, ValueId input) {
     return type.shape ? qt(plainText(TypeWriter(inference.names).shape(type))) : QString();
 }
 
+std::vector<ValueId> tensorInputs(const Model& model, GraphId graph) {
+    std::vector<ValueId> inputs = model.graphs[graph].inputs;
+    std::erase_if(inputs, [&](ValueId input) { return model.values[input].declared.number.has_value(); });
+    return inputs;
+}
+
+QString dtypeText(const Inference& inference, ValueId input) {
+    return qt(infoOf(inference.types[input].dtype).name);
+}
+
 } // namespace
 
 WhatIfDialog::WhatIfDialog(Session& session, QWidget* parent)
@@ -26,20 +37,25 @@ WhatIfDialog::WhatIfDialog(Session& session, QWidget* parent)
       session_(session),
       document_(session.sharedDocument()),
       original_(inferInputs(session.model())),
+      inputs_(tensorInputs(session.model(), session.model().entryOf(session.graph()))),
       table_(new QTableWidget(this)),
       problem_(new QLabel(this)) {
     setAttribute(Qt::WA_DeleteOnClose);
-    setWindowTitle("What if");
-    auto* help = new QLabel(
-        "A name makes a dimension symbolic, as in [batch, 3, 224, 224]. A number changes a fixed one. The file stays "
-        "as it is.");
+    const bool asks = lacksInputTypes(session.model(), original_);
+    setWindowTitle(asks ? "Input types" : "What if");
+    auto* help = new QLabel(asks ? "The file does not say what its inputs are. Give each a shape, with names for sizes "
+                                   "that vary, as in [batch, 3, 224, 224]."
+                                 : "A name makes a dimension symbolic, as in [batch, 3, 224, 224]. A number changes a "
+                                   "fixed one. The file stays "
+                                   "as it is.");
     help->setWordWrap(true);
-    table_->setColumnCount(2);
-    table_->setHorizontalHeaderLabels({"Input", "Shape"});
+    table_->setColumnCount(3);
+    table_->setHorizontalHeaderLabels({"Input", "Shape", "Dtype"});
     table_->horizontalHeader()->setStretchLastSection(true);
     table_->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     table_->verticalHeader()->hide();
-    table_->setColumnWidth(0, 200);
+    table_->setColumnWidth(0, 170);
+    table_->setColumnWidth(1, 250);
     table_->setEditTriggers(QAbstractItemView::AllEditTriggers);
     table_->setTabKeyNavigation(false);
     problem_->setObjectName("error");
@@ -59,15 +75,17 @@ WhatIfDialog::WhatIfDialog(Session& session, QWidget* parent)
 }
 
 void WhatIfDialog::fill(const Inference& inference) {
-    const std::vector<ValueId>& inputs = document_->model().mainGraph().inputs;
-    table_->setRowCount(static_cast<int>(inputs.size()));
-    for (int row = 0; const ValueId input : inputs) {
-        auto* name = new QTableWidgetItem(qt(printable(document_->model().values[input].name)));
+    table_->setRowCount(static_cast<int>(inputs_.size()));
+    for (int row = 0; const ValueId input : inputs_) {
+        auto* name = new QTableWidgetItem(qt(printable(document_->model().values[input].label())));
         name->setFlags(Qt::ItemIsEnabled);
         auto* shape = new QTableWidgetItem(shapeText(inference, input));
         shape->setFont(fontFor(Font::Mono));
         table_->setItem(row, 0, name);
-        table_->setItem(row++, 1, shape);
+        table_->setItem(row, 1, shape);
+        // An input of which the file says nothing at all most likely holds floats.
+        const bool untyped = inference.types[input].dtype == DType::Unknown && !inference.types[input].shape;
+        table_->setItem(row++, 2, new QTableWidgetItem(untyped ? "float32" : dtypeText(inference, input)));
     }
 }
 
@@ -75,9 +93,12 @@ void WhatIfDialog::accept() {
     table_->setCurrentItem(nullptr); // commits the cell that is being edited
     const Model& model = document_->model();
     std::vector<std::string> flags;
-    for (int row = 0; const ValueId input : model.mainGraph().inputs) {
-        const QString text = table_->item(row++, 1)->text().trimmed();
-        if (text != shapeText(original_, input)) flags.push_back(model.values[input].name + "=" + text.toStdString());
+    for (int row = 0; const ValueId input : inputs_) {
+        const QString shape = table_->item(row, 1)->text().trimmed();
+        const QString dtype = table_->item(row++, 2)->text().trimmed();
+        const bool retyped = !shape.isEmpty() && !dtype.isEmpty() && dtype != dtypeText(original_, input);
+        if (retyped || shape != shapeText(original_, input))
+            flags.push_back(model.inputKey(input) + "=" + (retyped ? shape + ":" + dtype : shape).toStdString());
     }
     try {
         withFlags(model, {}, {{}, flags});

@@ -24,6 +24,7 @@ private:
     Session& session_;
     std::shared_ptr<const Document> document_;
     Inference original_; ///< the inputs as the file has them
+    std::vector<ValueId> inputs_;
     QTableWidget* table_;
     QLabel* problem_;
 };

@@ -142,7 +142,10 @@ std::string exportPicture(const Picture& picture, const std::filesystem::path& p
         exportJson(*picture.scene.source->document, picture.appearance.binding, path, progress);
         return {};
     }
-    refuseToOverwrite(picture.scene.source->document->file(), path);
+    const Document& document = *picture.scene.source->document;
+    if (document.model().holdsOnlyWeights())
+        throw Error("the file holds no graph to draw; its tensors can be exported as JSON");
+    document.refuseToOverwrite(path);
     std::string note;
     writeAtomically(path, [&](const ByteSink& sink) {
         progress.report("Drawing", 0, 1);
@@ -163,7 +166,7 @@ std::string exportPicture(const Picture& picture, const std::filesystem::path& p
 
 void exportJson(const Document& document, const Binding& binding, const std::filesystem::path& path,
                 const Progress& progress) {
-    refuseToOverwrite(document.file(), path);
+    document.refuseToOverwrite(path);
     writeAtomically(path, [&](const ByteSink& sink) { writeGraphJson(document, binding, sink, progress); });
 }
 

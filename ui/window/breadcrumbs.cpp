@@ -1,8 +1,7 @@
 #include "ui/window/breadcrumbs.h"
 
-#include <QFileInfo>
-
 #include "core/base/text.h"
+#include "core/formats/formats.h"
 #include "ui/render/rich_text.h"
 
 namespace shapescope {
@@ -61,7 +60,7 @@ void Breadcrumbs::showPathIn(Session* session) {
          id = outline.blocks[id].place.block) {
         crumbs.insert(graphCount, link("block", id.index(), colored(crumb(outline.blocks[id].name), theme.muted)));
     }
-    crumbs.prepend("<b>" + crumb(QFileInfo(session->path()).fileName().toStdString()) + "</b>");
+    crumbs.prepend("<b>" + crumb(modelTitle(session->path().toStdString())) + "</b>");
     setText(crumbs.join(colored(" › ", theme.muted)));
 }
 

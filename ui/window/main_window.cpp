@@ -37,12 +37,8 @@ QStringList localFiles(const QMimeData& data) {
     return paths;
 }
 
-/// Most files are called model.onnx, so then their folder is what tells them apart.
 QString tabTitle(const QString& path) {
-    const QFileInfo file(path);
-    const QString title =
-        file.completeBaseName() == "model" ? file.dir().dirName() + "/" + file.fileName() : file.fileName();
-    return qt(printable(shortened(title.toStdString(), 48)));
+    return qt(printable(shortened(modelTitle(path.toStdString()), 48)));
 }
 
 } // namespace
@@ -192,8 +188,9 @@ void MainWindow::openExample(const QString& name, const OpenRequest& request) {
 void MainWindow::browse() {
     const QString folder =
         preferences_.recentFiles().empty() ? QString() : QFileInfo(preferences_.recentFiles().front()).path();
-    const QStringList paths =
-        QFileDialog::getOpenFileNames(this, "Open models", folder, "Models (*.onnx *.json);;All files (*)");
+    const QStringList paths = QFileDialog::getOpenFileNames(
+        this, "Open models", folder,
+        "Models (*.onnx *.json *.pt2 *.pt *.pth *.bin *.ckpt *.safetensors model.py);;All files (*)");
     if (!paths.empty()) open(paths);
 }
 
@@ -267,9 +264,9 @@ void MainWindow::showContext() {
     setWindowTitle(session ? tabTitle(session->path()) + " – Shapescope" : "Shapescope");
     if (session && session->isLoaded()) {
         const CostModel& cost = session->document().cost();
-        status_->setText(qt(fmt::format("{} · {} · {} parameters · {}", printable(formatLine(session->model())),
-                                        counted(std::ssize(session->model().nodes), "node"),
-                                        humanCount(cost.parameters()), knowledgeLine(cost))));
+        status_->setText(
+            qt(fmt::format("{} · {} · {} parameters · {}", printable(formatLine(session->model())),
+                           sizeLine(session->model()), humanCount(cost.parameters()), knowledgeLine(cost))));
     } else {
         status_->clear();
     }

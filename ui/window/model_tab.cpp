@@ -2,12 +2,16 @@
 
 #include <QClipboard>
 #include <QGuiApplication>
+#include <QStackedWidget>
 #include <QVBoxLayout>
 
 #include "core/base/text.h"
+#include "core/document/summary.h"
 #include "core/layout/navigation.h"
 #include "ui/panels/dimensions_panel.h"
 #include "ui/panels/inspector.h"
+#include "ui/panels/weights_panel.h"
+#include "ui/panels/what_if_dialog.h"
 #include "ui/window/banner.h"
 #include "ui/window/job_progress.h"
 
@@ -35,7 +39,12 @@ ModelTab::ModelTab(const QString& path, const OpenRequest& request, Preferences&
     details->setMinimumWidth(280);
     details->setEnabled(false);
     addWidget(navigator_);
-    addWidget(stacked(notice, canvas_));
+    auto* caveat = new Banner("caveat", nullptr);
+    auto* weights = new WeightsPanel(session_, nullptr);
+    auto* centre = new QStackedWidget;
+    centre->addWidget(canvas_);
+    centre->addWidget(weights);
+    addWidget(stacked(notice, stacked(caveat, centre)));
     addWidget(details);
     setHandleWidth(1);
     setCollapsible(1, false);
@@ -45,6 +54,18 @@ ModelTab::ModelTab(const QString& path, const OpenRequest& request, Preferences&
     new JobProgress(session_.job(), canvas_);
     new JobProgress(exportJob_, canvas_);
 
+    const auto askForTypes = [this] { (new WhatIfDialog(session_, this))->open(); };
+    connect(caveat, &Banner::actionClicked, this, askForTypes);
+    connect(&session_, &Session::documentChanged, this, [=, this, said = QString()]() mutable {
+        QWidget* shown = session_.model().holdsOnlyWeights() ? static_cast<QWidget*>(weights) : canvas_;
+        centre->setCurrentWidget(shown);
+        setFocusProxy(shown);
+        const QString text = qt(caveatOf(session_.document()));
+        const bool asks = lacksInputTypes(session_.model(), session_.inference());
+        if (std::exchange(said, text) == text) return;
+        caveat->say(text, asks ? "Give their types…" : "");
+        if (asks && isVisible()) askForTypes();
+    });
     connect(notice, &Banner::actionClicked, navigator_, &Navigator::showNotices);
     connect(&session_, &Session::documentChanged, this, [this, notice, details, said = QString()]() mutable {
         details->setEnabled(true);

@@ -3,66 +3,13 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "core/base/error.h"
+#include "core/io/json_file.h"
 #include "core/model/builder.h"
 
 namespace shapescope::json {
 namespace {
-
-using Json = nlohmann::json;
-
-constexpr int kMaxDepth = 100;
-
-/// The field, or null if it is absent.
-const Json& field(const Json& object, std::string_view key) {
-    static const Json kNull;
-    if (!object.is_object()) throw Error(fmt::format("expected an object, not {}", object.type_name()));
-    const auto found = object.find(key);
-    return found == object.end() ? kNull : *found;
-}
-
-std::string_view asText(const Json& value, std::string_view what) {
-    if (value.is_null()) return {};
-    if (!value.is_string()) throw Error(fmt::format("{} must be a string, not {}", what, value.type_name()));
-    return value.get_ref<const std::string&>();
-}
-
-std::string_view textField(const Json& object, std::string_view key) {
-    return asText(field(object, key), fmt::format("\"{}\"", key));
-}
-
-bool fitsInt(const Json& value) {
-    return value.is_number_integer() && (!value.is_number_unsigned() || value.get<std::uint64_t>() <= kMaxInt);
-}
-
-MaybeInt asInt(const Json& value, std::string_view what) {
-    constexpr double kExactBelow = 0x1p53;
-    if (value.is_null()) return std::nullopt;
-    const bool wholeFloat = value.is_number_float() && std::abs(value.get<double>()) < kExactBelow &&
-                            std::trunc(value.get<double>()) == value.get<double>();
-    if (!wholeFloat && (!fitsInt(value) || value.get<Int>() < -kMaxInt)) {
-        throw Error(fmt::format("{} must be a 64-bit integer, not {}", what, shortened(value.dump(), 40)));
-    }
-    return value.get<Int>();
-}
-
-const Json::array_t& listField(const Json& object, std::string_view key) {
-    static const Json::array_t kEmpty;
-    const Json& value = field(object, key);
-    if (value.is_null()) return kEmpty;
-    if (!value.is_array()) throw Error(fmt::format("\"{}\" must be a list, not {}", key, value.type_name()));
-    return value.get_ref<const Json::array_t&>();
-}
-
-const Json::object_t& objectField(const Json& object, std::string_view key) {
-    static const Json::object_t kEmpty;
-    const Json& value = field(object, key);
-    if (value.is_null()) return kEmpty;
-    if (!value.is_object()) throw Error(fmt::format("\"{}\" must be an object, not {}", key, value.type_name()));
-    return value.get_ref<const Json::object_t&>();
-}
 
 std::vector<std::string_view> namesField(const Json& object, std::string_view key) {
     std::vector<std::string_view> names;
@@ -73,7 +20,7 @@ std::vector<std::string_view> namesField(const Json& object, std::string_view ke
 Metadata metadataOf(const Json& object) {
     Metadata metadata;
     for (const auto& [key, value] : objectField(object, "metadata")) {
-        metadata.emplace_back(key, value.is_string() ? value.get<std::string>() : value.dump());
+        metadata.emplace_back(key, displayText(value));
     }
     return metadata;
 }
@@ -86,8 +33,15 @@ std::optional<double> asReal(const Json& value) {
     return text == "inf" ? INFINITY : text == "-inf" ? -INFINITY : NAN;
 }
 
+DeclaredDim dimOf(const Json& dim) {
+    if (dim.is_string()) return dim.get<std::string>();
+    const MaybeInt size = asInt(dim, "a dimension");
+    return size && *size >= 0 ? DeclaredDim(*size) : DeclaredDim();
+}
+
 DeclaredType typeOf(const Json& record) {
     DeclaredType type;
+    if (record.contains("number")) type.number = dimOf(field(record, "number"));
     for (const Json& name : listField(record, "containers")) {
         const auto container = containerNamed(asText(name, "a container"));
         if (!container) throw Error(fmt::format("{} is no container", name.dump()));
@@ -97,14 +51,8 @@ DeclaredType typeOf(const Json& record) {
     type.dtype = dtypeNamed(textField(tensor, "dtype"));
     if (field(tensor, "shape").is_null()) return type;
     std::vector<DeclaredDim> dims;
-    for (const Json& dim : listField(tensor, "shape")) {
-        const MaybeInt size = dim.is_string() ? std::nullopt : asInt(dim, "a dimension");
-        dims.push_back(dim.is_string()      ? DeclaredDim(dim.get<std::string>())
-                       : size && *size >= 0 ? DeclaredDim(*size)
-                                            : DeclaredDim());
-    }
-    if (dims.size() > ModelBuilder::kMaxRank)
-        throw Error(fmt::format("a tensor has more than {} axes", ModelBuilder::kMaxRank));
+    for (const Json& dim : listField(tensor, "shape")) dims.push_back(dimOf(dim));
+    ModelBuilder::checkRank(dims.size());
     type.shape = std::move(dims);
     return type;
 }
@@ -145,6 +93,31 @@ StoredTensor::Elements elementsOf(const Json::array_t& list, DType dtype) {
     });
 }
 
+std::optional<Argument> argumentOf(const Json& value) {
+    if (value.is_null()) return Argument();
+    if (value.is_boolean()) return Argument::ofBool(value.get<bool>());
+    if (fitsInt(value) && value.get<Int>() >= -kMaxInt) return Argument::ofInteger(value.get<Int>());
+    if (value.is_string()) return Argument::ofText(value.get<std::string>());
+    if (const auto real = asReal(value); real && !value.is_number_integer()) return Argument::ofReal(*real);
+    if (value.is_object() && value.size() == 1) {
+        if (const Json& input = field(value, "input"); fitsInt(input) && input >= 0)
+            return Argument::ofInput(input.get<std::size_t>());
+        if (field(value, "ellipsis") == true) return Argument{Argument::Kind::Ellipsis};
+        auto slice = argumentOf(field(value, "slice"));
+        if (!slice || slice->kind != Argument::Kind::List || slice->items.size() != 3) return std::nullopt;
+        slice->kind = Argument::Kind::Slice;
+        return slice;
+    }
+    if (!value.is_array()) return std::nullopt;
+    Argument list{Argument::Kind::List};
+    for (const Json& item : value) {
+        auto argument = argumentOf(item);
+        if (!argument) return std::nullopt;
+        list.items.push_back(std::move(*argument));
+    }
+    return list;
+}
+
 TensorPtr tensorOf(const Json& record) {
     StoredTensor tensor{dtypeNamed(textField(record, "dtype"))};
     for (const Json& dim : listField(record, "shape")) tensor.dims.push_back(asInt(dim, "a size").value_or(-1));
@@ -173,6 +146,7 @@ public:
     Model read() {
         if (model().format.empty()) model().format = "graph";
         model().metadata = metadataOf(root_);
+        for (const Json& guard : listField(root_, "guards")) model().guards.emplace_back(asText(guard, "a guard"));
         for (const Json& symbol : listField(root_, "symbols")) within("a symbol", [&] { readSymbol(symbol); });
         for (const Json& notice : listField(root_, "notices")) {
             const std::string_view severity = textField(notice, "severity");
@@ -224,6 +198,7 @@ private:
         const Json& parent = field(record, "parent");
         const GraphKind kind = model().graphs.empty()                    ? GraphKind::Main
                                : textField(record, "kind") == "function" ? GraphKind::Function
+                               : textField(record, "kind") == "method"   ? GraphKind::Method
                                                                          : GraphKind::Body;
         const GraphId id =
             builder_.addGraph(textField(record, "name"), kind,
@@ -321,6 +296,7 @@ private:
         if (auto data = tagged(value, "graph", [&](const Json& name) { return graphNamed(name); }))
             return std::move(*data);
         if (auto data = tagged(value, "value_type", type)) return std::move(*data);
+        if (auto argument = argumentOf(value)) return std::make_shared<const Argument>(std::move(*argument));
         return ForeignJson{value.dump()};
     }
 
@@ -330,35 +306,15 @@ private:
     std::unordered_map<std::string_view, GraphId> graphsByName_;
 };
 
-/// Copying and printing JSON recurse, so deep nesting is refused before either can happen.
-void checkDepth(const Json& value, int depth) {
-    if (!value.is_structured()) return;
-    if (depth > kMaxDepth) throw Error(fmt::format("the JSON is nested more than {} deep", kMaxDepth));
-    for (const Json& item : value) checkDepth(item, depth + 1);
-}
-
 } // namespace
 
-bool probe(std::string_view head) {
-    if (head.starts_with("\xef\xbb\xbf")) head.remove_prefix(3);
-    head = trimmed(head);
-    return head.starts_with('{') || head.starts_with("//") || head.starts_with("/*");
-}
-
 bool recognise(std::string_view head, const std::filesystem::path& /*path*/) {
-    return probe(head) && head.find(fmt::format("\"{}\"", kSchema)) != std::string_view::npos;
+    return startsLikeJson(head) && head.find(fmt::format("\"{}\"", kSchema)) != std::string_view::npos;
 }
 
 Model read(const InputFile& file, const Progress& progress) {
     progress.report("Reading", 0, 1);
-    Json root;
-    try {
-        root = Json::parse(file.bytes(), nullptr, true, true);
-    } catch (const Json::exception& error) {
-        const std::string_view message = error.what();
-        throw Error(fmt::format("invalid JSON: {}", shortened(message.substr(message.find("] ") + 2), 200)));
-    }
-    checkDepth(root, 0);
+    const Json root = parseJson(file.bytes());
     if (!root.is_object() || field(root, "schema") != kSchema) {
         throw Error(fmt::format(R"(JSON, but not a Shapescope graph: "schema" is not "{}")", kSchema));
     }

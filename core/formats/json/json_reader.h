@@ -11,7 +11,6 @@ namespace shapescope::json {
 inline constexpr std::string_view kSchema = "shapescope.graph";
 inline constexpr Int kVersion = 1;
 
-bool probe(std::string_view head);
 bool recognise(std::string_view head, const std::filesystem::path& path);
 Model read(const InputFile& file, const Progress& progress);
 

@@ -8,6 +8,7 @@
 #include "core/formats/onnx/module_path.h"
 #include "core/formats/onnx/tensor_reader.h"
 #include "core/formats/onnx/wire.h"
+#include "core/model/decode.h"
 
 namespace shapescope::onnx {
 namespace {

@@ -8,6 +8,8 @@ namespace shapescope::onnx {
 
 bool probe(std::string_view head);
 bool recognise(std::string_view head, const std::filesystem::path& path);
+/// The path itself if it ends in .onnx, so that in a folder a broken file gets its own message; else empty.
+std::filesystem::path byName(std::string_view head, const std::filesystem::path& path);
 Model read(const InputFile& file, const Progress& progress);
 
 } // namespace shapescope::onnx

@@ -34,8 +34,12 @@ bool probe(std::string_view head) {
 }
 
 bool recognise(std::string_view head, const std::filesystem::path& path) {
-    return asciiLower(path.extension().string()) == ".onnx" ||
-           (head.starts_with("\x08") && head.size() > 2 && head[2] == '\x12' && probe(head));
+    return probe(head) &&
+           (!byName(head, path).empty() || (head.starts_with("\x08") && head.size() > 2 && head[2] == '\x12'));
+}
+
+std::filesystem::path byName(std::string_view /*head*/, const std::filesystem::path& path) {
+    return asciiLower(path.extension().string()) == ".onnx" ? path : std::filesystem::path();
 }
 
 } // namespace shapescope::onnx

@@ -2,69 +2,17 @@
 
 #include <fmt/format.h>
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <utility>
 
 #include "core/base/error.h"
 #include "core/formats/onnx/fields.h"
 #include "core/formats/onnx/wire.h"
 #include "core/io/input_file.h"
+#include "core/model/decode.h"
 #include "core/model/onnx_dtypes.h"
 
 namespace shapescope::onnx {
 namespace {
-
-void checkRank(std::size_t rank) {
-    if (rank > ModelBuilder::kMaxRank)
-        throw Error(fmt::format("a tensor has more than {} axes", ModelBuilder::kMaxRank));
-}
-
-float halfToFloat(std::uint64_t bits) {
-    const auto exponent = static_cast<int>((bits >> 10U) & 0x1fU);
-    const auto fraction = static_cast<float>(bits & 0x3ffU);
-    const float special = fraction == 0 ? INFINITY : NAN;
-    const float magnitude = exponent == 31  ? special
-                            : exponent == 0 ? std::ldexp(fraction, -24)
-                                            : std::ldexp(fraction + 1024, exponent - 25);
-    return (bits & 0x8000U) != 0 ? -magnitude : magnitude;
-}
-
-/// Elements from their bit patterns, for the dtypes of at least a byte that have plain numbers.
-StoredTensor::Elements decodeBits(DType dtype, const std::vector<Int>& patterns) {
-    const DTypeInfo& info = infoOf(dtype);
-    if (info.bits >= 8 && (isInteger(dtype) || dtype == DType::Bool)) {
-        std::vector<Int> numbers;
-        for (const Int pattern : patterns) {
-            const int spare = 64 - info.bits;
-            const Int number = info.kind == DTypeClass::Signed ? (pattern << spare) >> spare : pattern;
-            if (number < 0 && info.kind != DTypeClass::Signed) return {};
-            numbers.push_back(number);
-        }
-        return numbers;
-    }
-    if (info.bits < 16 || !isFloat(dtype)) return {};
-    std::vector<double> reals;
-    for (const Int pattern : patterns) {
-        const auto low = static_cast<std::uint32_t>(pattern);
-        reals.push_back(dtype == DType::Float64   ? std::bit_cast<double>(pattern)
-                        : dtype == DType::Float16 ? shortestDouble(halfToFloat(low))
-                                                  : shortestDouble(std::bit_cast<float>(low << (32 - info.bits))));
-    }
-    return reals;
-}
-
-std::vector<Int> littleEndianPatterns(std::string_view raw, DType dtype) {
-    const auto width = static_cast<std::size_t>(infoOf(dtype).bits / 8);
-    std::vector<Int> patterns;
-    if (width == 0 || width > sizeof(Int) || raw.size() > width * kMaxSmallElements) return patterns;
-    for (; raw.size() >= width; raw.remove_prefix(width)) {
-        std::uint64_t pattern = 0;
-        for (std::size_t i = width; i-- > 0;) pattern = pattern << 8U | static_cast<unsigned char>(raw[i]);
-        patterns.push_back(static_cast<Int>(pattern));
-    }
-    return patterns;
-}
 
 /// A second pass, made only over tensors that turned out to be small.
 StoredTensor::Elements readElements(std::string_view bytes, const StoredTensor& tensor,
@@ -121,14 +69,6 @@ DeclaredDim readDim(std::string_view bytes) {
 
 } // namespace
 
-double shortestDouble(float number) {
-    std::array<char, 32> text{};
-    double result = number;
-    if (std::isfinite(number))
-        std::from_chars(text.data(), std::to_chars(text.begin(), text.end(), number).ptr, result);
-    return result;
-}
-
 DType TensorReader::dtype(Int code) {
     const DType found = dtypeFromOnnx(code);
     if (found == DType::Unknown && code != 0) unknownDTypes_.insert(code);
@@ -144,7 +84,7 @@ NamedTensor TensorReader::tensor(std::string_view bytes) {
         switch (message.field()) {
             case tensor_field::Dims:
                 message.appendIntegers(tensor.dims);
-                checkRank(tensor.dims.size());
+                ModelBuilder::checkRank(tensor.dims.size());
                 break;
             case tensor_field::DataType:
                 tensor.dtype = dtype(message.integer());
@@ -198,7 +138,7 @@ NamedTensor TensorReader::sparseTensor(std::string_view bytes) {
         if (message.field() == 1) values = tensor(message.bytes());
         if (message.field() == 3) message.appendIntegers(dims);
     }
-    checkRank(dims.size());
+    ModelBuilder::checkRank(dims.size());
     if (std::ranges::any_of(dims, [](Int dim) { return dim < 0; })) throw Error("a sparse tensor has a negative size");
     const StoredTensor& stored = *values.tensor;
     values.tensor = std::make_shared<StoredTensor>(
@@ -213,7 +153,7 @@ void TensorReader::readTensorType(std::string_view bytes, DeclaredType& type) {
         std::vector<DeclaredDim> dims;
         for (Message shape(message.bytes()); shape.next();) {
             if (shape.field() == 1) dims.push_back(readDim(shape.bytes()));
-            checkRank(dims.size());
+            ModelBuilder::checkRank(dims.size());
         }
         type.shape = std::move(dims);
     }

@@ -40,7 +40,4 @@ private:
     std::map<std::string, DataFile> dataFiles_;
 };
 
-/// The double that prints with as few digits as `number` does, so that 0.1f shows as 0.1.
-double shortestDouble(float number);
-
 } // namespace shapescope::onnx

@@ -17,9 +17,11 @@ TensorType either(const TensorType& a, const TensorType& b, const Reconcile& rec
     const auto join = [](const Dim& x, const Dim& y, const Reconcile& with) {
         return x.size == y.size ? x : x.known() && y.known() ? with(x, y) : Dim();
     };
+    if (a.isOpaque() != b.isOpaque()) return {};
     TensorType result;
     result.gap = a.gap ? a.gap : b.gap;
     result.fromData = a.fromData || b.fromData;
+    result.isNumber = a.isNumber && b.isNumber;
     // Both are the same value's type, so they cannot really differ in dtype.
     const TensorType& typed = a.dtype == DType::Unknown ? b : a;
     result.dtype = typed.dtype;
@@ -57,6 +59,28 @@ TensorType unwrapped(TensorType container) {
     return container;
 }
 
+TensorType tupleOf(std::vector<TensorType> items) {
+    const bool alike = std::ranges::all_of(
+        items, [&](const TensorType& item) { return item.isTensor() && item.dtype == items[0].dtype; });
+    TensorType common = alike && !items.empty() ? items.front() : TensorType();
+    for (std::size_t i = 1; alike && i < items.size(); ++i) common = either(common, items[i], unknownWhereDifferent);
+    TensorType result = sequenceOf(std::move(common), std::ssize(items));
+    result.sequence = std::make_shared<SequenceFacts>(SequenceFacts{std::ssize(items), std::move(items), true});
+    return result;
+}
+
+TensorType listOf(std::vector<TensorType> items) {
+    const auto isOneNumber = [](const TensorType& item) { return item.isNumber && item.shape && item.shape->empty(); };
+    if (!std::ranges::all_of(items, isOneNumber)) return tupleOf(std::move(items));
+    const bool real = std::ranges::any_of(items, isFloat, &TensorType::dtype);
+    TensorType list{real ? DType::Float64 : DType::Int64, Shape{std::ssize(items)}, Contents()};
+    for (const TensorType& item : items)
+        list.contents->push_back(item.contents ? elements::cast(item.contents->front(), item.dtype, list.dtype)
+                                               : Element());
+    list.isNumber = true;
+    return list;
+}
+
 TensorType sequenceOf(std::vector<TensorType> items, DType dtype) {
     TensorType common = items.empty() ? TensorType{dtype} : items.front();
     for (const TensorType& item : items) common = either(common, item, unknownWhereDifferent);
@@ -69,6 +93,7 @@ TensorType sequenceOf(std::vector<TensorType> items, DType dtype) {
 
 TensorType sequenceOf(TensorType item, const Dim& length) {
     item.forgetElements();
+    item.isNumber = false;
     item.containers.insert(item.containers.begin(), {Container::Kind::Sequence});
     item.sequence = std::make_shared<SequenceFacts>(SequenceFacts{length});
     return item;

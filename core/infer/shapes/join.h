@@ -14,6 +14,10 @@ TensorType either(const TensorType& a, const TensorType& b, const Reconcile& rec
 
 /// The type of one item of a sequence, or of what an optional holds.
 TensorType unwrapped(TensorType container);
+/// The results of one node, held together.
+TensorType tupleOf(std::vector<TensorType> items);
+/// A list of numbers if all the items are plain numbers, else a tuple.
+TensorType listOf(std::vector<TensorType> items);
 /// A sequence of exactly these items.
 TensorType sequenceOf(std::vector<TensorType> items, DType dtype);
 /// A sequence of `length` items, each of which has this type.

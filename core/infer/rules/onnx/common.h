@@ -3,7 +3,7 @@
 #include "core/infer/rule_context.h"
 #include "core/infer/rules/onnx/tables.h"
 #include "core/infer/shapes/contents.h"
-#include "core/infer/shapes/shapes.h"
+#include "core/infer/shapes/tensors.h"
 #include "core/model/onnx_dtypes.h"
 
 // Rules, and parts of rules, that more than one table uses.

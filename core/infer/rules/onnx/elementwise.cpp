@@ -31,15 +31,6 @@ void broadcastAll(RuleContext& node) {
     node.setShape(0, std::move(shape));
 }
 
-void explainComparison(Ledger& ledger, Binary operation, Expr result, const Dim& a, const Dim& b) {
-    using Kind = Constraint::Kind;
-    if (operation == Binary::Equal) ledger.explainCondition(result, Kind::Equal, a, b);
-    if (operation == Binary::GreaterOrEqual) ledger.explainCondition(result, Kind::AtLeast, a, b);
-    if (operation == Binary::Greater) ledger.explainCondition(result, Kind::AtLeast, a, b + 1);
-    if (operation == Binary::LessOrEqual) ledger.explainCondition(result, Kind::AtLeast, b, a);
-    if (operation == Binary::Less) ledger.explainCondition(result, Kind::AtLeast, b - 1, a);
-}
-
 /// Positions are offset and scaled, and rows are added to columns; then the largest of each side meet somewhere.
 void combineLargest(RuleContext& node, Binary operation) {
     const TensorType& a = node.input(0);
@@ -77,7 +68,7 @@ void combine(RuleContext& node, Binary operation) {
                 return Element();
             result = elements::apply(operation, left, elements::cast(right, other.dtype, dtype), dtype);
             if (!isFloat(dtype))
-                explainComparison(node.ledger(), operation, result.value.size, left.value, right.value);
+                tensors::explainComparison(node.ledger(), operation, result.value.size, left.value, right.value);
         }
         return result;
     });

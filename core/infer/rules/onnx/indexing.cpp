@@ -6,23 +6,6 @@
 namespace shapescope::onnx {
 namespace {
 
-void requireLargest(RuleContext& node, const TensorType& indices, const Dim& largest, const Dim& size) {
-    const bool hasAny = indices.shape && std::ranges::all_of(*indices.shape, [](const Dim& dim) {
-                            return provablyAtLeast(dim.size, 1);
-                        });
-    if (hasAny) node.ledger().requireAtLeast(size, largest + 1, "the axis and the indices into it");
-}
-
-void requireIndices(RuleContext& node, const TensorType& indices, const Dim& size) {
-    if (!indices.contents) return requireLargest(node, indices, contents::largest(indices), size);
-    Dim needed = 0;
-    for (const Element& index : *indices.contents) {
-        if (provablyAtLeast(index.value.size, 0)) needed = maxOf(needed, index.value + 1);
-        if (provablyAtLeast(-1, index.value.size)) needed = maxOf(needed, 0 - index.value);
-    }
-    node.ledger().requireAtLeast(size, needed, "the axis and the indices into it");
-}
-
 /// The element of `data` at `index`, after its `axis` is replaced by `position`.
 Element elementAt(const TensorType& data, contents::Index index, std::size_t axis, const Element& position) {
     const MaybeInt at = position.value.constant();
@@ -32,19 +15,9 @@ Element elementAt(const TensorType& data, contents::Index index, std::size_t axi
 }
 
 void gather(RuleContext& node) {
-    const TensorType& data = node.input(0);
-    const TensorType& indices = node.input(1);
     const std::size_t axis = axisIndex(node.integer("axis", 0), node.shape(0).size());
-    const auto indexRank = std::ssize(node.shape(1));
-    requireIndices(node, indices, node.shape(0)[axis]);
-    node.setShape(0, shapes::gather(node.shape(0), node.shape(1), axis));
-    if (!data.contents) return;
-    contents::fill(node.output(0), [&](contents::Index index) {
-        const auto first = index.begin() + static_cast<std::ptrdiff_t>(axis);
-        const Element position = contents::at(indices, {first, first + indexRank});
-        index.insert(index.erase(first, first + indexRank), 0);
-        return elementAt(data, std::move(index), axis, position);
-    });
+    node.shape(1);
+    node.set(0, tensors::gathered(node.ledger(), node.input(0), node.input(1), axis));
 }
 
 void gatherElements(RuleContext& node) {
@@ -218,7 +191,7 @@ void gatherNd(RuleContext& node) {
     if (tuples.largest && indices.back().is(std::ssize(*tuples.largest)) && std::ssize(*tuples.largest) <= *used) {
         const std::size_t first = static_cast<std::size_t>(*used) - tuples.largest->size();
         for (std::size_t i = 0; i < tuples.largest->size(); ++i)
-            requireLargest(node, tuples, (*tuples.largest)[i], data[first + i]);
+            tensors::requireLargest(node.ledger(), tuples, (*tuples.largest)[i], data[first + i]);
     }
     node.setShape(0, chain(part(indices, 0, indices.size() - 1), part(data, static_cast<std::size_t>(*used))));
 }

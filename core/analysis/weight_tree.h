@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/infer/inference.h"
+
+namespace shapescope {
+
+/// A model's weights by the steps of their dotted names, with sums for each module.
+struct WeightTree {
+    using EntryId = Id<struct WeightEntryTag>;
+
+    struct Entry {
+        std::string name;
+        EntryId parent = {};
+        int row = 0; ///< among its parent's children
+        std::vector<EntryId> children = {};
+        ValueId value = {}; ///< of a tensor; empty for a module
+        Int tensors = 0;
+        Int parameters = 0; ///< tied weights count once
+        Int bytes = 0;
+        DType dtype = DType::Unknown; ///< if all its tensors have the same
+    };
+
+    static constexpr EntryId kRoot{0};
+
+    /// Numbers in names sort by their value, so layer 2 comes before layer 10.
+    WeightTree(const Model& model, const Inference& inference);
+
+    IdVector<EntryId, Entry> entries;
+    std::unordered_map<ValueId, EntryId> byValue;
+};
+
+} // namespace shapescope

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/io/input_file.h"
+#include "core/model/builder.h"
+
+namespace shapescope::pytorch {
+
+/// Whether a file starts as torch.save started them before version 1.6.
+bool hasLegacyMark(std::string_view head);
+
+/// Adds each tensor of a torch.save to the main graph, under the keys that lead to it. Plain values become metadata.
+void addCheckpoint(ModelBuilder& builder, const InputFile& file);
+
+} // namespace shapescope::pytorch

@@ -1,0 +1,112 @@
+#include "core/formats/pytorch/script_reader.h"
+
+#include <fmt/format.h>
+
+#include "core/base/error.h"
+#include "core/formats/pytorch/script_writer.h"
+#include "core/model/call_draft.h"
+#include "core/model/python_literal.h"
+
+namespace shapescope::pytorch {
+namespace {
+
+using python::Expression;
+
+class InputMaker {
+public:
+    InputMaker(ScriptArchive& archive, ModelBuilder& builder, UniqueNames& names)
+        : archive_(archive), builder_(builder), names_(names) {}
+
+    /// A tuple, and a list that the example shows the length of, give an input for each item.
+    Item make(const std::string& name, const Expression& type, const Pickled& example) {
+        const bool isGeneric = type.kind == Expression::Kind::Subscript;
+        const std::string_view outer = isGeneric ? type.items[0].text : type.text;
+        if (outer == "Optional" && isGeneric) return make(name, type.items[1], example);
+        const Pickled& items = example.text.starts_with("torch.jit._pickle.") ? example.item(0) : example;
+        if (isGeneric && (outer == "Tuple" || !items.items.empty() || !items.entries.empty())) {
+            const Expression& inner = type.items[1];
+            const std::size_t count = outer != "Tuple"     ? items.items.size()
+                                      : inner.isSequence() ? inner.items.size()
+                                                           : 1;
+            Item list = Item::listOf({});
+            for (std::size_t i = 0; i < count; ++i)
+                list.items.push_back(make(fmt::format("{}_{}", name, i),
+                                          inner.isSequence() && i < inner.items.size() ? inner.items[i] : inner,
+                                          items.item(i)));
+            for (const auto& [key, value] : items.entries)
+                list.set(Argument::ofText(key->text), make(name + "_" + key->text, {}, *value));
+            return list;
+        }
+        if (builder_.model().mainGraph().inputs.size() > kMostInputs)
+            throw Error("forward has more than 100,000 inputs");
+        const ValueId id = builder_.newValue(Model::kMainGraph, names_.make(name));
+        builder_.addInput(id);
+        DeclaredType& declared = builder_.model().values[id].declared;
+        if (outer == "int" || outer == "float" || outer == "bool")
+            declared = {outer == "int"     ? DType::Int64
+                        : outer == "float" ? DType::Float64
+                                           : DType::Bool,
+                        std::vector<DeclaredDim>(),
+                        {},
+                        DeclaredDim()};
+        if (isGeneric) declared.containers = {{Container::Kind::Sequence}};
+        if (const auto tensor = archive_.exampleTensor(example))
+            declared = {tensor->dtype, std::vector<DeclaredDim>(tensor->dims.begin(), tensor->dims.end())};
+        return Item::of(reference(id));
+    }
+
+private:
+    static constexpr std::size_t kMostInputs = 100000;
+
+    ScriptArchive& archive_;
+    ModelBuilder& builder_;
+    UniqueNames& names_;
+};
+
+void addOutputs(const Item& result, ScriptWriter& writer, ModelBuilder& builder) {
+    for (const Item& item : result.items) addOutputs(item, writer, builder);
+    if (result.kind == Item::Kind::Plain && !result.is(Argument::Kind::None))
+        builder.addOutput(Model::kMainGraph, writer.valueOf(result));
+}
+
+} // namespace
+
+Model readScript(const Archive& archive, const Progress& progress) {
+    ModelBuilder builder("torchscript");
+    builder.addGraph("forward", GraphKind::Main);
+    UniqueNames names;
+    ScriptArchive script(archive, builder, names);
+    const std::string& type = script.root().object->text;
+    const Definition forward = script.find(type).method("forward");
+    if (!forward.statement) throw Error(fmt::format("its module, {}, has no forward method that can be read", type));
+
+    const Pickled* traced = script.tracedInputs();
+    const Pickled nothing;
+    const Pickled& example = !traced                                          ? nothing
+                             : traced->text.starts_with("torch.jit._pickle.") ? traced->item(0)
+                                                                              : *traced;
+    builder.model().metadata = {{"module", type.substr(type.rfind('.') + 1)},
+                                {"example inputs", traced ? "stored" : "none"}};
+    InputMaker inputs(script, builder, names);
+    std::vector<Item> arguments{script.root()};
+    std::vector<std::string> defaults;
+    for (const python::Parameter& parameter : forward.statement->parameters | std::views::drop(1)) {
+        const auto fallback =
+            parameter.fallback.kind == Expression::Kind::Missing ? std::nullopt : literalOf(parameter.fallback);
+        if (fallback) defaults.emplace_back(parameter.name);
+        arguments.push_back(fallback ? Item::of(*fallback)
+                                     : inputs.make(std::string(parameter.name), parameter.annotation,
+                                                   example.item(arguments.size() - 1)));
+    }
+    if (!defaults.empty())
+        builder.notice(Severity::Note, "default-arguments",
+                       fmt::format("The graph is that of forward with the defaults of {}.", listed(defaults)));
+
+    ScriptWriter writer(script, builder, names, progress);
+    addOutputs(writer.invoke(forward, std::move(arguments)), writer, builder);
+    writer.nameTheRest();
+    script.addNotices();
+    return builder.finish();
+}
+
+} // namespace shapescope::pytorch

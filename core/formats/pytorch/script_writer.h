@@ -1,0 +1,82 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/formats/pytorch/script_archive.h"
+
+namespace shapescope::pytorch {
+
+/// Walks a script's code and writes out the graph that it describes. Whatever follows from the modules' attributes is
+/// settled on the way; whatever depends on tensors becomes nodes. No code of the file ever runs.
+class ScriptWriter {
+public:
+    using Keywords = std::vector<std::pair<std::string_view, Item>>;
+
+    ScriptWriter(ScriptArchive& archive, ModelBuilder& builder, UniqueNames& names, const Progress& progress)
+        : archive_(archive), builder_(builder), model_(builder.model()), names_(names), progress_(progress) {}
+
+    /// Writes out a function's body, and returns its result. A method's first argument is its object.
+    Item invoke(const Definition& function, std::vector<Item> arguments, const Keywords& keywords = {});
+    /// The item as one value of the present graph, for which a constant or a list needs a node.
+    ValueId valueOf(const Item& item);
+    /// Names the values that no variable has named, and the nodes after their results.
+    void nameTheRest();
+
+private:
+    using Variables = std::unordered_map<std::string_view, Item>;
+    using Expression = python::Expression;
+    using Statement = python::Statement;
+
+    struct Frame {
+        Variables variables;
+        std::string_view file = {};
+        ScopeId scope = {};
+        const Statement* statement = nullptr;
+        std::optional<Item> result = {};
+    };
+
+    struct NotSupported {
+        std::string cause;
+    };
+
+    // Statements, in script_statements.cpp
+    void run(const std::vector<Statement>& block);
+    void run(const Statement& statement);
+    void assign(const Expression& target, Item value);
+    void branch(const Statement& statement);
+    Item merge(const Item& then, const Item& otherwise, const std::array<GraphId, 2>& bodies, Node& node);
+    void loop(const Statement& statement);
+    Item carry(const Item& before, GraphId body, std::vector<Argument>& initial);
+    void yield(const Item& pattern, const Item& after);
+    Item resultsLike(const Item& pattern, Node& node);
+
+    // Expressions, in script_expressions.cpp
+    Item evaluate(const Expression& expression);
+    Item attributeOf(const Item& object, std::string_view name);
+    Item subscript(const Item& container, const Item& index);
+    Item call(const Expression& expression);
+    Item callBuiltin(std::string_view name, const std::vector<Item>& arguments);
+    Item construct(const Definition& type, const std::string& name, std::vector<Item> arguments);
+    Item callOperator(const std::string& op, const std::vector<Item>& arguments, const Keywords& keywords = {});
+    std::optional<Item> editList(std::string_view op, const Expression& list, const std::vector<Item>& arguments);
+    Item upToDate(Item item);
+
+    ValueId newResult(Node& node);
+    void add(Node node);
+    void spend(std::size_t steps);
+
+    ScriptArchive& archive_;
+    ModelBuilder& builder_;
+    Model& model_;
+    UniqueNames& names_;
+    const Progress& progress_;
+    Frame* frame_ = nullptr;
+    GraphId graph_ = Model::kMainGraph;
+    Item finalSelf_; ///< the first argument of the last call, as that call left it
+    std::unordered_map<ValueId, ValueId> overwritten_;
+    std::unordered_set<ValueId> maybeNone_;
+    std::size_t steps_ = 0;
+    int depth_ = 0;
+    int problems_ = 0;
+};
+
+} // namespace shapescope::pytorch

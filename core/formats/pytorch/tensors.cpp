@@ -1,0 +1,140 @@
+#include "core/formats/pytorch/tensors.h"
+
+#include <fmt/format.h>
+
+#include "core/base/error.h"
+#include "core/model/decode.h"
+#include "core/model/torch_dtypes.h"
+
+namespace shapescope::pytorch {
+namespace {
+
+std::vector<Int> sizesOf(const Pickled& record) {
+    const Pickled& tuple = record.text == "torch.Size" ? record.item(0) : record;
+    std::vector<Int> sizes;
+    for (const Pickled* item : tuple.items) {
+        if (item->kind != Pickled::Kind::Integer || item->integer < 0 || sizes.size() == ModelBuilder::kMaxRank)
+            throw Error("the sizes of a tensor in the pickle are not at most 64 numbers of 0 or more");
+        sizes.push_back(item->integer);
+    }
+    return sizes;
+}
+
+std::string identityOf(const StoredTensor& tensor) {
+    if (!tensor.place || tensor.elementCount() == 0) return {};
+    const DataPlace& place = *tensor.place;
+    return fmt::format("{} {} {} {} {}", fmt::join(place.entries, "/"), place.offset, infoOf(tensor.dtype).name,
+                       fmt::join(tensor.dims, ","), fmt::join(place.strides, ","));
+}
+
+} // namespace
+
+std::vector<Int> unusualStrides(const std::vector<Int>& dims, std::vector<Int> strides) {
+    if (strides.size() != dims.size()) return {};
+    MaybeInt usual = 1;
+    for (std::size_t axis = dims.size(); axis-- > 0; usual = checkedMultiply(usual, dims[axis])) {
+        if (dims[axis] > 1 && strides[axis] != usual) return strides;
+    }
+    return {};
+}
+
+std::string folderOf(const std::string& entry) {
+    return entry.substr(0, entry.rfind('/') + 1);
+}
+
+void readElements(StoredTensor& tensor, const Archive& archive) {
+    if (!tensor.place || !tensor.place->strides.empty() || !tensor.wantsElements() ||
+        !archive.size(tensor.place->entries.back()))
+        return;
+    setElements(tensor, archive.read(tensor.place->entries.back(), tensor.place->offset,
+                                     bytesOf(tensor.dtype, tensor.elementCount()).value_or(0)));
+}
+
+std::shared_ptr<const DataPlace> TensorSource::placeOf(const Pickled& storage, const StoredTensor& tensor,
+                                                       Int firstElement, std::vector<Int> strides) {
+    const std::string& key = storage.item(2).text;
+    DataPlace place;
+    if (archive_) {
+        place = {archive_->file(), archive_->within(), 0, archive_->size(folder_ + key)};
+        place.entries.push_back(folder_ + key);
+    } else if (const auto found = storages_.find(key); found != storages_.end()) {
+        place = found->second;
+    }
+    place.strides = unusualStrides(tensor.dims, std::move(strides));
+    MaybeInt reach = place.strides.empty() ? tensor.elementCount() : 1;
+    for (std::size_t axis = 0; axis < place.strides.size(); ++axis)
+        reach = checkedAdd(reach, checkedMultiply(place.strides[axis], tensor.dims[axis] - 1));
+    const MaybeInt needed = tensor.elementCount() == 0 ? 0 : bytesOf(tensor.dtype, checkedAdd(reach, firstElement));
+    if (infoOf(tensor.dtype).bits == 0) return nullptr;
+    if (firstElement < 0 || !needed || needed > place.length) {
+        ++withoutData_;
+        return nullptr;
+    }
+    place.offset = checkedAdd(place.offset, bytesOf(tensor.dtype, firstElement)).value_or(0);
+    place.length.reset();
+    return std::make_shared<DataPlace>(std::move(place));
+}
+
+std::optional<StoredTensor> TensorSource::tensorOf(const Pickled& record) {
+    constexpr int kMostWrappers = 8;
+    const Pickled* call = &record;
+    std::string_view function = record.text;
+    for (int wrappers = 0; record.kind == Pickled::Kind::Call && wrappers < kMostWrappers; ++wrappers) {
+        if (function == "torch._tensor._rebuild_from_type_v2") { // a subclass, or a tensor with attributes
+            function = call->item(0).text;
+            call = &call->item(2);
+        } else if (function.starts_with("torch._utils._rebuild_parameter") ||
+                   function == "torch._utils._rebuild_device_tensor_from_cpu_tensor") {
+            call = &call->item(0);
+            function = call->text;
+        }
+    }
+    if (record.kind != Pickled::Kind::Call) return std::nullopt;
+    if (function == "torch._utils._rebuild_meta_tensor_no_storage")
+        return StoredTensor{dtypeFromTorchName(call->item(0).text), sizesOf(call->item(1))};
+    if (function == "torch._utils._rebuild_sparse_tensor") {
+        const Pickled& parts = call->item(1);
+        const std::size_t values =
+            parts.item(2).text.starts_with("torch._utils") ? 2 : 1; // after one tensor of indices, or two
+        const Pickled& stored = parts.item(values);
+        return StoredTensor{dtypeFromTorchName(stored.item(0).item(0).item(1).text),
+                            sizesOf(parts.item(values + 1)),
+                            {},
+                            {},
+                            productOf(sizesOf(stored.item(2))).value_or(0)};
+    }
+    if (!function.starts_with("torch._utils._rebuild_tensor") && function != "torch._utils._rebuild_qtensor")
+        return std::nullopt;
+    const Pickled& storage = call->item(0).item(0);
+    StoredTensor tensor{dtypeFromTorchName((function.ends_with("_v3") ? call->item(6) : storage.item(1)).text),
+                        sizesOf(call->item(2))};
+    tensor.place = placeOf(storage, tensor, call->item(1).integer, sizesOf(call->item(3)));
+    return tensor;
+}
+
+std::optional<StoredTensor> TensorSource::constantOf(const Pickled& record) {
+    auto tensor = tensorOf(record);
+    if (tensor && archive_) readElements(*tensor, *archive_);
+    return tensor;
+}
+
+ValueId TensorSource::findWeight(const StoredTensor& tensor) const {
+    const auto found = weights_.find(identityOf(tensor));
+    return found == weights_.end() ? ValueId() : found->second;
+}
+
+ValueId TensorSource::addWeight(ModelBuilder& builder, ValueId id, StoredTensor tensor) {
+    const std::string identity = identityOf(tensor);
+    const ValueId first = identity.empty() ? id : weights_.try_emplace(identity, id).first->second;
+    if (first != id) builder.model().values[id].metadata.emplace_back("tied to", builder.model().values[first].name);
+    builder.addWeight(id, std::move(tensor));
+    return first;
+}
+
+void TensorSource::addNotices(ModelBuilder& builder) const {
+    if (withoutData_ > 0)
+        builder.notice(Severity::Warning, "missing-weights",
+                       fmt::format("The data of {} is missing or cut short.", counted(withoutData_, "tensor")));
+}
+
+} // namespace shapescope::pytorch

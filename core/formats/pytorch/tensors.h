@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+
+#include "core/io/archive.h"
+#include "core/io/pickle.h"
+#include "core/model/builder.h"
+
+namespace shapescope::pytorch {
+
+/// Turns the records of a pickle into tensors, and knows where their storages are.
+class TensorSource {
+public:
+    /// The storages are the archive's entries in this folder.
+    TensorSource(const Archive& archive, std::string folder) : archive_(&archive), folder_(std::move(folder)) {}
+    /// The storages follow the pickles in the file, at these offsets and with these lengths.
+    explicit TensorSource(std::map<std::string, DataPlace> storages) : storages_(std::move(storages)) {}
+
+    /// Nothing if the record rebuilds no tensor. Throws Error if it is malformed.
+    std::optional<StoredTensor> tensorOf(const Pickled& record);
+    /// Also gives a small one its elements.
+    std::optional<StoredTensor> constantOf(const Pickled& record);
+    /// Makes the value a weight, and marks it as tied if an earlier one has the very same bytes. Returns the earliest.
+    ValueId addWeight(ModelBuilder& builder, ValueId id, StoredTensor tensor);
+    /// The weight that has this tensor's bytes, if any.
+    ValueId findWeight(const StoredTensor& tensor) const;
+    /// Notices storages that are missing or too short.
+    void addNotices(ModelBuilder& builder) const;
+
+private:
+    std::shared_ptr<const DataPlace> placeOf(const Pickled& storage, const StoredTensor& tensor, Int firstElement,
+                                             std::vector<Int> strides);
+
+    const Archive* archive_ = nullptr;
+    std::string folder_;
+    std::map<std::string, DataPlace> storages_;
+    std::map<std::string, ValueId> weights_;
+    Int withoutData_ = 0;
+};
+
+/// Gives a small tensor in row-major order its elements.
+void readElements(StoredTensor& tensor, const Archive& archive);
+/// Empty if they are those of row-major order.
+std::vector<Int> unusualStrides(const std::vector<Int>& dims, std::vector<Int> strides);
+/// "model/" for "model/data.pkl".
+std::string folderOf(const std::string& entry);
+
+} // namespace shapescope::pytorch

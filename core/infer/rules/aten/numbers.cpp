@@ -1,0 +1,231 @@
+#include <algorithm>
+
+#include "core/infer/rules/aten/common.h"
+#include "core/infer/shapes/join.h"
+#include "core/model/torch_dtypes.h"
+
+// Plain Python numbers, lists and tuples, which graphs compute sizes with.
+
+namespace shapescope::aten {
+namespace {
+
+void giveInteger(Call& call, const Dim& number) {
+    call.give(numberType(DType::Int64, {number}));
+}
+
+/// Starts a rule whose result is a plain number, whatever else turns out to be unknown.
+void measure(Call& call, DType dtype = DType::Int64) {
+    call.node().ignoreData();
+    call.give(numberType(dtype, {}));
+}
+
+void size(Call& call) {
+    measure(call);
+    if (call.has(kDim)) return giveInteger(call, call.shape(1)[axisOf(call, 0)]);
+    call.result().shape = Shape(1);
+    call.give(numberListType(call.shape()));
+}
+
+void rank(Call& call) {
+    measure(call);
+    giveInteger(call, std::ssize(call.shape()));
+}
+
+void elementCount(Call& call) {
+    measure(call);
+    giveInteger(call, call.self().isNumber ? product(call.numbers("self")) : product(call.shape()));
+}
+
+void length(Call& call) {
+    measure(call);
+    giveInteger(call, call.self().sequence ? call.self().sequence->length : call.shape(1)[0]);
+}
+
+void dtypeCode(Call& call) {
+    measure(call);
+    const auto* found = std::ranges::find(kScalarTypes, infoOf(call.self().dtype).name);
+    if (found != kScalarTypes.end()) giveInteger(call, found - kScalarTypes.begin());
+}
+
+void isFloatingPoint(Call& call) {
+    measure(call, DType::Bool);
+    const DType dtype = call.self().dtype;
+    const DTypeClass wanted = call.name() == "is_complex" ? DTypeClass::Complex : DTypeClass::Float;
+    if (dtype != DType::Unknown) call.give(numberType(DType::Bool, {infoOf(dtype).kind == wanted ? 1 : 0}));
+}
+
+template <DType Type>
+void unknownNumber(Call& call) {
+    call.give(numberType(Type, {}));
+}
+
+void isNone(Call& call) {
+    measure(call, DType::Bool);
+    const TensorType& type = call.self();
+    if (!call.has("other") && (type.isOpaque() || type.shape || type.sequence))
+        call.give(numberType(DType::Bool, {type.isOpaque() == (call.name() == "__is__") ? 1 : 0}));
+}
+
+void opaque(Call& call) {
+    call.give(opaqueType());
+}
+
+/// An integer that only data decides gets a symbol, because it is nearly always about to become a size.
+void giveAsNumber(Call& call, DType dtype) {
+    const TensorType& input = call.self();
+    Element element = input.contents && input.contents->size() == 1
+                          ? elements::cast(input.contents->front(), input.dtype, dtype)
+                          : Element();
+    if (!element.known() && dtype == DType::Int64 && input.fromData)
+        element = {call.ledger().dataSize("item", -kInfinity, {})};
+    call.give(numberType(dtype, element));
+}
+
+void item(Call& call) {
+    const DType dtype = call.self().dtype;
+    giveAsNumber(call, isFloat(dtype) ? DType::Float64 : isInteger(dtype) ? DType::Int64 : dtype);
+}
+
+template <DType Type>
+void toNumber(Call& call) {
+    giveAsNumber(call, Type);
+}
+
+void toList(Call& call) {
+    call.shape(0, 1);
+    call.give(tensors::converted(call.self(), isFloat(call.self().dtype) ? DType::Float64 : DType::Int64));
+    call.result().isNumber = true;
+}
+
+void sumOfNumbers(Call& call) {
+    Dim total = 0;
+    for (const Dim& number : call.numbers("args")) total = total + number;
+    giveInteger(call, total);
+}
+
+void same(Call& call) {
+    call.give(call.value(call.argument("value")));
+}
+
+void choose(Call& call) {
+    const auto one = [&](std::string_view name) { return call.elements(call.argument(name)).at(0); };
+    call.give(numberType(call.tensor("t").dtype, elements::choose(one("b"), one("t"), one("f"))));
+}
+
+void isNested(Call& call) {
+    measure(call, DType::Bool);
+    if (call.self().shape) call.give(numberType(DType::Bool, {0})); // a nested tensor has no shape
+}
+
+void rangeLength(Call& call) {
+    giveInteger(call, maxOf(ceilDiv(call.number("hi") - call.number("lo"), call.number("step")), 0));
+}
+
+void rangeItem(Call& call) {
+    giveInteger(call, call.number("start") + call.number("index") * call.number("step"));
+}
+
+void contains(Call& call) {
+    call.give(numberType(DType::Bool, {}));
+    if (!call.self().isNumber) return;
+    Dim found = 0;
+    for (const Dim& number : call.numbers("self")) found = maxOf(found, isEqual(number.size, call.number("item").size));
+    call.give(numberType(DType::Bool, {found}));
+}
+
+void append(Call& call) {
+    const TensorType& list = call.self();
+    const TensorType& added = call.tensor("item");
+    if (list.isNumber && added.isNumber) {
+        call.give(tensors::joined(call.ledger(), {list, tensors::unsqueezed(added, 0)}, 0,
+                                  promoted(list.dtype, added.dtype)));
+        call.result().isNumber = true;
+        return;
+    }
+    const bool isEmpty = list.isNumber ? list.smallCount() == 0 : list.sequence && list.sequence->length.is(0);
+    if (!isEmpty && !list.sequence) throw Undetermined{"nothing is known of the list"};
+    const auto unknown = [](const Dim&, const Dim&) { return Dim(); };
+    call.give(isEmpty ? shapes::sequenceOf(added, 1)
+                      : shapes::sequenceOf(shapes::either(shapes::unwrapped(list), added, unknown),
+                                           list.sequence->length + 1));
+}
+
+void emptyListOfTensors(Call& call) {
+    call.give(shapes::sequenceOf(call.tensors("items"), DType::Unknown));
+}
+
+// clang-format off
+constexpr auto kNumbers = std::to_array<Operator>({
+    {"size sym_size shape", "self dim", "out:int64", Layout, size, "The size of an axis, or of all."},
+    {"dim ndim ndimension", "self", "out:int64", Layout, rank, "The number of axes."},
+    {"numel sym_numel nelement", "self", "out:int64", Layout, elementCount, "The number of elements."},
+    {"len", "self", "out:int64", Layout, length, "The length of a list, or of a first axis."},
+    {"dtype", "self", "out:int64", Layout, dtypeCode, "The dtype, by PyTorch's number for it."},
+    {"is_floating_point is_complex", "self", "out:bool", Layout, isFloatingPoint, "What kind of dtype a tensor has."},
+    {"stride sym_stride sym_storage_offset storage_offset element_size get_device prim.layout", "self dim", "out:int64", Layout, unknownNumber<DType::Int64>, "A number about a tensor's place in memory."},
+    {"is_contiguous is_cuda is_cpu is_sparse is_grad_enabled is_autocast_enabled is_autocast_cpu_enabled prim.requires_grad equal allclose isinstance", "self other", "out:bool", Other, unknownNumber<DType::Bool>, "A question that only a run can answer."},
+    {"is isnot", "self other", "out:bool", Other, isNone, "Whether an optional value is there."},
+    {"device prim.type format str", "self*", "out:?", Other, opaque, "A device or a text."},
+    {"item _local_scalar_dense ScalarImplicit", "self", "out:?", Conversion, item, "The one element of a tensor, as a plain number."},
+    {"Int IntImplicit sym_int math.trunc executorch_prim.trunc", "self", "out:int64", Conversion, toNumber<DType::Int64>, "As a plain integer."},
+    {"Float FloatImplicit sym_float", "self", "out:float64", Conversion, toNumber<DType::Float64>, "As a plain real number."},
+    {"Bool is_nonzero", "self", "out:bool", Conversion, toNumber<DType::Bool>, "As a plain truth value."},
+    {"tolist", "self", "out:?", Conversion, toList, "The elements as plain numbers."},
+    {"sym_sum", "args", "out:int64", Arithmetic, sumOfNumbers, "Adds up sizes."},
+    {"sym_ite", "b t f", "out:?", Arithmetic, choose, "One size or the other, by a condition."},
+    {"Size list prim.Constant prim.ListConstruct prim.TupleConstruct", "value", "out:?", Source, same, "A number, or a list of what it is given."},
+    {"prim.TensorListConstruct", "items", "out:?", Source, emptyListOfTensors, "A list of tensors that a loop adds to."},
+    {"is_nested", "self", "out:bool", Layout, isNested, "Whether it is a batch of tensors of different sizes."},
+    {"__range_length", "lo hi step", "out:int64", Arithmetic, rangeLength, "How many numbers a range has."},
+    {"__derive_index", "index start step", "out:int64", Arithmetic, rangeItem, "One number of a range."},
+    {"contains", "self item", "out:bool", Arithmetic, contains, "Whether a list holds a number."},
+    {"append", "self item", "out:?", Layout, append, "A list with one more item."},
+});
+// clang-format on
+
+} // namespace
+
+void itemOfList(Call& call, const TensorType& list, const Argument& index) {
+    const auto number = [&](const Argument& given, const Dim& fallback) {
+        return given.kind == Argument::Kind::None ? fallback : elements::toInteger(call.elements(given).at(0));
+    };
+    const bool slices = index.kind == Argument::Kind::Slice;
+    if (list.isNumber) {
+        if (tensors::shapeOf(list).size() != 1) throw CannotRun{"a number has no items"};
+        call.give(slices ? tensors::sliced(call.ledger(), list, 0, number(index.items.at(0), 0),
+                                           number(index.items.at(1), kMaxInt), number(index.items.at(2), 1), false)
+                         : tensors::selected(call.ledger(), list, 0, number(index, {})));
+        call.result().isNumber = true;
+        return;
+    }
+    if (!list.sequence || slices) throw Undetermined{"the items of its tuple are unknown"};
+    const SequenceFacts& facts = *list.sequence;
+    Dim position = number(index, {});
+    if (provablyAtLeast(-1, position.size)) position = position + facts.length;
+    if (facts.itemAt) return call.give(facts.itemAt(call.ledger(), position));
+    call.ledger().requireAtLeast(facts.length, position + 1, "the items of the tuple and the one that is taken");
+    const Int at = position.constant().value_or(-1);
+    call.give(facts.items && at >= 0 ? facts.items->at(static_cast<std::size_t>(at)) : shapes::unwrapped(list));
+}
+
+bool combinesLists(Call& call, Binary operation, const TensorType& a, const TensorType& b) {
+    const auto isList = [](const TensorType& type) { return type.isNumber && type.shape && !type.shape->empty(); };
+    if (!isList(a) && !isList(b) && a.isTensor() && b.isTensor()) return false;
+    if (operation == Binary::Equal) call.give(numberType(DType::Bool, {}));
+    if (!isList(a) || !b.isNumber) return true;
+    if (operation == Binary::Add) call.give(tensors::joined(call.ledger(), {a, b}, 0, promoted(a.dtype, b.dtype)));
+    if (operation == Binary::Multiply) call.give(tensors::tiled(a, {contents::largest(b)}));
+    call.result().isNumber = true;
+    if (operation != Binary::Equal || !a.contents || !b.contents) return true;
+    Dim equal = a.contents->size() == b.contents->size() ? 1 : 0;
+    for (std::size_t i = 0; i < a.contents->size() && !equal.is(0); ++i)
+        equal = equal * Dim(isEqual((*a.contents)[i].value.size, (*b.contents)[i].value.size));
+    call.give(numberType(DType::Bool, {equal}));
+    return true;
+}
+
+std::span<const Operator> numberOperators() {
+    return kNumbers;
+}
+
+} // namespace shapescope::aten

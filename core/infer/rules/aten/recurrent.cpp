@@ -1,0 +1,128 @@
+#include "core/infer/engine.h"
+#include "core/infer/rules/aten/common.h"
+
+namespace shapescope::aten {
+namespace {
+
+void markRoles(Call& call, const Dim& time, const Dim& batch) {
+    call.node().engine().markRole(time, AxisRole::Time);
+    call.node().engine().markRole(batch, AxisRole::Batch);
+}
+
+void recur(Call& call) {
+    const bool packed = call.has("batch_sizes");
+    const Shape& input = packed ? call.shape(2, 2) : call.shape(3, 3);
+    const std::vector<TensorType> states = call.tensors("hx");
+    const std::vector<TensorType> weights = call.tensors("params");
+    if (states.empty() || weights.empty() || tensors::shapeOf(states[0]).size() != 3)
+        throw CannotRun{"its state or its weights are missing"};
+    const Shape& state = tensors::shapeOf(states[0]);
+    if (!packed) {
+        const bool batchFirst = call.flag("batch_first");
+        markRoles(call, input[batchFirst ? 1 : 0], input[batchFirst ? 0 : 1]);
+        call.ledger().requireEqual(input[batchFirst ? 0 : 1], state[1], "the batches of the input and of the state");
+    }
+    if (const Shape& first = tensors::shapeOf(weights[0]); first.size() == 2)
+        call.ledger().requireEqual(input.back(), first[1], "the width of the input and of the weights");
+    call.give(with(input, input.size() - 1, state[2] * (call.flag("bidirectional") ? 2 : 1)));
+    for (std::size_t i = 0; i < states.size(); ++i) call.give(i + 1, tensors::shapeOf(states[i]));
+    // Each step multiplies once by every matrix.
+    Dim perStep = 0;
+    for (const TensorType& weight : weights)
+        perStep = perStep + (tensors::shapeOf(weight).size() == 2 ? product(tensors::shapeOf(weight)) : 0);
+    call.setMacs(product(part(input, 0, input.size() - 1)) * perStep);
+}
+
+void cell(Call& call) {
+    const std::vector<TensorType> states = call.tensors("hx");
+    for (std::size_t i = 0; i < states.size(); ++i) call.give(i, tensors::shapeOf(states[i]));
+    call.setMacs(call.shape(2, 2)[0] * (product(call.shape("w_ih")) + product(call.shape("w_hh"))));
+}
+
+/// The steps of all the sequences, and for each point in time how many sequences reach it.
+std::pair<TensorType, TensorType> packed(Call& call) {
+    const Shape& input = call.shape(2);
+    const bool batchFirst = call.flag("batch_first");
+    const Dim& time = input[batchFirst ? 1 : 0];
+    markRoles(call, time, input[batchFirst ? 0 : 1]);
+    const Dim batch = call.ledger().requireEqual(input[batchFirst ? 0 : 1], call.shape("lengths", 1, 1)[0],
+                                                 "the batch and the number of lengths");
+    const TensorType& lengths = call.tensor("lengths");
+    TensorType total{DType::Int64, Shape()};
+    tensors::foldElements(total, lengths, Binary::Add);
+    const Dim steps = total.contents ? contents::largest(total) : call.ledger().dataSize("steps", 1, time * batch);
+    const Dim longest = total.contents ? contents::largest(lengths) : call.ledger().dataSize("longest", 1, time);
+    TensorType counts{DType::Int64, Shape{longest}};
+    contents::setLargest(counts, batch);
+    counts.startsAtLargest = true;
+    return {{call.self().dtype, chain({steps}, part(input, 2))}, counts};
+}
+
+void pack(Call& call) {
+    std::tie(call.result(0), call.result(1)) = packed(call);
+}
+
+void packSequence(Call& call) {
+    pack(call);
+    const TensorType order =
+        call.flag("enforce_sorted", true) ? opaqueType() : TensorType{DType::Int64, call.shape("lengths")};
+    call.result(2) = call.result(3) = order;
+}
+
+void unpack(Call& call, const TensorType& data, const TensorType& counts) {
+    if (tensors::shapeOf(counts).size() != 1) throw CannotRun{"batch_sizes is no vector"};
+    const Dim& longest = tensors::shapeOf(counts)[0];
+    const Dim time = maxOf(call.number("total_length", 0), longest);
+    const Dim known = contents::largest(counts);
+    const Dim batch = known.known() ? known : call.ledger().dataSize("batch", 1, {});
+    call.result(0) = {data.dtype, chain(call.flag("batch_first") ? Shape{batch, time} : Shape{time, batch},
+                                        part(tensors::shapeOf(data), 1))};
+    call.result(1) = {DType::Int64, Shape{batch}};
+}
+
+void padPacked(Call& call) {
+    unpack(call, call.self(), call.tensor("batch_sizes"));
+}
+
+void padPackedSequence(Call& call) {
+    const std::vector<TensorType> parts = call.tensors("sequence");
+    if (parts.size() < 2) throw Undetermined{"its argument is no packed sequence"};
+    unpack(call, parts[0], parts[1]);
+}
+
+void padSequences(Call& call) {
+    const std::vector<TensorType> sequences = call.tensors("sequences");
+    Dim time = 0;
+    for (const TensorType& sequence : sequences) time = maxOf(time, product(part(tensors::shapeOf(sequence), 0, 1)));
+    if (sequences.empty()) throw CannotRun{"it has no sequences"};
+    const Dim batch = std::ssize(sequences);
+    call.give({sequences[0].dtype, chain(call.flag("batch_first") ? Shape{batch, time} : Shape{time, batch},
+                                         part(tensors::shapeOf(sequences[0]), 1))});
+}
+
+constexpr std::string_view kRecurrence =
+    "input hx params has_biases:b num_layers dropout train bidirectional batch_first|data batch_sizes hx params "
+    "has_biases num_layers dropout train bidirectional";
+
+// clang-format off
+constexpr auto kRecurrent = std::to_array<Operator>({
+    {"lstm", kRecurrence, "output h_n c_n", Recurrent, recur, "Layers of long short-term memory over a sequence."},
+    {"gru", kRecurrence, "output h_n", Recurrent, recur, "Layers of gated recurrent units over a sequence."},
+    {"rnn_tanh rnn_relu", kRecurrence, "output h_n", Recurrent, recur, "Plain recurrent layers over a sequence."},
+    {"lstm_cell", "input hx w_ih w_hh b_ih b_hh", "h c", Recurrent, cell, "One step of long short-term memory."},
+    {"gru_cell rnn_tanh_cell rnn_relu_cell", "input hx w_ih w_hh b_ih b_hh", "h", Recurrent, cell, "One recurrent step."},
+    {"_pack_padded_sequence", "input lengths batch_first", "data batch_sizes:int64", Layout, pack, "Drops the padding of a batch of sequences."},
+    {"pack_padded_sequence", "input lengths batch_first enforce_sorted", "data batch_sizes:int64 sorted_indices:? unsorted_indices:?", Layout, packSequence, "Drops the padding of a batch of sequences."},
+    {"_pad_packed_sequence", "data batch_sizes batch_first padding_value total_length", "padded lengths:int64", Layout, padPacked, "Pads packed sequences to one length."},
+    {"pad_packed_sequence", "sequence batch_first padding_value total_length", "padded:? lengths:int64", Layout, padPackedSequence, "Pads packed sequences to one length."},
+    {"pad_sequence", "sequences batch_first padding_value", "out:?", Layout, padSequences, "Stacks sequences, padded to the longest."},
+});
+// clang-format on
+
+} // namespace
+
+std::span<const Operator> recurrentOperators() {
+    return kRecurrent;
+}
+
+} // namespace shapescope::aten

@@ -1,0 +1,195 @@
+#include "core/infer/engine.h"
+#include "core/infer/rules/aten/common.h"
+
+namespace shapescope::aten {
+namespace {
+
+using shapes::Window;
+
+/// The 2 of "max_pool2d".
+std::size_t spatialRank(Call& call) {
+    const std::size_t digit = call.name().find_first_of("123");
+    return digit == std::string_view::npos ? 2 : static_cast<std::size_t>(call.name()[digit] - '0');
+}
+
+std::vector<Window> windowsOf(Call& call, const Shape& kernel, bool stridesByKernel) {
+    const bool named = call.argument("padding").kind == Argument::Kind::Text;
+    const Shape strides =
+        stridesByKernel && call.numbers("stride").empty() ? kernel : call.perAxis("stride", kernel.size(), 1);
+    const Shape pads = named ? Shape(kernel.size(), 0) : call.perAxis("padding", kernel.size(), 0);
+    const Shape dilations = call.perAxis("dilation", kernel.size(), 1);
+    std::vector<Window> windows;
+    for (std::size_t i = 0; i < kernel.size(); ++i) {
+        const Window window{kernel[i], strides[i], dilations[i], pads[i], pads[i], call.flag("ceil_mode")};
+        windows.push_back(call.argument("padding").text == "same" ? shapes::paddedToSame(window) : window);
+    }
+    return windows;
+}
+
+void convolve(Call& call) {
+    const Shape& weight = call.shape("weight", 3, 5);
+    const std::vector<Window> windows = windowsOf(call, part(weight, 2), false);
+    const Dim groups = call.number("groups", 1);
+    const shapes::Product result =
+        call.flag("transposed", call.name().starts_with("conv_transpose"))
+            ? shapes::transposedConvolution(call.ledger(), call.shape(), weight, windows,
+                                            call.perAxis("output_padding", windows.size(), 0), groups)
+            : shapes::convolution(call.ledger(), call.shape(), weight, windows, groups);
+    call.give(result.shape);
+    call.setMacs(result.macs);
+}
+
+void givePooled(Call& call, const Shape& shape) {
+    call.give(shape);
+    const bool isPython = call.node().engine().model().nodes[call.node().id()].op.starts_with("torch.nn.functional");
+    const bool hasIndices =
+        call.name().ends_with("with_indices") || (call.name().starts_with("adaptive_max") && !isPython);
+    if (hasIndices || call.flag("return_indices")) call.result(1) = {DType::Int64, shape};
+}
+
+void pool(Call& call) {
+    const std::size_t rank = spatialRank(call);
+    givePooled(call, shapes::slide(call.ledger(), call.shape(rank + 1, rank + 2),
+                                   windowsOf(call, call.perAxis("kernel_size", rank, {}), true)));
+}
+
+void adaptivePool(Call& call) {
+    const std::size_t rank = spatialRank(call);
+    Shape shape = call.shape(rank);
+    const Argument& sizes = call.argument("output_size");
+    const bool hasGaps =
+        std::ranges::count(sizes.items, Argument::Kind::None, &Argument::kind) > 0 && sizes.items.size() == rank;
+    const Shape wanted = hasGaps ? Shape() : call.perAxis("output_size", rank, {});
+    for (std::size_t i = 0; i < rank; ++i) {
+        if (hasGaps && sizes.items[i].kind == Argument::Kind::None) continue;
+        shape[shape.size() - rank + i] = hasGaps ? elements::toInteger(call.elements(sizes.items[i]).at(0)) : wanted[i];
+    }
+    givePooled(call, shape);
+}
+
+void unpool(Call& call) {
+    const std::size_t rank = spatialRank(call);
+    Shape shape = call.shape(rank + 1, rank + 2);
+    const Shape wanted = call.numbers("output_size");
+    const auto windows =
+        wanted.empty() ? windowsOf(call, call.perAxis("kernel_size", rank, {}), true) : std::vector<Window>();
+    if (!wanted.empty() && wanted.size() < rank) throw CannotRun{"output_size is too short"};
+    for (std::size_t i = 0; i < rank; ++i) {
+        Dim& size = shape[shape.size() - rank + i];
+        size = wanted.empty() ? shapes::transposedWindow(call.ledger(), size, windows[i], 0)
+                              : wanted[wanted.size() - rank + i];
+    }
+    call.give(std::move(shape));
+}
+
+void interpolate(Call& call) {
+    constexpr std::string_view kSize = "size|output_size";
+    Shape shape = call.shape(3, 5);
+    const std::size_t rank = shape.size() - 2;
+    if (call.has(kSize)) return call.give(chain(part(shape, 0, 2), call.perAxis(kSize, rank, {})));
+    const Contents scales = call.elements(call.argument("scale_factor|scale_factors"));
+    if (scales.size() != 1 && scales.size() != rank) throw CannotRun{"it has not one scale for each spatial axis"};
+    for (std::size_t i = 0; i < rank; ++i)
+        shape[i + 2] = shapes::scaledExactly(shape[i + 2], scales[i % scales.size()]);
+    call.give(std::move(shape));
+}
+
+Dim patchCount(Call& call, const Shape& image) {
+    return product(shapes::slide(call.ledger(), image, windowsOf(call, call.perAxis("kernel_size", 2, {}), false)))
+        .because(Reason::Window);
+}
+
+void imageToColumns(Call& call) {
+    const Shape& shape = call.shape(3, 4);
+    const std::size_t channels = shape.size() - 3;
+    call.give(chain(part(shape, 0, channels), {shape[channels] * product(call.perAxis("kernel_size", 2, {})),
+                                               patchCount(call, part(shape, channels + 1))}));
+}
+
+void columnsToImage(Call& call) {
+    const Shape& shape = call.shape(2, 3);
+    const Shape image = call.perAxis("output_size", 2, {});
+    call.ledger().requireEqual(shape.back(), patchCount(call, image), "the columns and the patches of the image");
+    const Dim channels = call.ledger().requireDivisible(
+        shape[shape.size() - 2], product(call.perAxis("kernel_size", 2, {})), "a column and the kernel");
+    call.give(chain(chain(part(shape, 0, shape.size() - 2), {channels}), image));
+}
+
+void pixelShuffle(Call& call) {
+    const Shape& shape = call.shape(3);
+    const Shape image = part(shape, shape.size() - 3);
+    const Dim factor = call.number("upscale_factor");
+    const Dim channels = call.ledger().requireDivisible(image[0], factor * factor, "the channels and the block");
+    call.give(chain(part(shape, 0, shape.size() - 3), {channels, image[1] * factor, image[2] * factor}));
+}
+
+void pixelUnshuffle(Call& call) {
+    const Shape& shape = call.shape(3);
+    const Shape image = part(shape, shape.size() - 3);
+    const Dim factor = call.number("downscale_factor");
+    const auto blocks = [&](const Dim& size) {
+        return call.ledger().requireDivisible(size, factor, "the image and the block");
+    };
+    call.give(
+        chain(part(shape, 0, shape.size() - 3), {image[0] * factor * factor, blocks(image[1]), blocks(image[2])}));
+}
+
+void gridSample(Call& call) {
+    const Shape& input = call.shape(4, 5);
+    const Shape& grid = call.shape("grid", input.size(), input.size());
+    call.give(chain({call.ledger().requireEqual(input[0], grid[0], "the batches of the input and the grid"), input[1]},
+                    part(grid, 1, grid.size() - 1)));
+}
+
+void affineGrid(Call& call) {
+    const Shape size = call.sizes("size");
+    if (size.size() < 4) throw CannotRun{"size is too short"};
+    call.give(chain(shapes::without(size, 1), {std::ssize(size) - 2}));
+}
+
+void alignRegions(Call& call) {
+    call.give(
+        {call.shape("rois", 2, 2)[0], call.shape(4, 4)[1], call.number("pooled_height"), call.number("pooled_width")});
+}
+
+void deformableConvolution(Call& call) {
+    const Shape& weight = call.shape("weight", 4, 4);
+    const Shape shape = with(call.shape("offset", 4, 4), 1, weight[0]);
+    call.give(shape);
+    call.setMacs(product(shape) * product(part(weight, 1)));
+}
+
+// clang-format off
+constexpr auto kSpatial = std::to_array<Operator>({
+    {"conv1d conv2d conv3d _convolution_mode", "input weight bias stride padding dilation groups", "out", Convolution, convolve, "Slides learnt kernels over the spatial axes."},
+    {"conv_transpose1d conv_transpose2d conv_transpose3d", "input weight bias stride padding output_padding groups dilation", "out", Convolution, convolve, "Spreads each element over a kernel, which enlarges the spatial axes."},
+    {"convolution _convolution", "input weight bias stride padding dilation transposed output_padding groups benchmark deterministic cudnn_enabled allow_tf32", "out", Convolution, convolve, "A convolution of any rank, plain or transposed."},
+    {"torchvision.deform_conv2d", "input weight offset mask bias", "out", Convolution, deformableConvolution, "A convolution whose taps move by learnt offsets."},
+    {"max_pool1d max_pool2d max_pool3d max_pool1d_with_indices max_pool2d_with_indices max_pool3d_with_indices", "self kernel_size stride padding dilation ceil_mode return_indices", "out indices:int64", Pooling, pool, "The largest element of each window."},
+    {"avg_pool1d avg_pool2d avg_pool3d", "self kernel_size stride padding ceil_mode count_include_pad divisor_override", "out", Pooling, pool, "The average of each window."},
+    {"lp_pool1d lp_pool2d lp_pool3d", "input norm_type kernel_size stride ceil_mode", "out", Pooling, pool, "A norm of each window."},
+    {"adaptive_avg_pool1d adaptive_avg_pool2d adaptive_avg_pool3d _adaptive_avg_pool2d _adaptive_avg_pool3d", "self output_size", "out", Pooling, adaptivePool, "Averages down to a given size."},
+    {"adaptive_max_pool1d adaptive_max_pool2d adaptive_max_pool3d adaptive_max_pool1d_with_indices adaptive_max_pool2d_with_indices adaptive_max_pool3d_with_indices", "self output_size return_indices", "out indices:int64", Pooling, adaptivePool, "Takes the largest down to a given size."},
+    {"max_unpool2d max_unpool3d", "self indices output_size", "out", Pooling, unpool, "Puts pooled elements back where they were."},
+    {"F.max_unpool1d F.max_unpool2d F.max_unpool3d", "input indices kernel_size stride padding output_size", "out", Pooling, unpool, "Puts pooled elements back where they were."},
+    {"interpolate upsample upsample_nearest upsample_bilinear __interpolate", "input size scale_factor mode align_corners recompute_scale_factor antialias", "out", Pooling, interpolate, "Resamples the spatial axes."},
+    {"upsample_nearest1d upsample_nearest2d upsample_nearest3d _upsample_nearest_exact1d _upsample_nearest_exact2d _upsample_nearest_exact3d", "input output_size scale_factors", "out", Pooling, interpolate, "Resamples by taking the nearest element."},
+    {"upsample_linear1d upsample_bilinear2d upsample_bicubic2d upsample_trilinear3d _upsample_bilinear2d_aa _upsample_bicubic2d_aa", "input output_size align_corners scale_factors", "out", Pooling, interpolate, "Resamples by blending neighbours."},
+    {"F.unfold im2col", "self kernel_size dilation padding stride", "out", Layout, imageToColumns, "Each patch of an image as a column."},
+    {"fold col2im", "self output_size kernel_size dilation padding stride", "out", Layout, columnsToImage, "Adds columns back up into an image."},
+    {"pixel_shuffle", "self upscale_factor", "out", Layout, pixelShuffle, "Spreads channels out into blocks of pixels."},
+    {"pixel_unshuffle", "self downscale_factor", "out", Layout, pixelUnshuffle, "Stacks blocks of pixels into channels."},
+    {"channel_shuffle", "self groups", "out", Layout, likeSelf, "Interleaves groups of channels."},
+    {"grid_sample grid_sampler grid_sampler_2d grid_sampler_3d", "input grid mode padding_mode align_corners", "out", Indexing, gridSample, "Reads an image at given coordinates."},
+    {"affine_grid affine_grid_generator", "theta size align_corners", "out", Source, affineGrid, "The coordinates that an affine map gives."},
+    {"torchvision.roi_align", "input rois spatial_scale pooled_height pooled_width sampling_ratio aligned", "out", Pooling, alignRegions, "Pools each region to one size."},
+});
+// clang-format on
+
+} // namespace
+
+std::span<const Operator> spatialOperators() {
+    return kSpatial;
+}
+
+} // namespace shapescope::aten

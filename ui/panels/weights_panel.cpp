@@ -1,0 +1,55 @@
+#include "ui/panels/weights_panel.h"
+
+#include <QHeaderView>
+
+namespace shapescope {
+
+WeightsPanel::WeightsPanel(Session& session, QWidget* parent) : TreeView(parent), session_(session) {
+    setObjectName("weights");
+    setAccessibleName("Weights");
+    setModel(&model_);
+    header()->setStretchLastSection(false);
+    header()->setSectionResizeMode(WeightTreeModel::Name, QHeaderView::Stretch);
+    for (int column = WeightTreeModel::Type; const int width : {110, 170, 124, 90, 76, 70})
+        header()->resizeSection(column++, width);
+    connect(selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& index) {
+        if (index.isValid() && model_.valueAt(index) != session_.selection().value)
+            session_.reveal({.value = model_.valueAt(index)});
+    });
+    connect(&session, &Session::documentChanged, this, [this] {
+        outdated_ = true;
+        if (isVisible()) refresh();
+    });
+    connect(&session, &Session::selectionChanged, this, [this] {
+        const QModelIndex index = outdated_ ? QModelIndex() : model_.indexOf(session_.selection().value);
+        if (index.isValid()) setCurrentIndex(index);
+    });
+}
+
+void WeightsPanel::showEvent(QShowEvent* event) {
+    refresh();
+    TreeView::showEvent(event);
+}
+
+void WeightsPanel::refresh() {
+    constexpr int kRowsAtFirst = 36;
+    if (!std::exchange(outdated_, false)) return;
+    model_.setDocument(session_.sharedDocument());
+    // The first modules open, all the way down, while they fit on a screen.
+    int rows = model_.rowCount({});
+    std::vector<QModelIndex> pending;
+    const auto addChildren = [&](const QModelIndex& parent) {
+        for (int row = std::min(model_.rowCount(parent), kRowsAtFirst); row-- > 0;)
+            pending.push_back(model_.index(row, 0, parent));
+    };
+    for (addChildren({}); !pending.empty();) {
+        const QModelIndex index = pending.back();
+        pending.pop_back();
+        if (rows + model_.rowCount(index) > kRowsAtFirst && rows > kRowsAtFirst / 4) continue;
+        rows += model_.rowCount(index);
+        expand(index);
+        addChildren(index);
+    }
+}
+
+} // namespace shapescope
