@@ -3,6 +3,19 @@ add_library(shapescope_core STATIC ${sources})
 target_include_directories(shapescope_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(shapescope_core SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(shapescope_core PUBLIC fmt::fmt PRIVATE Qt6::Core nlohmann_json::nlohmann_json PkgConfig::libzip)
+
+# Our own FlatBuffers schemas. They are compiled when configuring, so that the linter finds the headers too.
+file(GLOB_RECURSE schemas CONFIGURE_DEPENDS *.fbs)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${schemas})
+execute_process(COMMAND ${FLATC} --cpp --scoped-enums --reflect-names -o ${CMAKE_CURRENT_BINARY_DIR}/fresh ${schemas}
+                COMMAND_ERROR_IS_FATAL ANY)
+file(GLOB headers RELATIVE ${CMAKE_CURRENT_BINARY_DIR}/fresh ${CMAKE_CURRENT_BINARY_DIR}/fresh/*.h)
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/schemas)
+foreach(header ${headers})
+    file(COPY_FILE ${CMAKE_CURRENT_BINARY_DIR}/fresh/${header} ${CMAKE_CURRENT_BINARY_DIR}/schemas/${header} ONLY_IF_DIFFERENT)
+endforeach()
+target_include_directories(shapescope_core SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/schemas)
+
 target_precompile_headers(shapescope_core PRIVATE
     <algorithm> <array> <cmath> <deque> <filesystem> <functional> <map> <memory> <numeric> <optional> <ranges> <span>
     <stop_token> <string> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>)

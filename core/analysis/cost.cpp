@@ -33,7 +33,9 @@ MaybeInt activationBytes(const TensorType& type, const Binding& binding) {
 Int parameterCount(const Value& value, const TensorType& type) {
     const bool isIndex = type.dtype == DType::Int64 || type.dtype == DType::Int32 || type.dtype == DType::Bool;
     if (value.kind != ValueKind::Weight && (!value.constant || isIndex)) return 0;
-    if (!lookUp(value.metadata, "tied to").empty()) return 0;
+    if (!lookUp(value.metadata, "tied to").empty() || lookUp(value.metadata, "role") == "state" ||
+        value.declared.number)
+        return 0;
     const auto dims = type.shape ? constantsOf(*type.shape) : std::nullopt;
     const Int count = value.constant && value.constant->storedCount ? *value.constant->storedCount
                       : dims                                        ? productOf(*dims).value_or(0)
@@ -41,7 +43,7 @@ Int parameterCount(const Value& value, const TensorType& type) {
     return value.kind == ValueKind::Weight || count > 1 ? count : 0;
 }
 
-CostModel::CostModel(const Model& model, const Inference& inference) {
+CostModel::CostModel(const Model& model, const Inference& inference, GraphId entry) {
     IdVector<GraphId, bool> isDead(model.graphs.size(), false);
     for (const GraphId body : inference.deadBranches) isDead[body] = true;
     for (const GraphId id : model.graphs.ids())
@@ -56,16 +58,16 @@ CostModel::CostModel(const Model& model, const Inference& inference) {
             type.isTuple() || isDead[value.graph])
             continue;
         tensorCount_ += 1;
+        isAtUpperBounds_ = isAtUpperBounds_ || (type.isUpperBound && value.graph == entry);
         unknownCount_ += type.isComplete() || !type.gap ? 0 : 1;
     }
     std::unordered_map<Expr, Int> counts;
-    for (const NodeId id : model.mainGraph().nodes) counts[inference.nodes[id].macs] += 1;
+    for (const NodeId id : model.graphs[entry].nodes) counts[inference.nodes[id].macs] += 1;
     macsAndCounts_.assign(counts.begin(), counts.end());
-    planLifetimes(model, inference);
+    planLifetimes(model, inference, model.graphs[entry]);
 }
 
-void CostModel::planLifetimes(const Model& model, const Inference& inference) {
-    const Graph& graph = model.mainGraph();
+void CostModel::planLifetimes(const Model& model, const Inference& inference, const Graph& graph) {
     std::unordered_map<const TensorType*, std::uint32_t, SameSize, SameSize> indices;
     IdVector<ValueId, std::uint32_t> typeIndex(model.values.size());
     IdVector<ValueId, Int> usesLeft(model.values.size(), -1); // -1 while it is not alive
@@ -74,6 +76,11 @@ void CostModel::planLifetimes(const Model& model, const Inference& inference) {
     };
     const auto allocate = [&](ValueId id) {
         if (!id || model.values[id].constant || usesLeft[id] >= 0) return;
+        // A side result that nothing reads, and whose size only its kernel knows, is a workspace rather than an
+        // activation.
+        if (!inference.types[id].isComplete() && model.values[id].consumers.empty() &&
+            model.values[id].kind == ValueKind::Intermediate)
+            return;
         const auto [entry, isNew] = indices.try_emplace(&inference.types[id], distinctTypes_.size());
         if (isNew) distinctTypes_.push_back(entry->first);
         typeIndex[id] = entry->second;

@@ -10,9 +10,12 @@ Int parameterCount(const Value& value, const TensorType& type);
 /// What a model costs. It groups equal expressions once, so that asking again at other sizes is quick.
 class CostModel {
 public:
-    CostModel(const Model& model, const Inference& inference);
+    /// Parameters and counts are the whole model's; the rest are those of one run of `entry`.
+    CostModel(const Model& model, const Inference& inference, GraphId entry = Model::kMainGraph);
 
     Int parameters() const { return parameters_; }
+    /// Whether some sizes are only upper bounds, and with them all that follows.
+    bool isAtUpperBounds() const { return isAtUpperBounds_; }
     Int weightBytes() const { return weightBytes_; }
     /// Multiply-adds of matrix products, convolutions, attention and recurrences.
     MaybeInt macs(const Binding& binding) const;
@@ -24,13 +27,14 @@ public:
     Int unknownCount() const { return unknownCount_; }
 
 private:
-    void planLifetimes(const Model& model, const Inference& inference);
+    void planLifetimes(const Model& model, const Inference& inference, const Graph& graph);
 
     struct Event {
         std::uint32_t type;
         bool isBirth;
     };
 
+    bool isAtUpperBounds_ = false;
     Int parameters_ = 0;
     Int weightBytes_ = 0;
     Int tensorCount_ = 0;

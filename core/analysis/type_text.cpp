@@ -110,6 +110,7 @@ StyledText TypeWriter::shape(const TensorType& type, const Binding* binding) con
     StyledText text{{"["}};
     for (const Dim& dim : *type.shape) {
         if (&dim != type.shape->data()) append(text, Span{", "});
+        if (type.isUpperBound) append(text, Span{"≤", Span::Style::Bound});
         append(text, size(dim.size, binding ? binding->sizeOf(dim) : std::nullopt));
     }
     append(text, Span{"]"});
@@ -214,10 +215,21 @@ std::string declaredText(const DeclaredType& type) {
     for (const Container container : type.containers) text += containerName(container) + " of ";
     text += infoOf(type.dtype).shortName;
     if (!type.shape) return text;
+    if (type.isUpperBound) text += " at most";
     return text + " " + listText(*type.shape, SIZE_MAX, [](const DeclaredDim& dim) {
                const auto* name = std::get_if<std::string>(&dim);
                return name ? *name : std::holds_alternative<Int>(dim) ? std::to_string(std::get<Int>(dim)) : "?";
            });
+}
+
+std::string quantisationText(const Quantisation& scaling) {
+    constexpr std::size_t kShown = 4;
+    if (scaling.scales.size() == 1)
+        return fmt::format("scale {}, zero point {}", scaling.scales[0],
+                           scaling.zeroPoints.empty() ? 0 : scaling.zeroPoints[0]);
+    const auto text = [](auto number) { return fmt::to_string(number); };
+    return fmt::format("along axis {}: scales {}{}", scaling.axis, listText(scaling.scales, kShown, text),
+                       scaling.zeroPoints.empty() ? "" : ", zero points " + listText(scaling.zeroPoints, kShown, text));
 }
 
 std::string rangeText(Interval range) {

@@ -8,7 +8,7 @@ namespace shapescope {
 
 /// A run of text in one colour.
 struct Span {
-    enum class Style : std::uint8_t { Plain, Muted, Unknown, DType, Symbol };
+    enum class Style : std::uint8_t { Plain, Muted, Unknown, DType, Symbol, Bound };
 
     std::string text;
     Style style = Style::Plain;
@@ -51,6 +51,7 @@ bool hasSymbolicSize(const TensorType& type);
 std::string attributeText(const Model& model, const Node& node, const Attribute& attribute, std::size_t limit,
                           const std::function<std::string(ValueId)>& inputText = {});
 std::string declaredText(const DeclaredType& type);
+std::string quantisationText(const Quantisation& scaling);
 /// "≥ 1", "1 to 512" or "= 2".
 std::string rangeText(Interval range);
 

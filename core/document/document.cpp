@@ -30,10 +30,12 @@ SizedDocument sized(const std::filesystem::path& file, const std::shared_ptr<con
 
 Document::Document(std::filesystem::path file, std::shared_ptr<const Model> model, const Assumptions& assumptions,
                    const Progress& progress)
-    : file_(std::move(file)),
-      model_(std::move(model)),
-      inference_(infer(*model_, assumptions, progress)),
-      cost_(std::async(std::launch::async, [this] { return CostModel(*model_, inference_); })) {
+    : file_(std::move(file)), model_(std::move(model)), inference_(infer(*model_, assumptions, progress)) {
+    for (const GraphId id : model_->graphs.ids()) {
+        const std::launch when = id == Model::kMainGraph ? std::launch::async : std::launch::deferred;
+        if (model_->graphs[id].isEntry())
+            costs_[id] = std::async(when, [this, id] { return CostModel(*model_, inference_, id); });
+    }
     for (const auto* some :
          {&model_->readerNotices, &model_->structureNotices, &std::as_const(inference_).diagnostics}) {
         diagnostics_.insert(diagnostics_.end(), some->begin(), some->end());

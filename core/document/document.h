@@ -20,7 +20,8 @@ public:
     const Model& model() const { return *model_; }
     const std::shared_ptr<const Model>& sharedModel() const { return model_; }
     const Inference& inference() const { return inference_; }
-    const CostModel& cost() const { return cost_.get(); }
+    /// Of the main graph, or of the method that `graph` is in.
+    const CostModel& cost(GraphId graph = Model::kMainGraph) const { return costs_.at(model_->entryOf(graph)).get(); }
     /// Those of the reader, of the graph's structure and of inference, worst first.
     const std::vector<Diagnostic>& diagnostics() const { return diagnostics_; }
 
@@ -33,7 +34,7 @@ private:
     std::filesystem::path file_;
     std::shared_ptr<const Model> model_;
     Inference inference_;
-    std::shared_future<CostModel> cost_; ///< worked out while the graph is being laid out
+    std::map<GraphId, std::shared_future<CostModel>> costs_; ///< the main graph's is worked out while it is laid out
     std::vector<Diagnostic> diagnostics_;
 };
 

@@ -49,6 +49,7 @@ Record dimRecord(const DeclaredDim& dim) {
 Record declaredRecord(const DeclaredType& type, bool withShape = true) {
     Record record;
     if (type.number) record["number"] = dimRecord(*type.number);
+    if (type.isUpperBound && withShape) record["upper_bounds"] = true;
     Record& tensor = tensorPart(record, type.containers);
     tensor["dtype"] = dtypeRecord(type.dtype);
     Record& shape = tensor["shape"];
@@ -129,6 +130,8 @@ public:
     void write() {
         Record head{{"schema", json::kSchema}, {"version", json::kVersion}, {"format", model_.format}};
         addMetadata(head, model_.metadata);
+        for (const FilePart& part : model_.fileParts)
+            head["file_parts"].push_back({{"name", part.name}, {"bytes", part.bytes}});
         if (!model_.guards.empty()) head["guards"] = model_.guards;
         open(head);
         std::vector<SymbolId> used;
@@ -231,6 +234,9 @@ private:
         if (!each.opsets.empty()) head["opsets"] = sortedObject({each.opsets.begin(), each.opsets.end()});
         if (!each.defaults.empty()) head["attributes"] = data_.attributes(each.defaults);
         addMetadata(head, each.metadata);
+        if (!each.plan.arenas.empty()) head["arenas"] = each.plan.arenas;
+        for (const auto& [value, arena, offset] : each.plan.tensors)
+            head["placements"].push_back({{"id", model_.values[value].name}, {"arena", arena}, {"offset", offset}});
         head["inputs"] = names(each.inputs);
         head["outputs"] = names(each.outputs);
         open(head);
@@ -272,6 +278,7 @@ private:
         tensor["sizes"] = std::move(sizes);
         if (!type.isTensor()) record["sizes"] = nullptr;
         if (type.sequence) record["length"] = size(type.sequence->length.size);
+        if (type.isUpperBound) record["upper_bounds"] = true;
         record["dynamism"] = dynamismName(type.dynamism);
         record["source"] = sourceName(type.source);
         if (!type.isComplete() && type.gap) {
@@ -288,6 +295,9 @@ private:
                                                          each.declared.containers.empty());
             record["declared"] = blank ? Record() : declaredRecord(each.declared, withShape);
         }
+        if (const auto& scaling = each.quantisation)
+            record["quantisation"] = {
+                {"scales", data_(scaling->scales)}, {"zero_points", scaling->zeroPoints}, {"axis", scaling->axis}};
         if (each.constant) record["constant"] = data_.stored(*each.constant);
         addMetadata(record, each.metadata);
         return record;

@@ -53,10 +53,9 @@ ValueId findInput(const Model& model, const std::string& name, const std::string
     ValueId byLabel;
     for (const ValueId id : model.entryInputs()) {
         const Value& input = model.values[id];
-        if (input.graph == entry ? input.name == name : model.inputKey(id) == name) return id;
-        if (input.graph != entry) continue;
-        if (input.label() == name) byLabel = id;
-        names.emplace_back(input.label());
+        if (input.graph == entry && input.name == name) return id;
+        if (input.graph == entry ? input.label() == name : !byLabel && model.inputKey(id) == name) byLabel = id;
+        if (input.graph == entry) names.emplace_back(input.label());
     }
     if (byLabel) return byLabel;
     throw Error(fmt::format("there is no input \"{}\"; the inputs are: {}", name, listed(names, 40)));
@@ -95,6 +94,7 @@ InputFlag parseInput(const Model& model, const std::string& text, const std::str
 DeclaredType whatIf(const InputFlag& flag, DeclaredType type, const Inference& before) {
     const std::optional<Shape>& shape = before.types[flag.input].shape;
     if (flag.dtype != DType::Unknown) type.dtype = flag.dtype;
+    type.isUpperBound = type.isUpperBound && std::ranges::count(flag.dims, DeclaredDim()) > 0;
     if (!type.shape || !shape) {
         type.shape = flag.dims;
         return type;

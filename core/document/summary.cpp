@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/analysis/deployment.h"
 #include "core/analysis/type_text.h"
 #include "core/analysis/weight_tree.h"
 #include "core/base/text.h"
@@ -116,6 +117,11 @@ std::string caveatOf(const Document& document) {
         return "This file holds no graph, only tensors. How they are connected is in the code that loads it.";
     if (lacksInputTypes(document.model(), document.inference()))
         return "The file does not say what its inputs are, so shapes stay unknown until you do.";
+    if (document.model().format == "executorch" &&
+        std::ranges::any_of(document.inference().types,
+                            [](const TensorType& type) { return type.dynamism != Dynamism::Static; }))
+        return "A .pte stores no symbols, so there are no sliders. Sizes marked ≤ are upper bounds, and bytes and cost "
+               "are given at those bounds.";
     return {};
 }
 
@@ -134,7 +140,7 @@ std::vector<std::pair<std::string, Int>> operatorCounts(const Model& model) {
 
 std::string summaryText(const Document& document, const Binding& binding, GraphId graph) {
     const Model& model = document.model();
-    const CostModel& cost = document.cost();
+    const CostModel& cost = document.cost(graph);
     std::string text = fmt::format(
         "{}\n{} · {}{} · {}\n", printable(document.file().string()), printable(formatLine(model)), sizeLine(model),
         model.graphs.size() > 1 ? " in " + counted(std::ssize(model.graphs), "graph") : "", knowledgeLine(cost));
@@ -156,10 +162,14 @@ std::string summaryText(const Document& document, const Binding& binding, GraphI
     const std::string missing = binding.isComplete() ? "unknown" : "needs sizes (--set or --input)";
     const MaybeInt macs = cost.macs(binding);
     const MaybeInt peak = cost.peakActivationBytes(binding);
-    text += section("Cost", {{"parameters", withThousands(cost.parameters())},
-                             {"weights", humanBytes(cost.weightBytes())},
-                             {"multiply-adds", macs ? humanCount(*macs) : missing},
-                             {"peak activations", peak ? humanBytes(*peak) : missing}});
+    text += section("Memory plan", planFacts(model, document.inference(), graph));
+    text += section("Delegates", delegationFacts(model, graph));
+    text += section("File", fileFacts(model));
+    text += section(cost.isAtUpperBounds() ? "Cost, at the upper bounds" : "Cost",
+                    {{"parameters", withThousands(cost.parameters())},
+                     {"weights", humanBytes(cost.weightBytes())},
+                     {"multiply-adds", macs ? humanCount(*macs) : missing},
+                     {"peak activations", peak ? humanBytes(*peak) : missing}});
     Table notices;
     for (const Diagnostic& each : allDiagnostics(document, binding))
         notices.emplace_back(severityName(each.severity), each.message);
@@ -170,7 +180,7 @@ std::string summaryJson(const Document& document, const Binding& binding, GraphI
     using Json = nlohmann::ordered_json;
     const Model& model = document.model();
     const Inference& inference = document.inference();
-    const CostModel& cost = document.cost();
+    const CostModel& cost = document.cost(graph);
     const auto number = [](MaybeInt value) { return value ? Json(*value) : Json(); };
     const auto ids = [&](const std::vector<ValueId>& values) {
         Json list = Json::array();
@@ -196,6 +206,19 @@ std::string summaryJson(const Document& document, const Binding& binding, GraphI
     for (const SymbolId id : inference.symbols.ids()) {
         if (inference.symbols[id].used)
             summary["symbols"].push_back({{"name", inference.names[id]}, {"value", number(binding.value(id))}});
+    }
+    if (model.format == "executorch") {
+        const Delegation delegation = delegationOf(model, graph);
+        summary["at_upper_bounds"] = cost.isAtUpperBounds();
+        summary["arenas"] = summary["delegates"] = Json::array();
+        for (const Arena& arena : arenasOf(model, inference, graph))
+            summary["arenas"].push_back({{"id", arena.id}, {"bytes", arena.bytes}, {"most_in_use", arena.mostInUse}});
+        for (const auto& [name, backend] : delegation.backends)
+            summary["delegates"].push_back({{"backend", name},
+                                            {"calls", backend.calls},
+                                            {"blob_bytes", backend.blobBytes},
+                                            {"operators", backend.operators}});
+        summary["fallbacks"] = delegation.fallbacks;
     }
     for (const Diagnostic& each : allDiagnostics(document, binding)) {
         summary["notices"].push_back(

@@ -5,9 +5,11 @@
 #include <set>
 
 #include "core/base/error.h"
+#include "core/formats/executorch/executorch_reader.h"
 #include "core/formats/graphnet/graphnet_reader.h"
 #include "core/formats/json/json_reader.h"
 #include "core/formats/onnx/onnx_reader.h"
+#include "core/formats/paddle/paddle_reader.h"
 #include "core/formats/pytorch/pytorch_reader.h"
 #include "core/formats/safetensors/safetensors_reader.h"
 #include "core/io/json_file.h"
@@ -29,6 +31,8 @@ struct Format {
 
 constexpr std::array kFormats{
     Format{json::recognise, json::read, startsLikeJson},
+    Format{executorch::recognise, executorch::read, nullptr, executorch::programOf},
+    Format{paddle::recognise, paddle::read, nullptr, paddle::programOf},
     Format{pytorch::recognise, pytorch::read, pytorch::probe, pytorch::indexOf},
     Format{safetensors::recognise, safetensors::read, nullptr, safetensors::indexOf},
     Format{onnx::recognise, onnx::read, onnx::probe, onnx::byName},
@@ -62,6 +66,9 @@ Model readModel(const fs::path& path, const Progress& progress) {
     if (head.starts_with("version https://git-lfs")) {
         throw Error("this is a Git LFS pointer, not the model; run `git lfs pull` in its repository");
     }
+    if (paddle::startsLikeWeights(head))
+        throw Error(
+            "these are Paddle weights, which have no names without the program (.json or .pdmodel) beside them");
     throw Error("not a model in any format that Shapescope reads");
 }
 
@@ -93,6 +100,9 @@ std::string formatTitle(std::string_view format) {
     static constexpr auto kTitles = std::to_array<std::pair<std::string_view, std::string_view>>({
         {"onnx", "ONNX"},
         {"graphnet-torch", "GraphNet sample (PyTorch)"},
+        {"graphnet-paddle", "GraphNet sample (Paddle)"},
+        {"executorch", "ExecuTorch"},
+        {"paddle", "Paddle"},
         {"pt2", "torch.export"},
         {"torchscript", "TorchScript"},
         {"state-dict", "PyTorch checkpoint"},

@@ -43,8 +43,9 @@ Call::Call(RuleContext& node, const Operator& op) : node_(node), op_(op) {
     for (const Attribute& attribute : details.attributes)
         arguments_.emplace_back(attribute.name, asArgument(attribute.data));
     // PyTorch's schemas say `self` where its Python functions say `input`.
-    for (const std::string_view name : {firstSpelling(op.inputs), std::string_view("self"), std::string_view("input"),
-                                        std::string_view("data"), std::string_view("a")}) {
+    for (const std::string_view name :
+         {firstSpelling(op.inputs), std::string_view("self"), std::string_view("input"), std::string_view("data"),
+          std::string_view("a"), std::string_view("X"), std::string_view("Input")}) {
         if (first_.empty() || !details.attribute(first_)) first_ = name;
     }
     if (!details.attribute(first_)) first_ = firstSpelling(op.inputs);
@@ -58,7 +59,9 @@ void Call::run(RuleContext& node, const Operator& op) {
     } catch (...) {
         // Half a tuple must not pass for one tensor.
         if (node.outputCount() > 1 || op.outputs.find_first_of(" *") == std::string_view::npos) {
-            for (std::size_t i = 0; i < node.outputCount(); ++i) node.set(i, std::move(call.result(i)));
+            call.result(
+                op.outputs.find('*') == std::string_view::npos ? std::max<std::size_t>(node.outputCount(), 1) - 1 : 0);
+            call.spread();
         }
         throw;
     }
@@ -97,7 +100,15 @@ void Call::deliver() {
     if (givesList_ && results_.size() != node_.outputCount())
         throw CannotRun{
             fmt::format("it gives {}, but {} are taken", counted(std::ssize(results_), "tensor"), node_.outputCount())};
-    for (std::size_t i = 0; i < results_.size(); ++i) node_.set(i, std::move(results_[i]));
+    spread();
+}
+
+void Call::spread() {
+    const Node& details = node_.engine().model().nodes[node_.id()];
+    for (std::size_t i = 0; i < node_.outputCount(); ++i) {
+        if (const std::size_t position = resultPosition(op_, details, i); position < results_.size())
+            node_.set(i, std::move(results_[position]));
+    }
 }
 
 const Argument& Call::argument(std::string_view name) const {
@@ -105,7 +116,7 @@ const Argument& Call::argument(std::string_view name) const {
     while (!name.empty()) {
         const std::string_view spelling = name.substr(0, name.find('|'));
         for (const auto& [given, argument] : arguments_) {
-            if (given == spelling) return argument;
+            if (given == spelling && argument.kind != ArgumentKind::None) return argument;
         }
         name.remove_prefix(std::min(name.size(), spelling.size() + 1));
     }

@@ -61,6 +61,7 @@ private:
     Call(RuleContext& node, const Operator& op);
     void keepTypeOfSelf();
     void deliver();
+    void spread();
 
     RuleContext& node_;
     const Operator& op_;

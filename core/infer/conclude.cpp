@@ -44,7 +44,7 @@ private:
         TensorType& type = result_.types[id];
         const Value& value = model_.values[id];
         const bool isInput = model_.isEntryInput(id);
-        type.dynamism = type.shape ? Dynamism::Static : Dynamism::Unbounded;
+        type.dynamism = !type.shape ? Dynamism::Unbounded : type.isUpperBound ? Dynamism::Bounded : Dynamism::Static;
         if (!type.isComplete() && !type.gap)
             type.gap = result_.gaps.add({value.producer, "it depends on a cycle, or on a graph that was not followed"});
         if (type.isOpaque()) type.dynamism = Dynamism::Static;
@@ -131,10 +131,13 @@ private:
 
     void compareWithDeclared(ValueId id) {
         const Value& value = model_.values[id];
-        const TensorType& type = result_.types[id];
-        if (!value.producer || value.declared.empty() || type.containers != value.declared.containers) return;
+        const TensorType& type = engine_.derivedType(id);
+        if (!value.producer || value.kind == ValueKind::Input || value.declared.empty() ||
+            type.containers != value.declared.containers)
+            return;
         const auto conflict = [&](std::string_view rule, std::string_view declared, std::string_view inferred) {
-            result_.diagnostics.push_back({Severity::Warning, std::string(rule),
+            result_.diagnostics.push_back({engine_.trustsDeclared() ? Severity::Note : Severity::Warning,
+                                           std::string(rule),
                                            fmt::format("{} is declared as {}, but {} gives {}.", value.name, declared,
                                                        model_.nodes[value.producer].op, inferred),
                                            value.producer});

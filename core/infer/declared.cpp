@@ -67,6 +67,7 @@ DeclaredTypes::DeclaredTypes(const Model& model, Inference& result) : model_(mod
     for (std::size_t i = 0; i < inputs.size(); ++i) {
         TensorType& type =
             inputs_.emplace_back(TensorType{.dtype = types[i]->dtype, .containers = types[i]->containers});
+        type.isUpperBound = types[i]->isUpperBound;
         if (const auto& number = types[i]->number) {
             const bool stated = !std::holds_alternative<std::monostate>(*number);
             if (stated) type.contents = Contents{{Dim(inputDim(*number, inputs[i], 0)).because(Reason::Input)}};
@@ -76,8 +77,9 @@ DeclaredTypes::DeclaredTypes(const Model& model, Inference& result) : model_(mod
         type.shape.emplace();
         for (const DeclaredDim& dim : *types[i]->shape) {
             // The tensors in a sequence may all differ, so there an unnamed axis is no single size.
-            const bool varies = !type.isTensor() && type.containers.back().kind != Container::Kind::Optional &&
-                                !std::holds_alternative<Int>(dim);
+            const bool isMany = !type.isTensor() && type.containers.back().kind != Container::Kind::Optional;
+            const bool varies =
+                (isMany && !std::holds_alternative<Int>(dim)) || (model.format == "executorch" && dim == DeclaredDim());
             const Expr size = varies ? Expr() : inputDim(dim, inputs[i], type.shape->size());
             type.shape->push_back(Dim(size).because(Reason::Input));
             for (const SymbolId symbol : symbolsOf(size)) {
@@ -128,7 +130,7 @@ bool DeclaredTypes::isExpression(const std::string& text) const {
 Expr DeclaredTypes::inputDim(const DeclaredDim& dim, ValueId input, std::size_t axis) {
     constexpr std::size_t kLongestInputName = 20;
     if (const auto* size = std::get_if<Int>(&dim)) return *size;
-    const std::string inputName = identifierFrom(model_.values[input].name);
+    const std::string inputName = identifierFrom(model_.values[input].label());
     const std::string fallback = inputName.empty() || inputName.size() > kLongestInputName
                                      ? fmt::format("input{}_dim{}", inputs_.size() - 1, axis)
                                      : fmt::format("{}_dim{}", inputName, axis);

@@ -42,6 +42,14 @@ std::string_view withoutUnderscores(std::string_view name) {
     return name.size() > 4 && name.starts_with("__") && name.ends_with("__") ? name.substr(2, name.size() - 4) : name;
 }
 
+std::vector<std::string> paddleNames(std::string_view op) {
+    constexpr std::string_view kOwn = "pd_op.";
+    if (op.find('.') == std::string_view::npos) return {"legacy." + std::string(op), std::string(op)};
+    if (op.starts_with(kOwn)) op.remove_prefix(kOwn.size());
+    if (op.ends_with('_')) op.remove_suffix(1);
+    return {std::string(op)};
+}
+
 bool isUpdate(std::string_view name) {
     static constexpr auto kUpdates =
         std::to_array<std::string_view>({"iadd", "isub", "imul", "itruediv", "ifloordiv", "imod", "ipow", "iand", "ior",
@@ -57,6 +65,9 @@ const Dialect& dialectOf(std::string_view format) {
         {"graphnet-torch", {"aten", true}},
         {"torchscript", {"aten", true}},
         {"pt2", {"aten", true, true, true}},
+        {"executorch", {"aten", true, true, true, true}},
+        {"paddle", {"paddle", true, true, false, true}},
+        {"graphnet-paddle", {"paddle", true, true, false, true}},
     });
     static constexpr Dialect kNone;
     const auto* found = std::ranges::find(kDialects, format, &std::pair<std::string_view, Dialect>::first);
@@ -64,12 +75,15 @@ const Dialect& dialectOf(std::string_view format) {
 }
 
 std::string_view shortName(std::string_view format, const Node& node) {
+    if (dialectOf(format).name == "paddle") return std::string_view(node.op).substr(node.op.find('.') + 1);
     return dialectOf(format).name == "aten" ? splitTorchName(node.op).name : std::string_view(node.op);
 }
 
 std::vector<std::string> tableNames(std::string_view format, const Node& node) {
+    if (dialectOf(format).name == "paddle") return paddleNames(node.op);
+    if (dialectOf(format).name != "aten" || !node.domain.empty())
+        return {node.domain == "delegate" ? node.domain : node.op};
     const auto [space, spelled, isForeign] = splitTorchName(node.op);
-    if (dialectOf(format).name != "aten") return {node.op};
     if (space == "fft" || space == "linalg" || space == "special") return {fmt::format("{}_{}", space, spelled)};
     std::string_view name = withoutUnderscores(spelled);
     if (isUpdate(name)) name.remove_prefix(1);
@@ -80,6 +94,11 @@ std::vector<std::string> tableNames(std::string_view format, const Node& node) {
     names.emplace_back(name);
     if (name.ends_with("_copy")) names.emplace_back(name.substr(0, name.size() - std::string_view("_copy").size()));
     return names;
+}
+
+bool marksAnEnd(std::string_view format, const Node& node) {
+    const std::string_view name = dialectOf(format).name == "paddle" ? shortName(format, node) : "";
+    return name == "data" || name == "feed" || name == "fetch";
 }
 
 bool worksInPlace(std::string_view format, const Node& node) {

@@ -5,6 +5,7 @@
 
 #include "core/infer/call.h"
 #include "core/symbolic/assume.h"
+#include "core/symbolic/prove.h"
 
 namespace shapescope {
 namespace {
@@ -63,7 +64,36 @@ Engine::Engine(const Model& model, const Assumptions& assumptions, const PassPla
       result_(emptyInference(model, assumptions)),
       declared_(model, result_),
       ledger_(result_),
-      visited_(model.graphs.size(), false) {}
+      visited_(model.graphs.size(), false),
+      trustsDeclared_(dialectOf(model.format).trustsDeclared && !result_.reshapesInputs) {}
+
+bool Engine::isCompiled() const {
+    return trustsDeclared_ && model_.format == "executorch";
+}
+
+void Engine::overrideByDeclared(ValueId id, TensorType& type) {
+    const DeclaredType& stated = model_.values[id].declared;
+    if (!stated.shape || !stated.containers.empty()) return;
+    TensorType declared = declared_.resolve(stated);
+    const Shape& sizes = declared.shape.value();
+    const bool fits = type.isTensor() && type.shape && type.shape->size() == sizes.size() &&
+                      (type.dtype == stated.dtype || type.dtype == DType::Unknown);
+    bool conflicts = !fits && (type.shape || (type.dtype != stated.dtype && type.dtype != DType::Unknown));
+    for (std::size_t axis = 0; fits && axis < sizes.size(); ++axis)
+        conflicts = conflicts || provablyUnequal((*type.shape)[axis].size, sizes[axis].size);
+    if (conflicts && !isCompiled() && exploring_ == 0) overridden_.insert_or_assign(id, type);
+    if (!fits || conflicts || (isCompiled() && !declared.hasWholeShape())) {
+        type = std::move(declared);
+    } else {
+        for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+            if (!sizes[axis].constant() || (*type.shape)[axis].constant()) continue;
+            (*type.shape)[axis] = sizes[axis];
+            type.source = TypeSource::Mixed;
+        }
+    }
+    type.isUpperBound = stated.isUpperBound;
+    type.isNumber = stated.number.has_value();
+}
 
 void Engine::setInputs() {
     const std::vector<ValueId> inputs = model_.entryInputs();
@@ -172,7 +202,8 @@ Expr Engine::runNode(NodeId id) {
         reason = "an argument has fewer items than its rule expects";
     } catch (const CannotRun& problem) {
         ledger_.setNode(id);
-        ledger_.recordFailure(fmt::format("{} cannot run: {}.", node.name, problem.reason));
+        // A compiled program is known to run, and its upper bounds need not fit each other.
+        if (!isCompiled()) ledger_.recordFailure(fmt::format("{} cannot run: {}.", node.name, problem.reason));
         reason = "it cannot run: " + problem.reason;
         failed = true;
     }
@@ -181,19 +212,24 @@ Expr Engine::runNode(NodeId id) {
 
     GapId gap;
     bool fromData = !facts.op && !node.function;
+    bool isUpperBound = false;
     node.forEachOperand([&](ValueId operand) {
         const TensorType& type = result_.types[operand];
         if (!gap) gap = type.gap;
         fromData = fromData || type.fromData;
+        isUpperBound = isUpperBound || type.isUpperBound;
     });
     const bool ownGap = failed || (!facts.op && !node.function);
     if (ownGap) gap = {};
     std::vector<TensorType> outputs = context.takeOutputs();
     for (std::size_t i = 0; i < outputs.size(); ++i) {
-        if (!node.outputs[i]) continue;
+        if (!node.outputs[i] || model_.isEntryInput(node.outputs[i])) continue;
         TensorType& type = outputs[i];
         type.source = TypeSource::Inferred;
         type.omitted = false;
+        type.isUpperBound = isUpperBound && !type.isNumber;
+        if (isUpperBound) type.forgetElements();
+        if (trustsDeclared_) overrideByDeclared(node.outputs[i], type);
         fillFromDeclared(node.outputs[i], type);
         const bool hasContents = type.contents && std::ranges::all_of(*type.contents, &Element::known);
         type.fromData = !hasContents && (type.fromData || (fromData && context.readsData()));
@@ -247,6 +283,7 @@ void Engine::fillFromDeclared(ValueId id, TensorType& type) {
     const Shape shape = declared_.resolve(stated).shape.value_or(Shape());
     if (wasBlank) {
         type.shape = shape;
+        type.isUpperBound = stated.isUpperBound;
         type.source = TypeSource::Declared;
         usedDeclaredShapes_ = true;
     }

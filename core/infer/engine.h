@@ -61,6 +61,11 @@ public:
     DeclaredTypes& declared() { return declared_; }
     const std::vector<BranchSite>& openBranches() const { return openBranches_; }
     bool usedDeclaredShapes() const { return usedDeclaredShapes_; }
+    /// What a rule gave for a value whose declared type was taken instead; else the value's type.
+    const TensorType& derivedType(ValueId id) const {
+        return overridden_.contains(id) ? overridden_.at(id) : result_.types[id];
+    }
+    bool trustsDeclared() const { return trustsDeclared_; }
     std::size_t steps() const { return steps_; }
 
 private:
@@ -73,6 +78,8 @@ private:
     Expr runNode(NodeId id);
     Expr call(NodeId id, class RuleContext& context);
     void store(ValueId id, TensorType type);
+    bool isCompiled() const;
+    void overrideByDeclared(ValueId id, TensorType& type);
     void fillFromDeclared(ValueId id, TensorType& type);
     BranchSite siteOf(NodeId node) const;
 
@@ -83,6 +90,8 @@ private:
     DeclaredTypes declared_;
     Ledger ledger_;
     IdVector<GraphId, bool> visited_;
+    bool trustsDeclared_;
+    std::unordered_map<ValueId, TensorType> overridden_;
     std::vector<Frame> calls_;
     std::unordered_map<ValueId, TensorType> acrossCalls_; ///< what all the calls of a function have in common
     std::vector<BranchSite> openBranches_;

@@ -72,7 +72,9 @@ Inference infer(const Model& model, const Assumptions& assumptions, const Progre
     const std::unique_ptr<Engine> engine = settleBranches(model, assumptions, plan, progress);
     Inference result = conclude(*engine);
     const auto isConflict = [](const Diagnostic& each) { return each.rule == kShapeConflict; };
-    if (!engine->usedDeclaredShapes() || std::ranges::none_of(result.diagnostics, isConflict)) return result;
+    if (!engine->usedDeclaredShapes() || engine->trustsDeclared() ||
+        std::ranges::none_of(result.diagnostics, isConflict))
+        return result;
     // Some declared shapes are demonstrably wrong, so those that could not be checked are not believed either.
     plan = {.branches = {}, .watched = {}, .trustDeclaredShapes = false};
     return conclude(*settleBranches(model, assumptions, plan, progress));

@@ -6,7 +6,9 @@
 
 #include "core/base/text.h"
 #include "core/infer/rules/aten/tables.h"
+#include "core/infer/rules/executorch/tables.h"
 #include "core/infer/rules/onnx/tables.h"
+#include "core/infer/rules/paddle/tables.h"
 #include "core/infer/signature.h"
 
 namespace shapescope {
@@ -30,6 +32,16 @@ constexpr auto kTables = std::to_array<Table>({
     {"aten", "", aten::sourceOperators},
     {"aten", "", aten::spatialOperators},
     {"aten", "", aten::spectralOperators},
+    {"aten", "delegate", executorch::delegateOperators},
+    {"aten", "instruction", executorch::instructionOperators},
+    {"aten", "xnnpack", executorch::xnnpackOperators},
+    {"paddle", "", paddle::controlOperators},
+    {"paddle", "", paddle::elementwiseOperators},
+    {"paddle", "", paddle::indexingOperators},
+    {"paddle", "", paddle::layerOperators},
+    {"paddle", "", paddle::layoutOperators},
+    {"paddle", "", paddle::sourceOperators},
+    {"paddle", "", paddle::visionOperators},
     {"onnx", "", onnx::attentionOperators},
     {"onnx", "", onnx::controlOperators},
     {"onnx", "", onnx::elementwiseOperators},
@@ -127,8 +139,22 @@ std::string inputName(const Operator* op, const Node& node, std::size_t position
     return name.empty() ? std::to_string(position) : name;
 }
 
-std::string outputName(const Operator* op, std::size_t position) {
-    return argumentName(op ? op->outputs : "", position);
+std::size_t resultPosition(const Operator& op, const Node& node, std::size_t output) {
+    const Attribute* stated = node.attribute(kOutputSlots);
+    const auto* slots = stated ? std::get_if<std::vector<std::string>>(&stated->data) : nullptr;
+    if (!slots || output >= slots->size()) return output;
+    const auto earlier =
+        static_cast<std::size_t>(std::ranges::count(*slots | std::views::take(output), (*slots)[output]));
+    for (std::size_t position = 0; const std::string_view word : split(op.outputs, ' ')) {
+        if (word.substr(0, word.find_first_of("*:")) == (*slots)[output]) return position + earlier;
+        ++position;
+    }
+    return output == 0 ? 0 : SIZE_MAX;
+}
+
+std::string outputName(const Operator* op, const Node& node, std::size_t output) {
+    const std::size_t position = op ? resultPosition(*op, node, output) : output;
+    return position == SIZE_MAX ? std::to_string(output) : argumentName(op ? op->outputs : "", position);
 }
 
 std::string_view outputDTypeRule(const Operator& op, std::size_t position) {
@@ -138,7 +164,7 @@ std::string_view outputDTypeRule(const Operator& op, std::size_t position) {
 std::string referenceUrl(std::string_view format, const Node& node) {
     // Only operators from the tables get a link, so no text of the file's own ends up in an address.
     if (node.function || !findOperator(format, node)) return {};
-    if (dialectOf(format).name == "aten")
+    if (dialectOf(format).name == "aten" && node.domain.empty())
         return "https://docs.pytorch.org/docs/stable/search.html?q=" + std::string(shortName(format, node));
     if (dialectOf(format).name != "onnx") return {};
     if (node.domain == "com.microsoft" || node.op == "SimplifiedLayerNormalization") {

@@ -51,7 +51,9 @@ const Operator* findOperator(std::string_view format, const Node& node);
 
 /// The name of an input or output by position, such as "W" or "inputs[2]"; the position itself if there is none.
 std::string inputName(const Operator* op, const Node& node, std::size_t position);
-std::string outputName(const Operator* op, std::size_t position);
+std::string outputName(const Operator* op, const Node& node, std::size_t output);
+/// Which of the row's results an output is; SIZE_MAX for none. They differ only where the node names its slots.
+std::size_t resultPosition(const Operator& op, const Node& node, std::size_t output);
 /// What follows the colon of that output.
 std::string_view outputDTypeRule(const Operator& op, std::size_t position);
 

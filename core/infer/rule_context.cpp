@@ -179,6 +179,11 @@ GraphId RuleContext::graph(std::string_view name) const {
     return *found;
 }
 
+TensorType RuleContext::declared(std::size_t position) {
+    const ValueId id = position < outputCount() ? node_.outputs[position] : ValueId();
+    return id ? engine_.declared().resolve(engine_.model().values[id].declared) : TensorType();
+}
+
 TensorType& RuleContext::output(std::size_t position) {
     return position < outputs_.size() ? outputs_[position] : spare_;
 }

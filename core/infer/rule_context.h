@@ -53,6 +53,9 @@ public:
     Int length(std::string_view name) const;
     GraphId graph(std::string_view name) const;
 
+    /// What the file says of an output.
+    TensorType declared(std::size_t position);
+
     /// Outputs that the node does not have can be set too, to no effect.
     TensorType& output(std::size_t position);
     void set(std::size_t position, TensorType type) { output(position) = std::move(type); }

@@ -36,6 +36,7 @@ struct TensorType {
     bool omitted = false;         ///< a function's input that the call leaves out
     bool isNumber = false;        ///< a plain Python number, or a list of them, rather than a tensor
     bool startsAtLargest = false; ///< its first element is its largest, as in the batch sizes of packed sequences
+    bool isUpperBound = false;    ///< its sizes are only the most that they can be
     TypeSource source = TypeSource::Inferred;
     Dynamism dynamism = Dynamism::Unbounded;
 

@@ -46,6 +46,7 @@ private:
         const Value& value = model_.values[id];
         if (value.kind == ValueKind::Weight || (value.constant && value.graph != result_.graph)) return Role::Constant;
         if (isStatedNumber(id)) return Role::Arithmetic;
+        if (value.kind == ValueKind::Input) return Role::Shown;
         return value.producer && value.graph == result_.graph ? roles_[value.producer] : Role::Shown;
     }
 
@@ -62,6 +63,7 @@ private:
     bool isBookkeeping(NodeId id) const {
         const Operator* op = inference_.nodes[id].op;
         if (!options_.shapeArithmetic || !op || !op->rule.onCall) return false;
+        if (op->family == Family::Control && !model_.nodes[id].domain.empty()) return false; // a jump has no results
         return op->outputs.empty() || std::ranges::all_of(model_.nodes[id].outputs, [&](ValueId output) {
                    if (!output) return true;
                    const TensorType& type = inference_.types[output];
@@ -120,6 +122,9 @@ private:
 
     Role roleOf(NodeId id) {
         const Node& node = model_.nodes[id];
+        const bool statesWeight =
+            node.outputs.size() == 1 && node.outputs[0] && model_.values[node.outputs[0]].kind == ValueKind::Weight;
+        if (statesWeight || marksAnEnd(model_.format, node)) return Role::Constant;
         if (isBookkeeping(id)) return Role::Arithmetic;
         if (!isUsedWithin(node)) return Role::Shown;
         if (node.outputs[0] && model_.values[node.outputs[0]].constant) return Role::Constant;
@@ -133,6 +138,10 @@ private:
         const auto isArithmetic = [&](ValueId output) {
             if (!output) return true;
             const TensorType& type = inference_.types[output];
+            if (type.isTuple())
+                return !type.fromData && type.sequence->items &&
+                       std::ranges::all_of(*type.sequence->items,
+                                           [](const TensorType& item) { return item.contents.has_value(); });
             return !type.fromData && type.smallCount() &&
                    (type.contents || type.dtype == DType::Int64 || type.dtype == DType::Bool);
         };
@@ -158,7 +167,8 @@ private:
 
     void addWire(Unit& unit, ValueId value) {
         const Value& details = model_.values[value];
-        if (!result_.sourceOf[value] && (!details.producer || details.graph != result_.graph)) {
+        if (!result_.sourceOf[value] &&
+            (!details.producer || details.kind == ValueKind::Input || details.graph != result_.graph)) {
             result_.sourceOf[value] = result_.units.add({.kind = Unit::Kind::Input, .value = value});
         }
         // Without a source by now, it comes from later on, round a cycle.
@@ -209,7 +219,8 @@ private:
                 if (output) host = std::min(host, result_.unitFor(model_, output));
             }
             for (const ValueId input : model_.nodes[id].inputs) {
-                if (!host && input && isBookkeeping(id)) host = result_.sourceOf[input];
+                if (!host && input && (isBookkeeping(id) || marksAnEnd(model_.format, model_.nodes[id])))
+                    host = result_.sourceOf[input];
             }
             result_.unitOf[id] = host;
             if (!host) continue;

@@ -52,6 +52,7 @@ struct Value {
     ValueKind kind = ValueKind::Intermediate;
     DeclaredType declared = {};
     TensorPtr constant = {}; ///< of a weight, or of a node that only states a constant
+    std::shared_ptr<const Quantisation> quantisation = {};
     NodeId producer = {};
     std::vector<NodeId> consumers = {}; ///< each once; those in nested graphs too
     Metadata metadata = {};
@@ -59,6 +60,9 @@ struct Value {
     /// What people call it: the "name" of its metadata where the id is only a number or a mangled path, else the id.
     std::string_view label() const;
 };
+
+/// The attribute in which a node names the slot of each of its outputs, if the file does not go by position.
+inline constexpr std::string_view kOutputSlots = "output_slots";
 
 struct Node {
     std::string name = {}; ///< unique in its graph
@@ -96,6 +100,18 @@ enum class GraphKind : std::uint8_t {
 };
 std::string_view kindName(GraphKind kind);
 
+/// Where a compiler has put a graph's tensors.
+struct MemoryPlan {
+    struct Placement {
+        ValueId value;
+        Int arena = 0;
+        Int offset = 0;
+    };
+
+    std::vector<Int> arenas = {}; ///< the bytes of each
+    std::vector<Placement> tensors = {};
+};
+
 struct Graph {
     std::string name; ///< unique in the model
     GraphKind kind = GraphKind::Main;
@@ -109,6 +125,7 @@ struct Graph {
     std::map<std::string, Int> opsets = {}; ///< by domain; a body takes its parent's
     std::vector<Attribute> defaults = {};   ///< of a function's attributes
     Metadata metadata = {};
+    MemoryPlan plan = {};
 
     bool isEntry() const { return kind == GraphKind::Main || kind == GraphKind::Method; }
 };
@@ -129,6 +146,12 @@ struct DeclaredSymbol {
     bool derived = false; ///< inference made it and will make it again, so only its example counts
 };
 
+/// Something that a file spends its bytes on.
+struct FilePart {
+    std::string name;
+    Int bytes = 0;
+};
+
 /// A file's graphs, as the file has them. It never changes once it is built.
 struct Model {
     static constexpr GraphId kMainGraph{0};
@@ -141,6 +164,7 @@ struct Model {
     std::vector<DeclaredSymbol> symbols;
     std::vector<std::string> guards; ///< comparisons of symbols that the exporter checks before a run
     Metadata metadata;
+    std::vector<FilePart> fileParts;
     std::vector<std::filesystem::path> companions; ///< the other files that it was read from
     std::vector<Diagnostic> readerNotices;         ///< about the file: only its reader can know these
     std::vector<Diagnostic> structureNotices;      ///< about the graphs: cycles and undefined values

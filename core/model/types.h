@@ -37,6 +37,7 @@ struct DeclaredType {
     std::optional<std::vector<DeclaredDim>> shape = {};
     std::vector<Container> containers = {}; ///< outermost first
     std::optional<DeclaredDim> number = {}; ///< set for a plain number rather than a tensor: what it equals
+    bool isUpperBound = false;              ///< the sizes are only the most that they can be
 
     bool operator==(const DeclaredType&) const = default;
     bool empty() const { return *this == DeclaredType(); }
@@ -75,6 +76,13 @@ struct StoredTensor {
     MaybeInt elementCount() const;
     /// Whether it is small enough, and of a dtype, for its elements to be read with the model.
     bool wantsElements() const;
+};
+
+/// How stored integers stand for real numbers: `scale * (stored - zeroPoint)`.
+struct Quantisation {
+    std::vector<double> scales; ///< one, or one for each position of `axis`
+    std::vector<Int> zeroPoints = {};
+    Int axis = 0;
 };
 
 /// The most elements that are ever read with the model or followed through inference.

@@ -6,6 +6,7 @@
 
 #include "tests/support/driver.h"
 #include "tests/support/suite.h"
+#include "ui/panels/memory_plan_panel.h"
 #include "ui/window/banner.h"
 
 namespace shapescope::test {
@@ -37,6 +38,20 @@ private Q_SLOTS:
         driver.settle();
         VERIFY_CONTAINS(inspector(driver), "f32 [2*rows, 6]");
         QVERIFY(!driver.window.findChild<Banner*>("caveat")->isVisible());
+    }
+
+    void theMemoryPlanLeadsToTheGraph() {
+        Driver driver;
+        driver.drop({sourcePath("tests/data/transformer_bounded.pte")});
+        VERIFY_CONTAINS(driver.find<Banner>("caveat").text(), "no sliders");
+        auto& plan = driver.find<MemoryPlanPanel>("memoryPlan");
+        const ValueId result = driver.session().model().nodes[driver.nodeOf("aten::gelu.out")].outputs[0];
+        QTest::mouseClick(&plan, Qt::LeftButton, {}, plan.rectOf(result).center().toPoint());
+        driver.settle();
+        QCOMPARE(driver.session().selection().value, result);
+        VERIFY_CONTAINS(inspector(driver), "bounded · DYNAMIC_BOUND");
+        VERIFY_CONTAINS(inspector(driver), "float32 · FLOAT");
+        VERIFY_CONTAINS(inspector(driver), "dim_order");
     }
 
     void aCheckpointShowsItsTensors() {

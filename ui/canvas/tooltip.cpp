@@ -17,7 +17,8 @@ QString tooltipFor(const Session& session, const Selection& selection) {
     } else if (selection.value) {
         const TensorType& type = session.inference().types[selection.value];
         detail = html(TypeWriter(session.names()).type(type), session.preferences().theme());
-        if (const MaybeInt bytes = session.binding().bytes(type)) detail += " · " + html(humanBytes(*bytes));
+        if (const MaybeInt bytes = session.binding().bytes(type))
+            detail += (type.isUpperBound ? " · at most " : " · ") + html(humanBytes(*bytes));
         if (!type.isComplete() && type.gap)
             detail += "<br>Unknown: " + html(printable(session.inference().gaps[type.gap].reason));
     }

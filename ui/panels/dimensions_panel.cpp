@@ -109,7 +109,8 @@ void DimensionsPanel::makeRows() {
             new SymbolRow(session_, id, *grid, count++);
     }
     if (count == 0) {
-        auto* none = new QLabel("No dimension is dynamic.");
+        auto* none = new QLabel(session_.model().format == "executorch" ? "A .pte stores no symbols."
+                                                                        : "No dimension is dynamic.");
         none->setObjectName("muted");
         none->setIndent(4);
         grid->addWidget(none, 0, 0, 1, 4);
@@ -122,7 +123,7 @@ void DimensionsPanel::makeRows() {
 
 void DimensionsPanel::showConsequences() {
     setVisible(!session_.model().holdsOnlyWeights());
-    const CostModel& cost = session_.document().cost();
+    const CostModel& cost = session_.document().cost(session_.graph());
     const MaybeInt macs = cost.macs(session_.binding());
     const MaybeInt peak = cost.peakActivationBytes(session_.binding());
     Page page(session_);
@@ -130,7 +131,7 @@ void DimensionsPanel::showConsequences() {
     if (session_.inference().reshapesInputs)
         page.row("what if", colored("The inputs differ from the file's.", page.theme().warning));
     const QString missing = page.muted(session_.binding().isComplete() ? "unknown" : "needs sizes");
-    page.heading("At these sizes");
+    page.heading(cost.isAtUpperBounds() ? "At the upper bounds" : "At these sizes");
     page.row("multiply-adds", macs ? page.mono(humanCount(*macs)) : missing);
     page.row("weights", page.mono(humanBytes(cost.weightBytes())));
     page.row("peak memory", peak ? page.mono(humanBytes(*peak)) + page.muted(" of activations") : missing);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/analysis/deployment.h"
 #include "core/base/text.h"
 #include "core/document/summary.h"
 #include "core/formats/formats.h"
@@ -130,7 +131,7 @@ void describeNode(Page& page, NodeId id) {
         page, "Outputs", node.outputs,
         [&, op = op](std::size_t i) {
             return function && i < function->outputs.size() ? model.values[function->outputs[i]].name
-                                                            : outputName(op, i);
+                                                            : outputName(op, node, i);
         },
         recurrent);
     addAttributes(page, node);
@@ -149,15 +150,23 @@ void describeValue(Page& page, ValueId id) {
     page.heading(value.kind == ValueKind::Intermediate ? "tensor" : kindName(value.kind));
     page.title(shortened(value.label(), 200));
     if (value.label() != value.name) page.row("id", page.mono(value.name));
+    // ExecuTorch's own names go beside ours.
+    const auto theirs = [&](std::string_view key) {
+        return lookUp(value.metadata, key).empty() ? QString()
+                                                   : page.muted(" · " + std::string(lookUp(value.metadata, key)));
+    };
     page.row("type", page.typeOf(id));
-    if (type.dtype != DType::Unknown) page.row("dtype", page.mono(std::string(infoOf(type.dtype).name)));
+    if (type.dtype != DType::Unknown)
+        page.row("dtype", page.mono(std::string(infoOf(type.dtype).name)) + theirs("ScalarType"));
     addGap(page, type);
-    if (type.hasWholeShape()) page.row("dynamism", html(dynamismName(type.dynamism)));
+    if (type.hasWholeShape() || !theirs("shape_dynamism").isEmpty())
+        page.row("dynamism", html(dynamismName(type.dynamism)) + theirs("shape_dynamism"));
     if (const std::string roles = axisRoles(session.inference(), type); !roles.empty())
         page.row("recurrence", html(roles));
     if (const MaybeInt count = session.binding().elementCount(type)) {
         const MaybeInt bytes = session.binding().bytes(type);
-        page.row("elements", html(withThousands(*count) + (bytes ? " · " + humanBytes(*bytes) : "")));
+        page.row("elements", html((type.isUpperBound ? "at most " : "") + withThousands(*count) +
+                                  (bytes ? " · " + humanBytes(*bytes) : "")));
     }
     if (type.shape || type.dtype != DType::Unknown) {
         page.row("source", type.source == TypeSource::Inferred   ? "inferred"
@@ -169,6 +178,10 @@ void describeValue(Page& page, ValueId id) {
         page.row("holds", page.mono(page.types().contents(type, static_cast<std::size_t>(kMaxSmallElements))));
     if (value.constant && value.constant->storedCount)
         page.row("sparse", html(counted(*value.constant->storedCount, "element") + " stored"));
+    const auto& placements = model.graphs[value.graph].plan.tensors;
+    if (const auto place = std::ranges::find(placements, id, &MemoryPlan::Placement::value); place != placements.end())
+        page.row("planned", html(fmt::format("arena {}, offset {}", place->arena, withThousands(place->offset))));
+    if (value.quantisation) page.row("quantised", page.mono(quantisationText(*value.quantisation)));
     if (value.constant && value.constant->external) {
         page.row("stored in", page.mono(value.constant->external->location) +
                                   page.muted(" from byte " + withThousands(value.constant->external->offset)));
@@ -184,7 +197,9 @@ void describeValue(Page& page, ValueId id) {
     if (value.consumers.size() > kMostListed)
         page.row("", page.muted(fmt::format("and {} more", value.consumers.size() - kMostListed)));
     Metadata rest = value.metadata;
-    std::erase_if(rest, [](const auto& entry) { return entry.first == "name"; });
+    std::erase_if(rest, [](const auto& entry) {
+        return entry.first == "name" || entry.first == "ScalarType" || entry.first == "shape_dynamism";
+    });
     page.metadata(rest);
 }
 
@@ -242,6 +257,14 @@ void describeGraph(Page& page) {
     }
     addEnds(page, "Inputs", graph.inputs);
     addEnds(page, "Outputs", graph.outputs);
+    const auto addFacts = [&](std::string_view heading, const Facts& facts) {
+        if (!facts.empty()) page.heading(heading);
+        for (const auto& [name, text] : facts) page.row(name, html(printable(text)));
+    };
+    if (graph.isEntry()) {
+        addFacts("Delegates", delegationFacts(model, session.graph()));
+        addFacts("File", fileFacts(model));
+    }
     if (!graph.defaults.empty()) page.heading("Defaults");
     for (const Attribute& attribute : graph.defaults)
         page.row(attribute.name, page.mono(attributeText(model, {}, attribute, kMostListed)));

@@ -61,6 +61,8 @@ QColor Theme::of(const Span& span) const {
             return text;
         case Span::Style::Muted:
             return muted;
+        case Span::Style::Bound:
+            return warning;
         case Span::Style::Unknown:
             return error;
         case Span::Style::DType:

@@ -188,9 +188,10 @@ void MainWindow::openExample(const QString& name, const OpenRequest& request) {
 void MainWindow::browse() {
     const QString folder =
         preferences_.recentFiles().empty() ? QString() : QFileInfo(preferences_.recentFiles().front()).path();
-    const QStringList paths = QFileDialog::getOpenFileNames(
-        this, "Open models", folder,
-        "Models (*.onnx *.json *.pt2 *.pt *.pth *.bin *.ckpt *.safetensors model.py);;All files (*)");
+    const QStringList paths =
+        QFileDialog::getOpenFileNames(this, "Open models", folder,
+                                      "Models (*.onnx *.json *.pt2 *.pt *.pth *.bin *.ckpt *.safetensors *.pte *.ptd "
+                                      "*.bpte *.pdmodel *.pdiparams model.py __model__);;All files (*)");
     if (!paths.empty()) open(paths);
 }
 

@@ -10,6 +10,7 @@
 #include "core/layout/navigation.h"
 #include "ui/panels/dimensions_panel.h"
 #include "ui/panels/inspector.h"
+#include "ui/panels/memory_plan_panel.h"
 #include "ui/panels/weights_panel.h"
 #include "ui/panels/what_if_dialog.h"
 #include "ui/window/banner.h"
@@ -44,7 +45,9 @@ ModelTab::ModelTab(const QString& path, const OpenRequest& request, Preferences&
     auto* centre = new QStackedWidget;
     centre->addWidget(canvas_);
     centre->addWidget(weights);
-    addWidget(stacked(notice, stacked(caveat, centre)));
+    drawer_ = new Drawer(centre);
+    addWidget(stacked(notice, stacked(caveat, drawer_)));
+    addDrawerPages();
     addWidget(details);
     setHandleWidth(1);
     setCollapsible(1, false);
@@ -73,6 +76,17 @@ ModelTab::ModelTab(const QString& path, const OpenRequest& request, Preferences&
         const QString text = all.empty() ? QString() : qt(printable(shortened(all.front().message, 300)));
         if (std::exchange(said, text) != text)
             notice->say(text, all.size() > 1 ? qt(counted(std::ssize(all), "notice")) : QString());
+    });
+}
+
+void ModelTab::addDrawerPages() {
+    auto* plan = new MemoryPlanPanel(session_, nullptr);
+    drawer_->addPage(plan, "Memory plan");
+    drawer_->setAvailable(plan, false);
+    connect(&session_, &Session::documentChanged, this, [this, plan, isFirst = true]() mutable {
+        const auto hasPlan = [](const Graph& graph) { return !graph.plan.tensors.empty(); };
+        drawer_->setAvailable(plan, std::ranges::any_of(session_.model().graphs, hasPlan));
+        if (std::exchange(isFirst, false)) drawer_->open(plan);
     });
 }
 

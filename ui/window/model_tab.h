@@ -3,6 +3,7 @@
 #include <QSplitter>
 
 #include "ui/canvas/canvas.h"
+#include "ui/panels/drawer.h"
 #include "ui/panels/navigator.h"
 #include "ui/render/picture.h"
 
@@ -23,6 +24,7 @@ public:
     Session& session() { return session_; }
     Canvas& canvas() { return *canvas_; }
     Navigator& navigator() { return *navigator_; }
+    Drawer& drawer() { return *drawer_; }
     Job& exportJob() { return exportJob_; }
 
     /// Whether there is a selection, or a highlight, to export.
@@ -35,6 +37,7 @@ Q_SIGNALS:
     void exported(const QString& message, const QString& note);
 
 private:
+    void addDrawerPages();
     /// The result is a function, because a closed block has to be laid out first, off the UI thread.
     std::function<Picture(const Progress&)> picture(ExportArea area) const;
     QRectF selectedArea() const;
@@ -43,6 +46,7 @@ private:
     Job exportJob_;
     Navigator* navigator_;
     Canvas* canvas_;
+    Drawer* drawer_ = nullptr;
 };
 
 } // namespace shapescope

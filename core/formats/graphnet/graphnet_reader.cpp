@@ -36,7 +36,7 @@ void addSample(ModelBuilder& builder, const fs::path& folder, const std::string&
     const GraphId graph =
         builder.addGraph(name.empty() ? "forward" : name, model.graphs.empty() ? GraphKind::Main : GraphKind::Method);
     (name.empty() ? model.metadata : model.graphs[graph].metadata) = sample.metadata();
-    readTorchForward(sample, builder, graph, progress);
+    (sample.isPaddle() ? readPaddleForward : readTorchForward)(sample, builder, graph, progress);
 }
 
 } // namespace

@@ -141,6 +141,16 @@ std::string Sample::location(int line) const {
     return fmt::format("{}model.py:{}", prefix_, line);
 }
 
+std::string Sample::symbolName(std::string_view name) const {
+    return (prefix_.empty() ? "" : prefix_.substr(0, prefix_.size() - 1) + "_") + std::string(name);
+}
+
+void Sample::reportMissingReturn() {
+    const int line = forward_->body.empty() ? forward_->line : forward_->body.back().line;
+    builder_.notice(Severity::Warning, "truncated-file",
+                    location(line) + ": forward ends without a return, so the file may be cut short.");
+}
+
 void Sample::reportUnreadable(std::string_view file, int line, std::string_view cause) {
     constexpr int kMostNotices = 20;
     if (++problems_ > kMostNotices) return;
@@ -192,15 +202,13 @@ void Sample::readMeta(const char* name) {
 
 void Sample::readSymbols() {
     const auto [file, statements] = parse("input_tensor_constraints.py");
-    std::string owner = prefix_;
-    std::ranges::replace(owner, '/', '_');
     std::unordered_map<std::string_view, MaybeInt> examples;
     const Expression& values = assigned(statements, "dynamic_dim_constraint_symbol2example_value");
     for (std::size_t i = 0; values.kind == Expression::Kind::Dict && i < values.items.size(); i += 2) {
         const MaybeInt example = python::integerValue(values.items[i + 1]);
         if (values.items[i].kind == Expression::Kind::Name && examples.emplace(values.items[i].text, example).second)
             builder_.model().symbols.push_back(
-                {.name = owner + std::string(values.items[i].text), .example = example >= 0 ? example : std::nullopt});
+                {.name = symbolName(values.items[i].text), .example = example >= 0 ? example : std::nullopt});
     }
     for (const Expression& entry : assigned(statements, "dynamic_dim_constraint_input_shapes").items) {
         if (entry.items.size() != 2 || !entry.items[0].isSequence() ||
@@ -212,9 +220,7 @@ void Sample::readSymbols() {
         for (const Expression& dim : entry.items[0].items) {
             const bool named = dim.kind == Expression::Kind::Name;
             const Int size = dims.emplace_back((named ? examples[dim.text] : python::integerValue(dim)).value_or(-1));
-            shape.push_back(named       ? DeclaredDim(owner + std::string(dim.text))
-                            : size >= 0 ? DeclaredDim(size)
-                                        : DeclaredDim());
+            shape.push_back(named ? DeclaredDim(symbolName(dim.text)) : size >= 0 ? DeclaredDim(size) : DeclaredDim());
         }
         if (record.dims && record.dims->size() != dims.size()) continue;
         record.type.shape = std::move(shape);

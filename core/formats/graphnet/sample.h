@@ -31,6 +31,9 @@ public:
     std::string location(int line) const;
     /// Only the first few get a notice each.
     void reportUnreadable(std::string_view file, int line, std::string_view cause);
+    void reportMissingReturn();
+    /// With the sample's name in front, if it is one of several.
+    std::string symbolName(std::string_view name) const;
 
 private:
     /// The file is null if it is absent.

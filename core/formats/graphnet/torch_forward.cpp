@@ -53,10 +53,7 @@ public:
                 standInFor(statement);
             }
         }
-        if (!returned_)
-            builder_.notice(Severity::Warning, "truncated-file",
-                            sample_.location(statement_ ? statement_->line : forward.line) +
-                                ": forward ends without a return, so the file may be cut short.");
+        if (!returned_) sample_.reportMissingReturn();
         for (const ValueId id : model_.graphs[graph_].values) {
             if (!model_.values[id].name.empty()) continue;
             Node& node = model_.nodes[model_.values[id].producer];

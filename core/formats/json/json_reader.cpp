@@ -41,6 +41,7 @@ DeclaredDim dimOf(const Json& dim) {
 
 DeclaredType typeOf(const Json& record) {
     DeclaredType type;
+    type.isUpperBound = field(record, "upper_bounds") == true;
     if (record.contains("number")) type.number = dimOf(field(record, "number"));
     for (const Json& name : listField(record, "containers")) {
         const auto container = containerNamed(asText(name, "a container"));
@@ -146,6 +147,9 @@ public:
     Model read() {
         if (model().format.empty()) model().format = "graph";
         model().metadata = metadataOf(root_);
+        for (const Json& part : listField(root_, "file_parts"))
+            model().fileParts.push_back(
+                {std::string(textField(part, "name")), asInt(field(part, "bytes"), "\"bytes\"").value_or(0)});
         for (const Json& guard : listField(root_, "guards")) model().guards.emplace_back(asText(guard, "a guard"));
         for (const Json& symbol : listField(root_, "symbols")) within("a symbol", [&] { readSymbol(symbol); });
         for (const Json& notice : listField(root_, "notices")) {
@@ -216,6 +220,13 @@ private:
         for (const Json& value : listField(record, "values")) {
             within(fmt::format("value \"{}\"", textField(value, "id")), [&] { readValue(value, id); });
         }
+        for (const Json& bytes : listField(record, "arenas"))
+            graph.plan.arenas.push_back(asInt(bytes, "an arena").value_or(0));
+        for (const Json& place : listField(record, "placements")) {
+            graph.plan.tensors.push_back({builder_.value(id, textField(place, "id")),
+                                          asInt(field(place, "arena"), "an arena").value_or(0),
+                                          asInt(field(place, "offset"), "an offset").value_or(0)});
+        }
         for (const std::string_view name : namesField(record, "inputs")) {
             graph.inputs.push_back(builder_.value(id, name));
             model().values[graph.inputs.back()].kind = ValueKind::Input;
@@ -234,6 +245,12 @@ private:
         const Json& declared = record.contains("declared") ? field(record, "declared") : record;
         if (!declared.is_null()) value.declared = typeOf(declared);
         if (record.contains("constant")) value.constant = tensorOf(field(record, "constant"));
+        if (const Json& scaling = field(record, "quantisation"); !scaling.is_null()) {
+            value.quantisation = std::make_shared<Quantisation>(
+                Quantisation{std::get<std::vector<double>>(elementsOf(listField(scaling, "scales"), DType::Float64)),
+                             std::get<std::vector<Int>>(elementsOf(listField(scaling, "zero_points"), DType::Int64)),
+                             asInt(field(scaling, "axis"), "an axis").value_or(0)});
+        }
         value.metadata = metadataOf(record);
         const std::string_view kind = textField(record, "kind");
         if (kind == "input") value.kind = ValueKind::Input;
@@ -250,13 +267,18 @@ private:
         node.metadata = metadataOf(record);
         if (record.contains("function")) node.function = graphNamed(field(record, "function"));
         const std::vector<std::string_view> outputs = namesField(record, "outputs");
-        // Another tool may call a Constant's result a weight; having a producer makes it no less constant.
+        // Another tool may call a Constant's result a weight; having a producer makes it no less constant. In Paddle,
+        // weights and inputs really are the results of nodes.
+        const bool isPaddle = model().format == "paddle";
+        std::vector<std::pair<ValueId, ValueKind>> kinds;
         for (const std::string_view name : outputs) {
             const ValueId output = builder_.findOwnValue(graph, name);
-            if (output && model().values[output].kind == ValueKind::Weight)
-                model().values[output].kind = ValueKind::Intermediate;
+            if (output && (isPaddle || model().values[output].kind == ValueKind::Weight))
+                kinds.emplace_back(output, std::exchange(model().values[output].kind, ValueKind::Intermediate));
         }
         builder_.addNode(std::move(node), namesField(record, "inputs"), outputs);
+        for (const auto& [output, kind] : kinds)
+            model().values[output].kind = isPaddle ? kind : ValueKind::Intermediate;
     }
 
     std::vector<Attribute> attributesOf(const Json::object_t& records) const {

@@ -4,10 +4,10 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/formats/onnx/entries.h"
 #include "core/formats/onnx/fields.h"
 #include "core/formats/onnx/module_path.h"
 #include "core/formats/onnx/tensor_reader.h"
-#include "core/formats/onnx/wire.h"
 #include "core/model/decode.h"
 
 namespace shapescope::onnx {

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/formats/onnx/entries.h"
 #include "core/formats/onnx/fields.h"
-#include "core/formats/onnx/wire.h"
 #include "core/io/input_file.h"
 #include "core/model/decode.h"
 #include "core/model/onnx_dtypes.h"

@@ -209,6 +209,12 @@ void to(Call& call) {
     convert(call, dtypeArgument(call, dtype));
 }
 
+/// A kernel that writes into a given tensor converts to that tensor's dtype.
+void copyAs(Call& call) {
+    const bool writesOut = call.node().engine().model().format == "executorch";
+    writesOut ? convert(call, call.node().declared(0).dtype) : to(call);
+}
+
 template <DType Target>
 void castTo(Call& call) {
     convert(call, Target);
@@ -313,7 +319,9 @@ constexpr auto kElementwise = std::to_array<Operator>({
     {"bernoulli uniform normal_functional exponential random poisson", "self", "out", Source, likeSelf, "Random numbers in the shape of a tensor."},
     {"clone contiguous detach alias data lift_fresh positive pos conj _conj resolve_conj resolve_neg conj_physical requires_grad pin_memory cpu cuda to_dense", "self", "out", Conversion, identical, "The same tensor; at most its place in memory changes."},
     {"to", "self other:v dtype:dinv non_blocking copy memory_format|self other:v non_blocking copy memory_format|self dtype:di non_blocking copy memory_format|self device dtype non_blocking copy memory_format", "out:?", Conversion, to, "Converts to another dtype or device, or to those of another tensor."},
-    {"_to_copy _to_dim_order_copy _clone_dim_order convert_element_type", "self dtype:dinv", "out:?", Conversion, to, "Copies to another dtype, device or order in memory."},
+    {"convert_element_type", "self dtype", "out:?", Conversion, to, "Converts to another dtype."},
+    {"_to_copy", "self non_blocking memory_format", "out:?", Conversion, copyAs, "Copies to another dtype, device or order in memory."},
+    {"_to_dim_order_copy _clone_dim_order", "self non_blocking dim_order", "out:?", Conversion, copyAs, "Copies to another dtype or order in memory."},
     {"type_as", "self other", "out:?", Conversion, to, "Converts to the dtype of another tensor."},
     {"Tensor.type", "self dtype non_blocking", "out:?", Conversion, typeOrItsName, "Converts to another dtype."},
     {"Tensor.float", "self", "out:float32", Conversion, castTo<DType::Float32>, "Converts to float32."},

@@ -262,6 +262,7 @@ constexpr auto kIndexing = std::to_array<Operator>({
     {"scatter scatter_add scatter_reduce", "self dim index src reduce include_self", "out", Indexing, scatter, "Writes or accumulates single elements by index."},
     {"index_add index_copy index_reduce", "self dim index source", "out", Indexing, likeSelf, "Writes or accumulates slices by index."},
     {"index_fill", "self dim index value", "out", Indexing, likeSelf, "Sets slices to one value."},
+    {"et_copy_index", "self source index", "out", Indexing, likeSelf, "Writes one result of a map into its row."},
     {"slice_scatter", "self src dim start end step", "out", Indexing, likeSelf, "A copy with a range replaced."},
     {"select_scatter", "self src dim index", "out", Indexing, likeSelf, "A copy with one slice replaced."},
     {"diagonal_scatter as_strided_scatter put", "self src", "out", Indexing, likeSelf, "A copy with some elements replaced."},

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "core/model/model.h"
+#include "core/base/checked.h"
 
-namespace shapescope::onnx {
+namespace shapescope {
 
 /// A protobuf message whose fields are read by number. Unlike protozero's own getters, these check the wire type,
 /// take repeated numbers packed or not, and pass over whatever field the caller does not read.
@@ -69,18 +69,4 @@ private:
     bool unread_ = false;
 };
 
-/// A StringStringEntryProto.
-inline std::pair<std::string_view, std::string_view> readEntry(std::string_view bytes) {
-    std::pair<std::string_view, std::string_view> entry;
-    for (Message message(bytes); message.next();) {
-        if (message.field() == 1) entry.first = message.bytes();
-        if (message.field() == 2) entry.second = message.bytes();
-    }
-    return entry;
-}
-
-inline void addMetadata(Metadata& metadata, std::string_view key, std::string_view text) {
-    if (!text.empty()) metadata.emplace_back(key, text);
-}
-
-} // namespace shapescope::onnx
+} // namespace shapescope

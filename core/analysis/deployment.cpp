@@ -1,0 +1,118 @@
+#include "core/analysis/deployment.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/infer/dialect.h"
+
+namespace shapescope {
+namespace {
+
+Int mostBytesInUse(const std::vector<PlannedTensor>& tensors) {
+    // Views, and values written in place, share an offset; the bytes there count once.
+    std::vector<std::tuple<std::size_t, bool, Int, Int>> events;
+    for (const PlannedTensor& tensor : tensors) {
+        events.emplace_back(tensor.first, false, tensor.offset, tensor.bytes);
+        events.emplace_back(tensor.last, true, tensor.offset, tensor.bytes);
+    }
+    std::ranges::sort(events);
+    std::map<Int, std::multiset<Int>> byOffset;
+    Int inUse = 0;
+    Int most = 0;
+    for (const auto& [step, ends, offset, bytes] : events) {
+        std::multiset<Int>& sizes = byOffset[offset];
+        inUse -= sizes.empty() ? 0 : *sizes.rbegin();
+        ends ? sizes.erase(sizes.find(bytes)) : sizes.insert(bytes);
+        inUse = checkedAdd(inUse, sizes.empty() ? 0 : *sizes.rbegin()).value_or(kMaxInt);
+        most = std::max(most, inUse);
+    }
+    return most;
+}
+
+std::string countedNames(const std::map<std::string, Int>& counts) {
+    std::vector<std::pair<std::string, Int>> sorted(counts.begin(), counts.end());
+    std::ranges::stable_sort(sorted, std::greater(), &std::pair<std::string, Int>::second);
+    std::vector<std::string> parts;
+    parts.reserve(sorted.size());
+    for (const auto& [name, count] : sorted) parts.push_back(count == 1 ? name : fmt::format("{} × {}", count, name));
+    return listed(parts);
+}
+
+} // namespace
+
+std::vector<Arena> arenasOf(const Model& model, const Inference& inference, GraphId graph) {
+    const Graph& method = model.graphs[graph];
+    std::unordered_map<NodeId, std::size_t> steps;
+    for (const NodeId id : method.nodes) steps.emplace(id, steps.size());
+    const std::size_t end = std::max<std::size_t>(steps.size(), 1) - 1;
+    std::vector<Arena> arenas;
+    for (const Int bytes : method.plan.arenas) arenas.push_back({std::ssize(arenas), bytes});
+    for (const auto& [id, arena, offset] : method.plan.tensors) {
+        const Value& value = model.values[id];
+        const TensorType& type = inference.types[id];
+        const auto dims = type.shape ? constantsOf(*type.shape) : std::nullopt;
+        if (arena < 0 || arena >= std::ssize(arenas) || !dims) continue;
+        PlannedTensor tensor{id, offset, bytesOf(type.dtype, productOf(*dims)).value_or(0),
+                             value.producer ? steps[value.producer] : 0};
+        tensor.last = value.kind == ValueKind::Output || value.kind == ValueKind::Weight ? end : tensor.first;
+        for (const NodeId user : value.consumers) tensor.last = std::max(tensor.last, steps[user]);
+        arenas[static_cast<std::size_t>(arena)].tensors.push_back(tensor);
+    }
+    std::erase_if(arenas, [](const Arena& arena) { return arena.bytes <= 0; });
+    for (Arena& arena : arenas) arena.mostInUse = mostBytesInUse(arena.tensors);
+    return arenas;
+}
+
+Delegation delegationOf(const Model& model, GraphId graph) {
+    Delegation result;
+    for (const NodeId id : model.graphs[graph].nodes) {
+        const Node& node = model.nodes[id];
+        if (node.domain.empty()) result.fallbacks[std::string(shortName(model.format, node))] += 1;
+        if (node.domain != "delegate") continue;
+        Delegation::Backend& backend = result.backends[node.op];
+        const Attribute* size = node.attribute("blob_bytes");
+        backend.calls += 1;
+        backend.blobBytes = checkedAdd(backend.blobBytes, size ? asArgument(size->data).integer : 0).value_or(kMaxInt);
+        for (const auto& [role, body] : node.bodies()) {
+            for (const NodeId inner : model.graphs[body].nodes) backend.operators[model.nodes[inner].op] += 1;
+        }
+    }
+    return result;
+}
+
+Facts planFacts(const Model& model, const Inference& inference, GraphId graph) {
+    Facts facts;
+    for (const Arena& arena : arenasOf(model, inference, graph)) {
+        facts.emplace_back(fmt::format("arena {}", arena.id),
+                           fmt::format("{} for {}; at most {} in use at once", counted(arena.bytes, "byte"),
+                                       counted(std::ssize(arena.tensors), "tensor"), withThousands(arena.mostInUse)));
+    }
+    return facts;
+}
+
+Facts delegationFacts(const Model& model, GraphId graph) {
+    if (model.format != "executorch" || model.graphs[graph].nodes.empty()) return {};
+    const Delegation delegation = delegationOf(model, graph);
+    Facts facts;
+    for (const auto& [name, backend] : delegation.backends) {
+        facts.emplace_back(name,
+                           fmt::format("{}, {}{}{}", counted(backend.calls, "call"), humanBytes(backend.blobBytes),
+                                       backend.operators.empty() ? "" : ": ", countedNames(backend.operators)));
+    }
+    if (facts.empty()) facts.emplace_back("delegated", "nothing");
+    facts.emplace_back("falls back", delegation.fallbacks.empty() ? "nothing" : countedNames(delegation.fallbacks));
+    return facts;
+}
+
+Facts fileFacts(const Model& model) {
+    double total = 0;
+    for (const FilePart& part : model.fileParts) total += static_cast<double>(part.bytes);
+    Facts facts;
+    for (const FilePart& part : model.fileParts)
+        facts.emplace_back(part.name, fmt::format("{} ({:.0f}%)", humanBytes(part.bytes),
+                                                  100 * static_cast<double>(part.bytes) / std::max(total, 1.0)));
+    return facts;
+}
+
+} // namespace shapescope

@@ -1,0 +1,74 @@
+#include "core/infer/control_flow.h"
+#include "core/infer/engine.h"
+#include "core/infer/rules/paddle/common.h"
+
+namespace shapescope::paddle {
+namespace {
+
+void combineInputs(Call& call) {
+    std::vector<TensorType> items;
+    for (std::size_t i = 0; i < call.node().inputCount(); ++i) items.push_back(call.node().input(i));
+    call.giveList(std::move(items));
+}
+
+void giveAll(Call& call, std::vector<TensorType> types) {
+    for (std::size_t i = 0; i < types.size(); ++i) call.result(i) = std::move(types[i]);
+}
+
+void splitVector(Call& call) {
+    giveAll(call, call.tensors("input"));
+}
+
+void itemOfVector(Call& call) {
+    call.give(call.tensors("input").at(static_cast<std::size_t>(call.integer("index"))));
+}
+
+void onlyMarks(Call& /*call*/) {}
+
+void branch(Call& call) {
+    RuleContext& node = call.node();
+    const TensorType& condition = call.self();
+    const bool known = condition.contents && condition.contents->size() == 1;
+    control::conditional(node, known ? condition.contents->front().value : Dim(), node.graph("then_branch"),
+                         node.graph("else_branch"));
+    for (std::size_t i = 0; i < node.outputCount(); ++i) call.result(i) = node.output(i);
+}
+
+/// In PIR the body returns the next condition before the values that it carries.
+void repeatWhile(Call& call) {
+    const GraphId body = call.node().graph("body");
+    const Graph& graph = call.node().engine().model().graphs[body];
+    std::vector<TensorType> carried = call.has("carried") ? call.tensors("carried") : std::vector<TensorType>();
+    for (TensorType& type : carried) type = type.isOpaque() ? TensorType() : type;
+    const auto count = [&](const std::vector<TensorType>&) { return call.ledger().dataSize("iterations", 0, {}); };
+    const std::size_t first = graph.outputs.size() > carried.size() ? 1 : 0;
+    giveAll(call, control::loop(call.node(), {body, {}, std::move(carried), {}, first, count}).carried);
+}
+
+void maybeRun(Call& call) {
+    const Ledger::Trial trial(call.ledger());
+    BodyResult body = call.node().engine().runBody(call.node().graph("body"), {});
+    for (TensorType& type : body.outputs) type.forgetElements();
+    giveAll(call, std::move(body.outputs));
+    call.setMacs(body.macs);
+}
+
+// clang-format off
+constexpr auto kPaddleControl = std::to_array<Operator>({
+    {"builtin.combine", "inputs*", "out*:?", Layout, combineInputs, "Holds tensors together as one operand."},
+    {"builtin.split", "input", "out*:?", Layout, splitVector, "Each tensor of such an operand."},
+    {"builtin.slice", "input index", "out:?", Layout, itemOfVector, "One tensor of such an operand."},
+    {"cf.yield builtin.shadow_output builtin.set_parameter", "values*", "", Other, onlyMarks, "Names the results of a graph."},
+    {"if", "cond", "out*:?", Control, branch, "Runs one of two branches."},
+    {"while", "cond carried*", "Out*:?", Control, repeatWhile, "Runs its body for as long as a condition holds."},
+    {"conditional_block", "Cond", "Out*:?", Control, maybeRun, "Runs its body if a condition holds."},
+});
+// clang-format on
+
+} // namespace
+
+std::span<const Operator> controlOperators() {
+    return kPaddleControl;
+}
+
+} // namespace shapescope::paddle

@@ -1,0 +1,118 @@
+#include <algorithm>
+
+#include "core/infer/rules/paddle/common.h"
+
+namespace shapescope::paddle {
+namespace {
+
+constexpr std::string_view kIndex = "index|Index|Ids";
+
+void slice(Call& call) {
+    constexpr std::string_view kStarts = "StartsTensor|StartsTensorList|starts";
+    constexpr std::string_view kEnds = "EndsTensor|EndsTensorList|ends";
+    TensorType type = tensors::converted(call.self(), call.self().dtype);
+    const std::vector<std::size_t> axes = shapes::axisIndices(call.integers("axes"), call.shape().size());
+    const Shape starts = call.numbers(kStarts);
+    const Shape ends = call.numbers(kEnds);
+    const Shape steps = call.perAxis("StridesTensor|StridesTensorList|strides", axes.size(), 1);
+    if (starts.size() != axes.size() || ends.size() != axes.size())
+        throw CannotRun{"its starts, ends and axes differ in length"};
+    const std::vector<std::size_t> dropped = shapes::axisIndices(call.integers("decrease_axis"), call.shape().size());
+    const bool fromData = call.tensor(kStarts).fromData || call.tensor(kEnds).fromData;
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+        if (std::ranges::count(dropped, axes[i]) > 0) {
+            type = tensors::unsqueezed(tensors::selected(call.ledger(), type, axes[i], starts[i]),
+                                       static_cast<Int>(axes[i]));
+        } else if (!provablyAtLeast(steps[i].size, 1) && ends[i].is(-1)) {
+            type = tensors::narrowed(
+                type, axes[i], {},
+                {}); // versions differ on whether that is the last element or the one before the first
+        } else {
+            type = tensors::sliced(call.ledger(), type, axes[i], starts[i], ends[i], steps[i], fromData);
+        }
+    }
+    call.give(tensors::reshaped(type, inItsVersion(call, shapes::reduce(tensors::shapeOf(type), dropped, false))));
+}
+
+void gather(Call& call) {
+    const Shape& indices = call.shape(kIndex, 0, 2);
+    const TensorType flat = tensors::reshaped(call.tensor(kIndex), indices.empty() ? indices : Shape{indices[0]});
+    call.shape(1);
+    call.give(tensors::gathered(call.ledger(), call.self(), flat, axisIn(call, 0, "Axis|axis|dim")));
+}
+
+void gatherTuples(Call& call) {
+    const Shape& indices = call.shape(kIndex, 1);
+    const Int used = indices.back().constant().value_or(-1);
+    if (used < 0) throw Undetermined{"its rank depends on the last size of its indices"};
+    call.give(chain(part(indices, 0, indices.size() - 1), part(call.shape(), static_cast<std::size_t>(used))));
+}
+
+void likeIndex(Call& call) {
+    call.give(call.shape(kIndex));
+}
+
+void lookUpRows(Call& call) {
+    const TensorType& table = call.tensor("weight|W");
+    call.result().dtype = table.dtype;
+    call.shape("weight|W", 2, 2);
+    TensorType indices = call.tensor("x|Ids");
+    if (call.name() == "lookup_table")
+        indices = {indices.dtype, part(call.shape("Ids", 1), 0, call.shape("Ids").size() - 1)};
+    call.give(tensors::gathered(call.ledger(), table, indices, 0));
+}
+
+void oneHot(Call& call) {
+    call.give(chain(call.shape(), call.sizes("depth_tensor|num_classes|depth")));
+}
+
+void coordinates(Call& call) {
+    const Shape& shape = call.shape();
+    call.give({call.ledger().dataSize("nonzero", 0, product(shape)), std::ssize(shape)});
+}
+
+void maskedElements(Call& call) {
+    call.give(Shape{call.ledger().dataSize(
+        "selected", 0, product(shapes::broadcast(call.ledger(), call.shape(), call.shape("mask|Mask"))))});
+}
+
+void sorted(Call& call) {
+    call.give(0, call.shape());
+    call.give(1, call.shape());
+}
+
+void largestFew(Call& call) {
+    const std::size_t axis = axisIn(call, -1);
+    const Dim k = call.sizes("K|k").at(0);
+    call.ledger().requireAtLeast(call.shape(1)[axis], k, "the axis and k");
+    call.give(0, with(call.shape(), axis, k));
+    call.give(1, with(call.shape(), axis, k));
+}
+
+// clang-format off
+constexpr auto kPaddleIndexing = std::to_array<Operator>({
+    {"slice", "x axes starts ends infer_flags decrease_axis", "out", Indexing, slice, "Takes a range, or one position, of each named axis."},
+    {"strided_slice", "x axes starts ends strides", "out", Indexing, slice, "Takes a range with a step of each named axis."},
+    {"gather index_select", "x index axis", "out", Indexing, gather, "Picks slices along an axis by index."},
+    {"gather_nd", "x index", "out", Indexing, gatherTuples, "Picks slices by tuples of indices."},
+    {"index_sample take_along_axis", "x index axis", "out", Indexing, likeIndex, "Picks one element for each index."},
+    {"scatter scatter_nd_add put_along_axis index_add", "x index updates overwrite", "out", Indexing, likeInput, "Writes or accumulates by index."},
+    {"index_put", "x indices value accumulate", "out", Indexing, likeInput, "Overwrites the elements that tensors of indices pick."},
+    {"set_value", "x starts ends steps axes decrease_axes none_axes shape values", "out", Indexing, likeInput, "Overwrites a slice with given numbers."},
+    {"set_value_with_tensor", "x values starts ends steps axes decrease_axes none_axes", "out", Indexing, likeInput, "Overwrites a slice with a tensor."},
+    {"embedding lookup_table lookup_table_v2", "x weight padding_idx sparse", "out:?", Indexing, lookUpRows, "Looks up a row of a table for each index."},
+    {"one_hot one_hot_v2", "x num_classes", "out:float32", Indexing, oneHot, "Turns each index into a vector with one marked place."},
+    {"nonzero where_index", "Condition", "out:int64", Indexing, coordinates, "The coordinates of the elements that are not zero."},
+    {"masked_select", "x mask", "out", Indexing, maskedElements, "The masked elements, as a vector."},
+    {"argsort", "x axis descending stable", "Out Indices:int64", Indexing, sorted, "Sorts along an axis."},
+    {"topk top_k top_k_v2", "x k axis largest sorted", "Out Indices:int64", Indexing, largestFew, "The k largest or smallest along an axis."},
+});
+// clang-format on
+
+} // namespace
+
+std::span<const Operator> indexingOperators() {
+    return kPaddleIndexing;
+}
+
+} // namespace shapescope::paddle

@@ -1,0 +1,127 @@
+#include "core/infer/engine.h"
+#include "core/infer/rules/paddle/common.h"
+#include "core/infer/shapes/join.h"
+
+namespace shapescope::paddle {
+namespace {
+
+void giveWithCost(Call& call, const shapes::Product& product) {
+    call.give(product.shape);
+    call.setMacs(product.macs);
+}
+
+Shape turnedIf(bool turns, const Shape& shape) {
+    return turns && shape.size() > 1 ? chain(part(shape, 0, shape.size() - 2), {shape.back(), shape[shape.size() - 2]})
+                                     : shape;
+}
+
+void matrixProduct(Call& call) {
+    giveWithCost(call,
+                 shapes::matmul(call.ledger(), turnedIf(call.flag("transpose_x|trans_x|transpose_X"), call.shape()),
+                                turnedIf(call.flag("transpose_y|trans_y|transpose_Y"), call.shape("y|Y"))));
+}
+
+void flatProduct(Call& call) {
+    const Shape& x = call.shape(1);
+    const Shape& y = call.shape("Y|W|w", 1);
+    const std::size_t rows = axisIndex(call.integer("x_num_col_dims|in_num_col_dims", 1), x.size() + 1);
+    const std::size_t inner = axisIndex(call.integer("y_num_col_dims", 1), y.size() + 1);
+    const Dim width = call.ledger().requireEqual(product(part(x, rows)), product(part(y, 0, inner)),
+                                                 "the inner sizes of the product");
+    const Shape shape = chain(part(x, 0, rows), part(y, inner));
+    giveWithCost(call, {shape, product(shape) * width});
+}
+
+void einsumOf(Call& call) {
+    std::vector<Shape> operands;
+    for (const TensorType& type : call.tensors("x|Operands")) {
+        call.result().dtype = type.dtype;
+        operands.push_back(tensors::shapeOf(type));
+    }
+    giveWithCost(call, shapes::einsum(call.ledger(), call.text("equation", ""), operands));
+}
+
+void normaliseBatch(Call& call) {
+    const Shape& shape = call.shape(2);
+    call.give(shape);
+    const TensorType& mean = call.tensor("mean|Mean");
+    call.ledger().requireEqual(hasChannelsLast(call) ? shape.back() : shape[1], product(tensors::shapeOf(mean)),
+                               "the channels and their statistics");
+    for (std::size_t i = 1; i < 5; ++i) call.result(i) = {mean.dtype, mean.shape};
+    // Only cuDNN puts anything here, and only while training.
+    call.result(5) = {DType::UInt8, Shape{call.flag("is_test") || call.flag("use_global_stats") ? 0 : Dim()}};
+}
+
+void giveMoments(Call& call, const Shape& shape) {
+    likeInput(call);
+    const DType dtype = call.self().dtype;
+    call.result(1) = call.result(2) = {infoOf(dtype).bits == 16 ? DType::Float32 : dtype, shape};
+}
+
+void normaliseLayer(Call& call) {
+    const Shape rows = part(call.shape(), 0, axisIndex(call.integer("begin_norm_axis", 1), call.shape().size()));
+    const std::optional<Shape> declared = call.node().outputCount() > 1 ? call.node().declared(1).shape : std::nullopt;
+    giveMoments(call, declared && declared->size() == 1 ? Shape{product(rows)} : rows); // older versions flatten them
+}
+
+void normaliseGroups(Call& call) {
+    giveMoments(call, {call.shape(2)[0], call.number("groups")});
+}
+
+void normaliseInstances(Call& call) {
+    giveMoments(call, {product(part(call.shape(2), 0, 2))});
+}
+
+void recurrence(Call& call) {
+    const Shape& x = call.shape(3, 3);
+    call.node().engine().markRole(x[0], AxisRole::Time);
+    call.node().engine().markRole(x[1], AxisRole::Batch);
+    call.give({x[0], x[1], call.number("hidden_size") * (call.flag("is_bidirec") ? 2 : 1)});
+    Dim perStep = 0;
+    for (const TensorType& weight : call.tensors("weight_list|WeightList"))
+        perStep = perStep + (tensors::shapeOf(weight).size() == 2 ? product(tensors::shapeOf(weight)) : 0);
+    call.setMacs(x[0] * x[1] * perStep);
+    std::vector<TensorType> states = call.tensors("pre_state|PreState");
+    for (TensorType& state : states) state = {state.dtype, state.shape};
+    if (!call.has("PreState")) {
+        call.result(2) = shapes::tupleOf(std::move(states));
+        return;
+    }
+    for (std::size_t i = 0; i < states.size(); ++i) call.result(3 + i) = states[i];
+}
+
+void bestPath(Call& call) {
+    const Shape& scores = call.shape(3, 3);
+    call.give(0, {scores[0]});
+    call.give(1, {scores[0], call.ledger().dataSize("longest", 1, scores[1])});
+}
+
+void spectrum(Call& call) {
+    call.result().dtype = call.self().dtype == DType::Float64 ? DType::Complex128 : DType::Complex64;
+    const std::vector<Int> axes = call.integers("axes");
+    const std::size_t last = axisIndex(axes.at(axes.size() - 1), call.shape().size());
+    call.give(call.flag("onesided") ? with(call.shape(), last, floorDiv(call.shape()[last], 2) + 1) : call.shape());
+}
+
+// clang-format off
+constexpr auto kPaddleLayers = std::to_array<Operator>({
+    {"matmul matmul_v2 bmm", "x y transpose_x transpose_y", "out", Matrix, matrixProduct, "The matrix product, with broadcasting."},
+    {"mul fc", "x w", "out", Matrix, flatProduct, "The product of two tensors that are flattened to matrices."},
+    {"einsum", "x equation", "Out InnerCache:? XShape:?", Matrix, einsumOf, "Sums products as an equation of axes says."},
+    {"batch_norm sync_batch_norm", "x mean variance scale bias is_test momentum epsilon data_format use_global_stats trainable_statistics", "Y MeanOut:? VarianceOut:? SavedMean:? SavedVariance:? ReserveSpace:?", Normalisation, normaliseBatch, "Normalises each channel by its statistics over the data."},
+    {"layer_norm", "x scale bias epsilon begin_norm_axis", "Y Mean:? Variance:?", Normalisation, normaliseLayer, "Normalises over the last axes."},
+    {"group_norm", "x scale bias epsilon groups data_format", "Y Mean:? Variance:?", Normalisation, normaliseGroups, "Normalises groups of channels of each sample."},
+    {"instance_norm", "x scale bias epsilon", "Y SavedMean:? SavedVariance:?", Normalisation, normaliseInstances, "Normalises each channel of each sample."},
+    {"rnn", "x pre_state weight_list sequence_length dropout_state_in dropout_prob is_bidirec input_size hidden_size num_layers mode seed is_test", "Out DropoutState:? Reserve:? State*:?", Recurrent, recurrence, "Recurrent layers over a sequence, time first."},
+    {"viterbi_decode", "x transition lengths include_bos_eos_tag", "Scores Path:int64", Reduction, bestPath, "The likeliest sequence of tags."},
+    {"fft_r2c", "x axes normalization forward onesided", "out:?", Arithmetic, spectrum, "The spectrum of a real signal."},
+});
+// clang-format on
+
+} // namespace
+
+std::span<const Operator> layerOperators() {
+    return kPaddleLayers;
+}
+
+} // namespace shapescope::paddle

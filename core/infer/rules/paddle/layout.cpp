@@ -1,0 +1,210 @@
+#include <algorithm>
+
+#include "core/infer/rules/paddle/common.h"
+
+namespace shapescope::paddle {
+namespace {
+
+void reshape(Call& call) {
+    constexpr std::string_view kTarget = "ShapeTensor|Shape|shape";
+    giveShapeRecord(call);
+    Shape shape = shapes::reshape(call.ledger(), call.self().shape, call.numbers(kTarget), true);
+    for (Dim& size : shape) {
+        if (!size.known()) size = call.node().runTimeSize(1, "reshaped");
+    }
+    call.give(tensors::reshaped(call.self(), std::move(shape)));
+}
+
+void flatten(Call& call) {
+    giveShapeRecord(call);
+    call.give(call.shape().empty()
+                  ? tensors::reshaped(call.self(), {1})
+                  : tensors::flattened(call.self(), axisIn(call, 1, "start_axis"), axisIn(call, 1, "stop_axis")));
+}
+
+/// A program has one rank for each value, so a dynamic axis that it names is one that it expects to be 1.
+void squeeze(Call& call) {
+    giveShapeRecord(call);
+    const Shape& shape = call.shape();
+    const std::vector<Int> named = call.integers("axis|axes");
+    std::vector<std::size_t> axes =
+        named.empty() || shape.empty() ? shapes::allAxes(shape.size()) : shapes::axisIndices(named, shape.size());
+    std::erase_if(axes, [&](std::size_t axis) {
+        return named.empty() ? !shape[axis].is(1) : provablyUnequal(shape[axis].size, 1);
+    });
+    for (const std::size_t axis : axes) call.ledger().requireEqual(shape[axis], 1, "a squeezed axis and 1");
+    call.give(tensors::reshaped(call.self(), shapes::reduce(shape, axes, false)));
+}
+
+void unsqueeze(Call& call) {
+    giveShapeRecord(call);
+    TensorType type = call.self();
+    for (const Int axis : call.integers("AxesTensorList|AxesTensor|axis|axes")) type = tensors::unsqueezed(type, axis);
+    call.give(std::move(type));
+}
+
+void transpose(Call& call) {
+    giveShapeRecord(call);
+    call.give(tensors::transposed(call.self(), shapes::axisIndices(call.integers("perm|axis"), call.shape().size())));
+}
+
+void concat(Call& call) {
+    const std::vector<TensorType> parts = call.tensors("x|X");
+    call.result().dtype = parts.at(0).dtype;
+    call.give(tensors::joined(call.ledger(), parts, call.integer("AxisTensor|axis", 0), parts[0].dtype));
+}
+
+void stack(Call& call) {
+    const std::vector<TensorType> parts = call.tensors("x|X");
+    call.result().dtype = parts.at(0).dtype;
+    call.give(tensors::stacked(call.ledger(), parts, call.integer("axis", 0), parts[0].dtype));
+}
+
+void split(Call& call) {
+    constexpr Int kMostSections = 4096;
+    const std::size_t axis = axisIn(call, 0);
+    const Dim& whole = call.shape(1)[axis];
+    Shape sizes = call.numbers("SectionsTensorList|sections");
+    if (const Int count = call.integer("num", 0); count > 0 && count <= kMostSections)
+        sizes.assign(static_cast<std::size_t>(count),
+                     call.ledger().requireDivisible(whole, count, "the axis and its equal parts"));
+    Dim rest = whole;
+    for (Dim& size : sizes) {
+        if (!size.known()) size = call.node().runTimeSize(1, "section", whole);
+        if (!size.is(-1)) rest = rest - size;
+    }
+    std::ranges::replace_if(
+        sizes, [](const Dim& size) { return size.is(-1); }, rest);
+    call.giveList(tensors::cut(call.ledger(), call.self(), axis, sizes));
+}
+
+void unstack(Call& call) {
+    const std::size_t axis = axisIn(call, 0);
+    const Int count = call.shape(1)[axis].constant().value_or(call.integer("num", -1));
+    if (count < 0 || count > kMaxSmallElements) throw Undetermined{"the number of its results is unknown"};
+    std::vector<TensorType> parts;
+    for (Int index = 0; index < count; ++index)
+        parts.push_back(tensors::selected(call.ledger(), call.self(), axis, index));
+    call.giveList(std::move(parts));
+}
+
+void expand(Call& call) {
+    Shape target = call.numbers("expand_shapes_tensor|Shape|shape");
+    const Shape& shape = call.shape();
+    for (std::size_t back = 1; back <= target.size(); ++back) {
+        Dim& size = target[target.size() - back];
+        const bool keeps = back <= shape.size() && provablyUnequal(shape[shape.size() - back].size, 1);
+        if (!size.known() && !keeps) size = call.node().runTimeSize(1, "expanded");
+    }
+    call.give(tensors::expanded(call.ledger(), call.self(), std::move(target)));
+}
+
+void expandAs(Call& call) {
+    call.give(tensors::expanded(call.ledger(), call.self(),
+                                call.has("y|Y") ? call.shape("y|Y") : call.numbers("target_shape")));
+}
+
+void tile(Call& call) {
+    call.give(tensors::tiled(call.self(), call.sizes("repeat_times_tensor|RepeatTimes|repeat_times")));
+}
+
+void repeatEach(Call& call) {
+    const std::size_t axis = axisIn(call, 0, "axis|dim");
+    call.give(with(call.shape(), axis, call.shape(1)[axis] * call.number("repeats|Repeats")));
+}
+
+void giveAlike(Call& call, const std::vector<TensorType>& inputs, const Shape& shape) {
+    RuleContext::checkShape(shape);
+    std::vector<TensorType> results;
+    results.reserve(inputs.size());
+    for (const TensorType& type : inputs) results.push_back({type.dtype, shape});
+    call.giveList(std::move(results));
+}
+
+void meshgrid(Call& call) {
+    const std::vector<TensorType> inputs = call.tensors("inputs|X");
+    Shape shape;
+    for (const TensorType& type : inputs) shape.push_back(product(tensors::shapeOf(type)));
+    giveAlike(call, inputs, shape);
+}
+
+void broadcastAll(Call& call) {
+    const std::vector<TensorType> inputs = call.tensors("inputs|X");
+    Shape shape;
+    for (const TensorType& type : inputs) shape = shapes::broadcast(call.ledger(), shape, tensors::shapeOf(type));
+    giveAlike(call, inputs, shape);
+}
+
+/// `pad` goes from the first axis on, and `pad3d` from the last spatial axis back.
+void pad(Call& call) {
+    Shape shape = call.shape();
+    const Shape pads = call.numbers("Paddings|paddings");
+    const bool spatial = call.name() == "pad3d";
+    if (pads.size() != 2 * (spatial ? 3 : shape.size()) || (spatial && shape.size() != 5))
+        throw CannotRun{"it has not two pads for each axis"};
+    for (std::size_t i = 0; i < pads.size() / 2; ++i) {
+        Dim& size = shape[!spatial ? i : (hasChannelsLast(call) ? 3 : 4) - i];
+        const Dim added = pads[2 * i] + pads[2 * i + 1];
+        if (!added.is(0))
+            size = added.known() ? (size + added).because(Reason::Padded) : call.node().runTimeSize(1, "padded");
+    }
+    call.give(std::move(shape));
+}
+
+void diagonal(Call& call) {
+    const Shape& shape = call.shape(0, 2);
+    const Dim offset = call.number("offset", 0);
+    const Dim side = product(shape) + maxOf(offset, 0 - offset);
+    call.give(shape.size() < 2 ? Shape{side, side}
+                               : Shape{minOf(shape[0] + minOf(offset, 0), shape[1] - maxOf(offset, 0))});
+}
+
+void shapeOfInput(Call& call) {
+    call.node().ignoreData();
+    call.give(Shape(1));
+    call.give(tensors::converted(numberListType(call.shape()), call.name() == "shape64" ? DType::Int64 : DType::Int32));
+}
+
+void count(Call& call) {
+    call.node().ignoreData();
+    call.give(Shape());
+    call.result().contents = Contents{{product(call.shape())}};
+}
+
+// clang-format off
+constexpr auto kPaddleLayout = std::to_array<Operator>({
+    {"reshape reshape2", "x shape", "Out XShape", Layout, reshape, "The same elements in another shape; a 0 keeps an axis."},
+    {"flatten flatten_contiguous_range", "x start_axis stop_axis", "Out XShape", Layout, flatten, "Merges a run of axes into one."},
+    {"squeeze squeeze2", "x axis", "Out XShape", Layout, squeeze, "Drops axes of size 1."},
+    {"unsqueeze unsqueeze2", "x axis", "Out XShape", Layout, unsqueeze, "Adds axes of size 1."},
+    {"transpose transpose2", "x perm", "Out XShape", Layout, transpose, "Reorders the axes."},
+    {"concat", "x axis", "out:?", Layout, concat, "Joins tensors along an axis."},
+    {"stack", "x axis", "out:?", Layout, stack, "Joins tensors along a new axis."},
+    {"split", "x sections axis", "Out*", Layout, split, "Cuts an axis into parts of given sizes."},
+    {"split_with_num", "x num axis", "Out*", Layout, split, "Cuts an axis into equal parts."},
+    {"unstack unbind", "x axis num", "Y*", Layout, unstack, "Each slice along an axis."},
+    {"expand expand_v2", "x shape", "out", Layout, expand, "Stretches axes of size 1."},
+    {"expand_as expand_as_v2", "x y target_shape", "out", Layout, expandAs, "Stretches to the shape of another tensor."},
+    {"tile", "x repeat_times", "out", Layout, tile, "Repeats a tensor along each axis."},
+    {"repeat_interleave", "x repeats axis", "out", Layout, repeatEach, "Repeats each element in place."},
+    {"meshgrid", "inputs", "Out*:?", Layout, meshgrid, "Spreads vectors into grids of coordinates."},
+    {"broadcast_tensors", "inputs", "Out*:?", Layout, broadcastAll, "Stretches tensors to a common shape."},
+    {"pad", "x paddings pad_value", "out", Layout, pad, "Adds one value at the ends of each axis."},
+    {"pad3d", "x paddings mode pad_value data_format", "out", Layout, pad, "Pads the three spatial axes."},
+    {"roll", "x shifts axis", "out", Layout, likeInput, "Shifts elements round along axes."},
+    {"flip", "x axis", "out", Layout, likeInput, "Reverses along axes."},
+    {"triu tril tril_triu", "x diagonal", "out", Indexing, likeInput, "Zeroes all but one triangle of each matrix."},
+    {"diag diag_v2", "x offset padding_value", "out", Layout, diagonal, "A matrix from its diagonal, or the diagonal of a matrix."},
+    {"shape", "x", "out:int32", Layout, shapeOfInput, "The sizes of a tensor's axes."},
+    {"shape64", "x", "out:int64", Layout, shapeOfInput, "The sizes of a tensor's axes."},
+    {"numel size", "x", "out:int64", Layout, count, "The number of a tensor's elements."},
+});
+// clang-format on
+
+} // namespace
+
+std::span<const Operator> layoutOperators() {
+    return kPaddleLayout;
+}
+
+} // namespace shapescope::paddle

@@ -1,0 +1,95 @@
+#include "core/infer/engine.h"
+#include "core/infer/rules/paddle/common.h"
+
+namespace shapescope::paddle {
+namespace {
+
+constexpr std::string_view kNewShape = "ShapeTensor|ShapeTensorList|shape";
+
+/// An input or a weight, which the file describes itself.
+void stated(Call& call) {
+    const Model& model = call.node().engine().model();
+    const ValueId output = model.nodes[call.node().id()].outputs.at(0);
+    call.give(output && model.values[output].constant ? typeOf(*model.values[output].constant)
+                                                      : call.node().declared(0));
+}
+
+void full(Call& call) {
+    const DType dtype = call.result().dtype = dtypeIn(call, DType::Float32);
+    // An older program keeps a number that a float cannot hold as text.
+    const MaybeInt exact = parseInt(call.argument("str_value").text);
+    const TensorType value = call.has("ValueTensor") || !exact ? call.value(call.argument("ValueTensor|value"))
+                                                               : numberType(DType::Int64, {*exact});
+    call.give(tensors::filled(dtype, call.sizes(kNewShape), value));
+}
+
+void fullLike(Call& call) {
+    call.node().ignoreData();
+    const DType dtype = call.result().dtype = dtypeIn(call, call.self().dtype);
+    call.give(tensors::filled(dtype, call.shape(), call.value(call.argument("value"))));
+}
+
+void integerList(Call& call) {
+    call.give(tensors::converted(numberListType(call.numbers("value")), dtypeIn(call, DType::Int64)));
+}
+
+void givenValues(Call& call) {
+    const DType dtype = call.result().dtype = dtypeIn(call, DType::Float32);
+    call.give(call.sizes("shape"));
+    for (const std::string_view name : {"values", "int32_values", "int64_values", "fp32_values"}) {
+        if (call.result().smallCount() != call.argument(name).items.size() || !call.has(name) ||
+            !call.tensor(name).contents)
+            continue;
+        call.result().contents = tensors::converted(call.tensor(name), dtype).contents;
+    }
+}
+
+void arange(Call& call) {
+    const TensorType& start = call.tensor("start|Start");
+    const DType dtype = call.result().dtype = dtypeIn(call, start.dtype);
+    call.give(tensors::range(call.ledger(), dtype, start, call.tensor("end|End"), call.tensor("step|Step")));
+}
+
+void evenlySpaced(Call& call) {
+    call.result().dtype = dtypeIn(call, DType::Float32);
+    call.give(call.sizes("number|Num"));
+}
+
+void randomOfShape(Call& call) {
+    call.result().dtype = dtypeIn(call, call.name() == "randint" ? DType::Int64 : DType::Float32);
+    call.give(call.sizes(kNewShape));
+}
+
+void identityMatrix(Call& call) {
+    call.result().dtype = dtypeIn(call, DType::Float32);
+    const Dim rows = call.number("num_rows");
+    const Dim columns = call.number("num_columns", -1);
+    call.give({rows, columns.is(-1) ? rows : columns});
+}
+
+// clang-format off
+constexpr auto kPaddleSource = std::to_array<Operator>({
+    {"data feed", "name shape dtype", "out:?", Source, stated, "An input of the program."},
+    {"builtin.parameter builtin.constant", "name", "out:?", Source, stated, "A weight."},
+    {"fetch", "x name col", "out", Source, unchanged, "An output of the program."},
+    {"full fill_constant", "shape value dtype place", "out:?", Source, full, "A new tensor of one value."},
+    {"full_with_tensor", "value shape dtype", "out:?", Source, full, "A new tensor of one value, with sizes that the graph computes."},
+    {"full_like fill_any_like fill_zeros_like", "x value dtype place", "out:?", Source, fullLike, "A new tensor of one value, in the shape of another."},
+    {"full_int_array", "value dtype place", "out:?", Source, integerList, "A constant list of integers."},
+    {"assign_value", "output:v shape dtype values place|shape dtype values place", "out:?", Source, givenValues, "A tensor of the given numbers."},
+    {"arange range", "start end step dtype place", "out:?", Source, arange, "Evenly spaced numbers, up to but not including the end."},
+    {"linspace", "start stop number dtype place", "out:?", Source, evenlySpaced, "So many evenly spaced numbers."},
+    {"uniform uniform_random empty", "shape dtype min max seed place", "out:?", Source, randomOfShape, "A new tensor of random numbers, or left as it is."},
+    {"gaussian gaussian_random", "shape mean std seed dtype place", "out:?", Source, randomOfShape, "Random numbers from a normal distribution."},
+    {"randint", "low high shape dtype place", "out:?", Source, randomOfShape, "A new tensor of random integers."},
+    {"eye", "num_rows num_columns dtype place", "out:?", Source, identityMatrix, "An identity matrix."},
+});
+// clang-format on
+
+} // namespace
+
+std::span<const Operator> sourceOperators() {
+    return kPaddleSource;
+}
+
+} // namespace shapescope::paddle

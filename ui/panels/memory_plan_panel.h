@@ -1,0 +1,37 @@
+#pragma once
+
+#include <QWidget>
+
+#include "core/analysis/deployment.h"
+#include "ui/state/session.h"
+
+namespace shapescope {
+
+/// The shown method's arenas: instructions run to the right and offsets upwards. Clicking a tensor reveals it.
+class MemoryPlanPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    MemoryPlanPanel(Session& session, QWidget* parent);
+
+    /// Empty if the plan does not have it.
+    QRectF rectOf(ValueId value) const;
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    bool event(QEvent* event) override;
+
+private:
+    QRectF plotOf(std::size_t arena) const;
+    QRectF rectOf(std::size_t arena, const PlannedTensor& tensor) const;
+    const PlannedTensor* tensorAt(QPointF point) const;
+    void paintArena(QPainter& painter, std::size_t index) const;
+
+    Session& session_;
+    std::vector<Arena> arenas_;
+    std::vector<NodeId> steps_;
+};
+
+} // namespace shapescope
