@@ -7,6 +7,7 @@
 
 namespace shapescope::app {
 
+inline constexpr int kFound = 1; ///< a finding, or a difference
 inline constexpr int kBadInput = 2;
 
 /// The command line, parsed.
@@ -17,6 +18,11 @@ struct Arguments {
     std::optional<bool> dark;
     std::string output; ///< of export
     std::string screenshot;
+    std::vector<std::string> requiredDynamic; ///< of check
+    std::vector<std::string> ignored;
+    Severity failOn = Severity::Error;
+    std::string value; ///< of why
+    MaybeInt axis;
     bool json = false;
     bool example = false;
 
@@ -27,6 +33,8 @@ struct Arguments {
 // Each returns the exit status, or throws Error about its one path.
 int runInfo(const Arguments& arguments);
 int runExport(const Arguments& arguments);
+int runCheck(const Arguments& arguments);
+int runWhy(const Arguments& arguments);
 int runWindow(const Arguments& arguments);
 int runScreenshot(const Arguments& arguments);
 

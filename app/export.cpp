@@ -11,7 +11,8 @@ namespace {
 constexpr Int kMostBoxesUnasked = 2000;
 constexpr Extent kOverviewRoom{4000, 8000};
 
-Picture pictureOf(const std::shared_ptr<const Document>& document, const Binding& binding, const Arguments& arguments) {
+Picture pictureOf(const SizedDocument& sized, const Binding& binding, const Arguments& arguments) {
+    const auto& [document, values] = sized;
     const OpenRequest& request = arguments.request;
     const ViewOptions options = arguments.painting({});
     const auto outline = std::make_shared<const Outline>(
@@ -29,10 +30,12 @@ Picture pictureOf(const std::shared_ptr<const Document>& document, const Binding
     const OpenBlocks open =
         overview ? openToFit(builder, kOverviewRoom) : openLevels(*outline, request.expand.value_or(kAllLevels), scope);
     if (overview) printProblem("note: the graph is large, so some blocks are closed; --expand all opens them");
-    return wholePicture(builder.build(open, scope), {.theme = &Theme::of(options.dark),
-                                                     .colorMode = options.colorMode,
-                                                     .binding = binding,
-                                                     .badges = badgesFor(*document, binding)});
+    Appearance appearance{.theme = &Theme::of(options.dark),
+                          .colorMode = options.colorMode,
+                          .binding = binding,
+                          .badges = badgesFor(document->findingsAt(binding, values))};
+    appearance.blockCosts = blockCostsFor(*builder.source(), appearance);
+    return wholePicture(builder.build(open, scope), appearance);
 }
 
 } // namespace
@@ -48,7 +51,7 @@ int runExport(const Arguments& arguments) {
         finish(0);
     }
     startQt(true);
-    if (const std::string note = exportPicture(pictureOf(document, binding, arguments), arguments.output);
+    if (const std::string note = exportPicture(pictureOf({document, values}, binding, arguments), arguments.output);
         !note.empty())
         printProblem("note: " + note);
     finish(0);

@@ -52,27 +52,55 @@ void addPictureFlags(CLI::App& command, Arguments& arguments) {
         ->check(CLI::IsMember({"light", "dark"}));
 }
 
+void addCheckFlags(CLI::App& command, Arguments& arguments) {
+    static const std::vector<std::string> kSeverities{"note", "warning", "error"}; // as in Severity
+    std::vector<std::string> rules;
+    for (const auto& [rule, advice] : findingRules()) rules.emplace_back(rule);
+    command
+        .add_option("--require-dynamic", arguments.requiredDynamic,
+                    "Fail unless this symbol is really free; repeatable")
+        ->type_name("SYMBOL")
+        ->allow_extra_args(false);
+    command.add_option("--ignore", arguments.ignored, "Leave out the findings of this rule; repeatable")
+        ->type_name("RULE")
+        ->check(CLI::IsMember(rules).description(""))
+        ->allow_extra_args(false);
+    command
+        .add_option_function<std::string>(
+            "--fail-on",
+            [&arguments](const std::string& text) {
+                arguments.failOn = static_cast<Severity>(std::ranges::find(kSeverities, text) - kSeverities.begin());
+            },
+            "The least severity that gives exit status 1; error if not given")
+        ->check(CLI::IsMember(kSeverities));
+}
+
 int run(int count, char** values) {
     Arguments arguments;
     CLI::App program("Shapescope shows a model's graph, with the dtype and the shape of every tensor.", "shapescope");
     program.set_version_flag("--version", "shapescope " SHAPESCOPE_VERSION);
-    program.footer("Exit status: 0 if all went well; 2 for bad usage or unreadable input.");
+    program.footer("Exit status: 0 if all went well; 1 if check found an error; 2 for bad usage or unreadable input.");
     program.require_subcommand(0, 1);
     program.add_option("PATH", arguments.paths, "Models, or folders of models, to open in the window");
     program.add_flag("--example", arguments.example, "Open a bundled example");
     program.add_option("--screenshot", arguments.screenshot, "Save a picture of the window at 1600x1000, and exit")
         ->type_name("OUT.png");
     CLI::App* info = program.add_subcommand("info", "Print a model's inputs, outputs, symbols, operators and cost");
-    info->add_flag("--json", arguments.json, "Print JSON");
     CLI::App* exporter = program.add_subcommand("export", "Write a model's graph as JSON, SVG, PNG or PDF");
     exporter
         ->add_option("-o,--output", arguments.output,
                      "A name ending in .json, .svg, .png or .pdf; - writes JSON to standard output")
         ->required()
         ->type_name("OUT");
-    for (CLI::App* command : {info, exporter})
+    CLI::App* check = program.add_subcommand("check", "List what is wrong with a model, at the given sizes or at any");
+    addCheckFlags(*check, arguments);
+    CLI::App* why = program.add_subcommand("why", "Trace a dimension back to where it comes from");
+    for (CLI::App* command : {info, exporter, check, why})
         command->add_option("PATH", arguments.paths, "A model, or its folder")->required()->expected(1);
-    for (CLI::App* command : {&program, info, exporter}) {
+    why->add_option("VALUE", arguments.value, "A tensor, or the node that makes it")->required();
+    why->add_option("--axis", arguments.axis, "Only this axis; a negative one counts from the end")->type_name("N");
+    for (CLI::App* command : {info, check, why}) command->add_flag("--json", arguments.json, "Print JSON");
+    for (CLI::App* command : {&program, info, exporter, check, why}) {
         addSizeFlags(*command, arguments);
         addPictureFlags(*command, arguments);
     }
@@ -90,6 +118,8 @@ int run(int count, char** values) {
     try {
         if (info->parsed()) return runInfo(arguments);
         if (exporter->parsed()) return runExport(arguments);
+        if (check->parsed()) return runCheck(arguments);
+        if (why->parsed()) return runWhy(arguments);
         return program.count("--screenshot") > 0 ? runScreenshot(arguments) : runWindow(arguments);
     } catch (const std::bad_alloc&) {
         printProblem(subject + "there is not enough memory");

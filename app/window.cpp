@@ -31,7 +31,7 @@ bool hasDisplay() {
 } // namespace
 
 int runWindow(const Arguments& arguments) {
-    if (!hasDisplay()) throw Error("there is no display for the window; info, export and --screenshot need none");
+    if (!hasDisplay()) throw Error("there is no display for the window; the commands and --screenshot need none");
     startQt(false);
     QApplication::setWindowIcon(QIcon(":/icon.svg"));
     QSettings settings;

@@ -21,14 +21,24 @@ struct SameSize {
     }
 };
 
+} // namespace
+
+bool takesNoMemory(const TensorType& type) {
+    return type.isNumber || type.isOpaque() || type.isTuple();
+}
+
+bool isActivation(const Model& model, const Inference& inference, ValueId value) {
+    if (!value || model.values[value].constant || model.values[value].kind == ValueKind::Weight) return false;
+    return inference.types[value].isComplete() || !model.values[value].consumers.empty() ||
+           model.values[value].kind != ValueKind::Intermediate;
+}
+
 MaybeInt activationBytes(const TensorType& type, const Binding& binding) {
-    if (type.isNumber || type.isOpaque() || type.isTuple()) return 0;
+    if (takesNoMemory(type)) return 0;
     if (type.isTensor()) return binding.bytes(type);
     if (!type.sequence) return std::nullopt;
     return checkedMultiply(binding.bytes({type.dtype, type.shape}), binding(type.sequence->length.size));
 }
-
-} // namespace
 
 Int parameterCount(const Value& value, const TensorType& type) {
     const bool isIndex = type.dtype == DType::Int64 || type.dtype == DType::Int32 || type.dtype == DType::Bool;
@@ -54,8 +64,8 @@ CostModel::CostModel(const Model& model, const Inference& inference, GraphId ent
         const Int count = parameterCount(value, type);
         parameters_ = checkedAdd(parameters_, count).value_or(kMaxInt);
         weightBytes_ = checkedAdd(weightBytes_, bytesOf(type.dtype, count).value_or(0)).value_or(kMaxInt);
-        if (value.constant || value.kind == ValueKind::Weight || type.omitted || type.isNumber || type.isOpaque() ||
-            type.isTuple() || isDead[value.graph])
+        if (value.constant || value.kind == ValueKind::Weight || type.omitted || takesNoMemory(type) ||
+            isDead[value.graph])
             continue;
         tensorCount_ += 1;
         isAtUpperBounds_ = isAtUpperBounds_ || (type.isUpperBound && value.graph == entry);
@@ -72,19 +82,14 @@ void CostModel::planLifetimes(const Model& model, const Inference& inference, co
     IdVector<ValueId, std::uint32_t> typeIndex(model.values.size());
     IdVector<ValueId, Int> usesLeft(model.values.size(), -1); // -1 while it is not alive
     const auto release = [&](ValueId id) {
-        if (usesLeft[id] > 0 && --usesLeft[id] == 0) events_.push_back({typeIndex[id], false});
+        if (usesLeft[id] > 0 && --usesLeft[id] == 0) events_.push_back({typeIndex[id], Event::Kind::Death});
     };
     const auto allocate = [&](ValueId id) {
-        if (!id || model.values[id].constant || usesLeft[id] >= 0) return;
-        // A side result that nothing reads, and whose size only its kernel knows, is a workspace rather than an
-        // activation.
-        if (!inference.types[id].isComplete() && model.values[id].consumers.empty() &&
-            model.values[id].kind == ValueKind::Intermediate)
-            return;
+        if (!isActivation(model, inference, id) || usesLeft[id] >= 0) return;
         const auto [entry, isNew] = indices.try_emplace(&inference.types[id], distinctTypes_.size());
         if (isNew) distinctTypes_.push_back(entry->first);
         typeIndex[id] = entry->second;
-        events_.push_back({entry->second, true});
+        events_.push_back({entry->second, Event::Kind::Birth});
         usesLeft[id] = 1; // held by whoever makes it, until that is done
     };
     IdVector<ValueId, Int> uses(model.values.size(), 0);
@@ -101,6 +106,7 @@ void CostModel::planLifetimes(const Model& model, const Inference& inference, co
     for (const NodeId id : graph.order) {
         const Node& node = model.nodes[id];
         std::ranges::for_each(node.outputs, allocate);
+        events_.push_back({0, Event::Kind::Step});
         node.forEachOperand(release);
         std::ranges::for_each(node.outputs, handOver);
     }
@@ -112,7 +118,8 @@ MaybeInt CostModel::macs(const Binding& binding) const {
     return total;
 }
 
-MaybeInt CostModel::peakActivationBytes(const Binding& binding) const {
+template <typename AtStep>
+MaybeInt CostModel::replay(const Binding& binding, AtStep atStep) const {
     std::vector<Int> bytes;
     for (const TensorType* type : distinctTypes_) {
         const MaybeInt size = activationBytes(*type, binding);
@@ -122,12 +129,26 @@ MaybeInt CostModel::peakActivationBytes(const Binding& binding) const {
     Int alive = 0;
     Int peak = 0;
     for (const Event event : events_) {
-        const MaybeInt next = checkedAdd(alive, event.isBirth ? bytes[event.type] : -bytes[event.type]);
+        if (event.kind == Event::Kind::Step) {
+            atStep(alive);
+            continue;
+        }
+        const MaybeInt next =
+            checkedAdd(alive, event.kind == Event::Kind::Birth ? bytes[event.type] : -bytes[event.type]);
         if (!next) return std::nullopt;
         alive = *next;
         peak = std::max(peak, alive);
     }
     return peak;
+}
+
+MaybeInt CostModel::peakActivationBytes(const Binding& binding) const {
+    return replay(binding, [](Int) {});
+}
+
+std::vector<Int> CostModel::memoryProfile(const Binding& binding) const {
+    std::vector<Int> profile;
+    return replay(binding, [&](Int alive) { profile.push_back(alive); }) ? profile : std::vector<Int>();
 }
 
 } // namespace shapescope

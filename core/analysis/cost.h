@@ -7,6 +7,13 @@ namespace shapescope {
 /// The learnt numbers in a value: all of a weight, and those of a Constant that is more than an index or a scalar.
 Int parameterCount(const Value& value, const TensorType& type);
 
+/// A plain number, a tuple or an opaque object.
+bool takesNoMemory(const TensorType& type);
+/// Whether a run has to find room for it. A side result that nothing reads, and whose size only its kernel knows, is a
+/// workspace instead.
+bool isActivation(const Model& model, const Inference& inference, ValueId value);
+MaybeInt activationBytes(const TensorType& type, const Binding& binding);
+
 /// What a model costs. It groups equal expressions once, so that asking again at other sizes is quick.
 class CostModel {
 public:
@@ -21,6 +28,8 @@ public:
     MaybeInt macs(const Binding& binding) const;
     /// The most bytes of the main graph's inputs and results that are alive at once, in the file's order of nodes.
     MaybeInt peakActivationBytes(const Binding& binding) const;
+    /// The bytes that are alive at each step of the graph's order. Empty if any is unknown.
+    std::vector<Int> memoryProfile(const Binding& binding) const;
 
     /// Of the values that a run can compute or is given: how many there are, and how many lack a dtype or a size.
     Int tensorCount() const { return tensorCount_; }
@@ -29,9 +38,15 @@ public:
 private:
     void planLifetimes(const Model& model, const Inference& inference, const Graph& graph);
 
+    /// Calls `atStep` with the bytes alive while each node runs. Returns the peak.
+    template <typename AtStep>
+    MaybeInt replay(const Binding& binding, AtStep atStep) const;
+
     struct Event {
+        enum class Kind : std::uint8_t { Birth, Death, Step };
+
         std::uint32_t type;
-        bool isBirth;
+        Kind kind;
     };
 
     bool isAtUpperBounds_ = false;

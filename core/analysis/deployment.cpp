@@ -48,6 +48,7 @@ std::vector<Arena> arenasOf(const Model& model, const Inference& inference, Grap
     const std::size_t end = std::max<std::size_t>(steps.size(), 1) - 1;
     std::vector<Arena> arenas;
     for (const Int bytes : method.plan.arenas) arenas.push_back({std::ssize(arenas), bytes});
+    std::unordered_map<ValueId, std::pair<Int, std::size_t>> positions;
     for (const auto& [id, arena, offset] : method.plan.tensors) {
         const Value& value = model.values[id];
         const TensorType& type = inference.types[id];
@@ -57,7 +58,17 @@ std::vector<Arena> arenasOf(const Model& model, const Inference& inference, Grap
                              value.producer ? steps[value.producer] : 0};
         tensor.last = value.kind == ValueKind::Output || value.kind == ValueKind::Weight ? end : tensor.first;
         for (const NodeId user : value.consumers) tensor.last = std::max(tensor.last, steps[user]);
-        arenas[static_cast<std::size_t>(arena)].tensors.push_back(tensor);
+        // A view that is planned where its source is only keeps those bytes alive for longer.
+        std::vector<PlannedTensor>& tensors = arenas[static_cast<std::size_t>(arena)].tensors;
+        const Node* producer = value.producer ? &model.nodes[value.producer] : nullptr;
+        const bool isView = producer && producer->op.find("et_view") != std::string::npos && !producer->inputs.empty();
+        const auto source = isView ? positions.find(producer->inputs[0]) : positions.end();
+        const bool shares = source != positions.end() && source->second.first == arena &&
+                            tensors[source->second.second].offset == offset;
+        const std::size_t position = shares ? source->second.second : tensors.size();
+        if (!shares) tensors.push_back(tensor);
+        tensors[position].last = std::max(tensors[position].last, tensor.last);
+        positions[id] = {arena, position};
     }
     std::erase_if(arenas, [](const Arena& arena) { return arena.bytes <= 0; });
     for (Arena& arena : arenas) arena.mostInUse = mostBytesInUse(arena.tensors);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <utility>
 
 #include "core/base/text.h"
 #include "core/infer/dialect.h"
@@ -85,6 +86,43 @@ std::string plainText(const StyledText& text) {
     std::string whole;
     for (const Span& span : text) whole += span.text;
     return whole;
+}
+
+std::vector<std::pair<std::optional<std::size_t>, StyledText>> splitByAxis(const StyledText& text) {
+    std::vector<std::pair<std::optional<std::size_t>, StyledText>> runs;
+    int depth = 0;
+    std::size_t axis = 0;
+    for (const Span& span : text) {
+        bool continues = false;
+        for (const char letter : span.text) {
+            const bool isMark = span.style != Span::Style::Symbol;
+            depth -= isMark && (letter == ']' || letter == ')') ? 1 : 0;
+            const bool separates = isMark && depth == 1 && letter == ',';
+            const bool leads = letter == ' ' && (runs.empty() || !runs.back().first);
+            axis = depth == 0 ? 0 : axis + (separates ? 1 : 0);
+            const auto shown = depth > 0 && !separates && !leads ? std::optional(axis) : std::nullopt;
+            depth += isMark && (letter == '[' || letter == '(') ? 1 : 0;
+            if (runs.empty() || runs.back().first != shown) runs.emplace_back(shown, StyledText());
+            StyledText& run = runs.back().second;
+            if (!std::exchange(continues, true) || run.empty())
+                run.push_back({"", span.style, span.symbol, span.dtype});
+            run.back().text += letter;
+        }
+    }
+    return runs;
+}
+
+std::optional<std::size_t> axisAtColumn(const StyledText& text, std::size_t column) {
+    std::optional<std::size_t> last;
+    for (const auto& [axis, run] : splitByAxis(text)) {
+        const std::string letters = plainText(run);
+        last = axis ? axis : letters.starts_with(',') ? last : std::nullopt;
+        const std::size_t length = static_cast<std::size_t>(
+            std::ranges::count_if(letters, [](unsigned char byte) { return byte >> 6U != 2; }));
+        if (column < length) return last;
+        column -= length;
+    }
+    return std::nullopt;
 }
 
 StyledText styled(const std::vector<ExprPiece>& pieces) {

@@ -23,6 +23,11 @@ void append(StyledText& text, const StyledText& more);
 std::string plainText(const StyledText& text);
 StyledText styled(const std::vector<ExprPiece>& pieces);
 
+/// A type's text in runs, each with the axis that it shows, if it shows one.
+std::vector<std::pair<std::optional<std::size_t>, StyledText>> splitByAxis(const StyledText& text);
+/// The axis that this character of a type's text shows, or else the nearest one before it, within the brackets.
+std::optional<std::size_t> axisAtColumn(const StyledText& text, std::size_t column);
+
 /// Writes types for people. It remembers how each expression prints, so each thread needs its own.
 class TypeWriter {
 public:

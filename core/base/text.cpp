@@ -90,7 +90,7 @@ bool naturallyBefore(std::string_view a, std::string_view b) {
         return std::tuple(digits > 0 ? '0' : step[0], digits, step);
     };
     while (!a.empty() && !b.empty()) {
-        if (const auto order = takeStep(a) <=> takeStep(b); order != 0) return order < 0;
+        if (const auto order = takeStep(a) <=> takeStep(b); std::is_neq(order)) return std::is_lt(order);
     }
     return a.empty() && !b.empty();
 }

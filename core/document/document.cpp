@@ -41,6 +41,7 @@ Document::Document(std::filesystem::path file, std::shared_ptr<const Model> mode
         diagnostics_.insert(diagnostics_.end(), some->begin(), some->end());
     }
     std::ranges::stable_sort(diagnostics_, std::greater(), &Diagnostic::severity);
+    findings_ = std::async(std::launch::deferred, [this] { return findingsOf(*model_, inference_); });
 }
 
 void Document::refuseToOverwrite(const std::filesystem::path& output) const {

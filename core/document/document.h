@@ -5,6 +5,7 @@
 
 #include "core/analysis/cost.h"
 #include "core/document/sizing.h"
+#include "core/findings/findings.h"
 
 namespace shapescope {
 
@@ -24,6 +25,11 @@ public:
     const CostModel& cost(GraphId graph = Model::kMainGraph) const { return costs_.at(model_->entryOf(graph)).get(); }
     /// Those of the reader, of the graph's structure and of inference, worst first.
     const std::vector<Diagnostic>& diagnostics() const { return diagnostics_; }
+    /// Those that hold at any sizes. The first call works them out.
+    const Findings& findings() const { return findings_.get(); }
+    Findings findingsAt(const Binding& binding, const SymbolValues& chosen) const {
+        return shapescope::findingsAt(*model_, inference_, findings(), binding, chosen);
+    }
 
     /// Throws Error if `output` is one of the files that the model was read from.
     void refuseToOverwrite(const std::filesystem::path& output) const;
@@ -36,6 +42,7 @@ private:
     Inference inference_;
     std::map<GraphId, std::shared_future<CostModel>> costs_; ///< the main graph's is worked out while it is laid out
     std::vector<Diagnostic> diagnostics_;
+    std::shared_future<Findings> findings_;
 };
 
 /// A document, and the sizes that the user wants to see it at.

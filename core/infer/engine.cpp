@@ -373,6 +373,7 @@ void Engine::reportDeadBranch(GraphId body) {
 }
 
 void Engine::markRole(const Dim& dim, AxisRole role) {
+    if (role == AxisRole::Time) result_.timeAxes.emplace_back(ledger_.node(), dim.size);
     for (CauseId id = dim.from[0]; id && result_.causes[id].role == AxisRole::None;) {
         Cause& cause = result_.causes[id];
         cause.role = role;

@@ -78,8 +78,9 @@ struct Inference {
     std::unordered_map<CauseId, Expr> unsimplified;
     IdVector<GapId, Gap> gaps;
     std::vector<Diagnostic> diagnostics;
-    std::vector<GraphId> deadBranches; ///< bodies that cannot be taken
-    bool reshapesInputs = false;       ///< a what-if changed a size, so the file's other shapes no longer apply
+    std::vector<GraphId> deadBranches;             ///< bodies that cannot be taken
+    std::vector<std::pair<NodeId, Expr>> timeAxes; ///< the size that each recurrent node takes for time
+    bool reshapesInputs = false; ///< a what-if changed a size, so the file's other shapes no longer apply
 
     /// For pictures: `names`, but a word of another alphabet stays as the file has it.
     SymbolNames displayNames() const;

@@ -24,6 +24,7 @@ class Ledger {
 public:
     explicit Ledger(Inference& result) : result_(result), pool_(*result.pool) {}
 
+    NodeId node() const { return node_; }
     void setNode(NodeId node) { node_ = node; }
 
     /// Returns the plainer of the two.

@@ -22,9 +22,10 @@ std::string_view familyName(Family family);
 
 /// A rule sees its node either by the positions of its inputs, or as a call with named arguments.
 struct Rule {
-    constexpr Rule(void (*rule)(RuleContext&))
-        : onNode(rule) {}                                 // NOLINT(google-explicit-constructor): keeps rows short
-    constexpr Rule(void (*rule)(Call&)) : onCall(rule) {} // NOLINT(google-explicit-constructor)
+    // NOLINTBEGIN(google-explicit-constructor): keeps rows short
+    constexpr Rule(void (*rule)(RuleContext&)) : onNode(rule) {}
+    constexpr Rule(void (*rule)(Call&)) : onCall(rule) {}
+    // NOLINTEND(google-explicit-constructor)
 
     void (*onNode)(RuleContext&) = nullptr;
     void (*onCall)(Call&) = nullptr;

@@ -21,6 +21,7 @@ public:
         return unread_;
     }
     std::uint32_t field() const { return reader_.tag(); }
+    bool packed() const { return reader_.wire_type() == Wire::length_delimited; }
     const char* position() const { return reader_.data().data(); }
 
     std::string_view bytes() {
@@ -59,7 +60,6 @@ public:
 private:
     using Wire = protozero::pbf_wire_type;
 
-    bool packed() const { return reader_.wire_type() == Wire::length_delimited; }
     void expect(Wire type) {
         if (reader_.wire_type() != type) throw protozero::unknown_pbf_wire_type_exception();
         unread_ = false;

@@ -35,12 +35,17 @@ bool touches(const Segment& segment, Point point, double tolerance) {
     return point.x >= left - tolerance && point.x <= right + tolerance;
 }
 
-Hit hitOnCard(const Scene& scene, Member member, double fromTop) {
+Hit hitOnCard(const Scene& scene, Member member, Point point, double width) {
+    const double fromTop = point.y;
     const Card card = scene.source->cardWriter().card(member, nullptr);
     const double row =
         std::floor((fromTop - (member.block ? metrics::kClosedBlock - 4 : metrics::kHeader + 2)) / metrics::kRow);
     if (row < 0 || row >= static_cast<double>(card.rows.size())) return {member};
-    return {member, card.rows[static_cast<std::size_t>(row)].value, card.rows[static_cast<std::size_t>(row)].body};
+    return {member,
+            card.rows[static_cast<std::size_t>(row)].value,
+            card.rows[static_cast<std::size_t>(row)].body,
+            {},
+            {-point.x, -metrics::kRow / 2, width, metrics::kRow}};
 }
 
 Hit hitWithin(const Scene& scene, const Level& level, Point point, double tolerance) {
@@ -54,13 +59,16 @@ Hit hitWithin(const Scene& scene, const Level& level, Point point, double tolera
             if (!rect.contains(point)) continue;
             const Point local{point.x - rect.x, point.y - rect.y};
             if (level.inner[index]) return hitWithin(scene, *level.inner[index], local, tolerance);
-            hit = hitOnCard(scene, block.members[index], turned(local, scene.direction()).y);
+            hit = hitOnCard(scene, block.members[index], turned(local, scene.direction()),
+                            turned(rect, scene.direction()).width);
             hit.within = level.block;
             return hit;
         }
         for (const int net : band.labels) {
-            if (arrangement.labels[static_cast<std::size_t>(net)].contains(point))
-                hit.value = block.passages[static_cast<std::size_t>(net)].value;
+            const Rect& label = arrangement.labels[static_cast<std::size_t>(net)];
+            if (!label.contains(point)) continue;
+            hit.value = block.passages[static_cast<std::size_t>(net)].value;
+            hit.text = turned(label.moved({-point.x, -point.y}), scene.direction());
         }
         for (const Segment& segment : band.segments) {
             if (!hit.value && touches(segment, point, tolerance))

@@ -27,6 +27,7 @@ struct Hit {
     ValueId value = {};  ///< of a line, a label or a row
     GraphId body = {};   ///< of a row that leads into a graph
     BlockId within = {}; ///< the innermost open block around it
+    Rect text = {};      ///< of the label or the row, from the point
 
     bool operator==(const Hit&) const = default;
 };

@@ -151,7 +151,8 @@ class GraphModule(paddle.nn.Layer):
             QVERIFY2(type.isComplete(), declared.values[id].name.c_str());
             if (!stated.shape) continue;
             const auto agrees = [](const DeclaredDim& size, const Dim& dim) {
-                return size == DeclaredDim() || dim.is(std::get<Int>(size));
+                const auto* number = std::get_if<Int>(&size);
+                return !number || dim.is(*number);
             };
             QVERIFY2(
                 type.dtype == stated.dtype && std::ranges::equal(*stated.shape, type.shape.value_or(Shape()), agrees),

@@ -9,6 +9,7 @@
 #include "core/layout/navigation.h"
 #include "ui/canvas/minimap.h"
 #include "ui/canvas/tooltip.h"
+#include "ui/render/card_painter.h"
 
 namespace shapescope {
 namespace {
@@ -227,8 +228,11 @@ void Canvas::mouseMoveEvent(QMouseEvent* event) {
 }
 
 void Canvas::mouseReleaseEvent(QMouseEvent* event) {
-    if (pressedAt_ && !dragging_ && event->button() == Qt::LeftButton)
-        session_.select(selectionFor(hitAt(event->position())));
+    if (pressedAt_ && !dragging_ && event->button() == Qt::LeftButton) {
+        const Hit hit = hitAt(event->position());
+        const auto axis = axisAt(scene_, session_.binding(), hit);
+        axis ? session_.explain(hit.value, static_cast<Int>(*axis)) : session_.select(selectionFor(hit));
+    }
     if (dragging_) unsetCursor();
     pressedAt_.reset();
     dragging_ = false;

@@ -38,7 +38,15 @@ void Drawer::addPage(QWidget* page, const QString& title) {
 
 void Drawer::setAvailable(QWidget* page, bool available) {
     if (!available && openPage() == page) close();
-    tabs_->setTabVisible(pages_->indexOf(page), available);
+    // Setting it again would cancel the layout that an earlier change is waiting for.
+    if (tabs_->isTabVisible(pages_->indexOf(page)) != available) tabs_->setTabVisible(pages_->indexOf(page), available);
+}
+
+QWidget* Drawer::page(const QString& title) const {
+    for (int i = 0; i < tabs_->count(); ++i) {
+        if (tabs_->tabText(i) == title) return pages_->widget(i);
+    }
+    return nullptr;
 }
 
 QWidget* Drawer::openPage() const {

@@ -18,6 +18,8 @@ public:
     void setAvailable(QWidget* page, bool available);
     void open(QWidget* page);
     void toggle(QWidget* page);
+    /// Null if there is none with this title.
+    QWidget* page(const QString& title) const;
     /// Null while it is closed.
     QWidget* openPage() const;
 

@@ -7,6 +7,7 @@
 #include "core/document/summary.h"
 #include "core/formats/formats.h"
 #include "core/infer/signature.h"
+#include "ui/panels/sections.h"
 
 namespace shapescope {
 namespace {
@@ -83,7 +84,7 @@ void describeNode(Page& page, NodeId id) {
     const Model& model = session.model();
     const Inference& inference = session.inference();
     const Node& node = model.nodes[id];
-    const auto [op, macs] = inference.nodes[id];
+    const Operator* op = inference.nodes[id].op;
     const std::string url = referenceUrl(model.format, node);
     const std::string domain = node.domain.empty() && model.format == "onnx" ? "ai.onnx" : node.domain;
     page.heading("Node");
@@ -93,21 +94,14 @@ void describeNode(Page& page, NodeId id) {
                            : "<a href='" + html(url) + "' style='text-decoration:none'>" +
                                  colored("Reference", page.theme().accent) + "</a>");
     if (op) page.paragraph(page.muted(op->summary));
-    for (const Diagnostic& each : session.document().diagnostics()) {
-        if (each.node == id)
-            page.paragraph(colored(html(printable(each.message)),
-                                   each.severity == Severity::Error ? page.theme().error : page.theme().warning));
-    }
+    addFindings(page, id);
     if (const std::string_view source = lookUp(node.metadata, "source"); !source.empty())
         page.paragraph(page.mono(printable(shortened(source, 600))) + "<br>" +
                        page.muted(lookUp(node.metadata, "location")));
     page.row("name", page.mono(node.name));
     if (shortName(model.format, node) != node.op) page.row("operator", page.mono(node.op));
     if (node.scope) page.row("module", page.mono(model.scopePath(node.scope)));
-    if (macs != 0 && macs.known()) {
-        const MaybeInt count = session.binding()(macs);
-        page.row("multiply-adds", count ? page.mono(humanCount(*count)) : page.mono(page.types().size(macs)));
-    }
+    addCosts(page, std::array{id});
     for (const Constraint& each : inference.constraints) {
         if (each.node == id)
             page.row("needs", page.mono(styled(describePieces(each, session.names()))) + "<br>" +
@@ -120,7 +114,7 @@ void describeNode(Page& page, NodeId id) {
     const bool recurrent = op && op->family == Family::Recurrent;
     addOperands(
         page, "Inputs", node.inputs,
-        [&, op = op](std::size_t i) {
+        [&](std::size_t i) {
             return function && i < function->inputs.size() ? model.values[function->inputs[i]].name
                                                            : inputName(op, node, i);
         },
@@ -129,7 +123,7 @@ void describeNode(Page& page, NodeId id) {
         page, "Used by its bodies", node.captures, [](std::size_t) { return std::string(); }, false);
     addOperands(
         page, "Outputs", node.outputs,
-        [&, op = op](std::size_t i) {
+        [&](std::size_t i) {
             return function && i < function->outputs.size() ? model.values[function->outputs[i]].name
                                                             : outputName(op, node, i);
         },
@@ -218,7 +212,7 @@ void describeBlock(Page& page, BlockId id) {
     page.row("nodes", html(withThousands(block.nodeCount)));
     if (block.arithmeticCount > 0)
         page.row("folded", html(withThousands(block.arithmeticCount) + " of shape arithmetic"));
-    page.row("parameters", html(withThousands(block.parameters)));
+    addCosts(page, nodesIn(*page.session().scene().source, id));
     std::vector<ValueId> inputs = block.links;
     std::vector<ValueId> outputs;
     for (const Passage& passage : block.passages) {
@@ -252,6 +246,7 @@ void describeGraph(Page& page) {
     model.holdsOnlyWeights() ? page.row("tensors", html(withThousands(std::ssize(graph.values))))
                              : page.row("nodes", html(withThousands(std::ssize(graph.nodes))));
     if (isMain) page.row("parameters", html(withThousands(session.document().cost().parameters())));
+    addFormulas(page, graph.nodes);
     for (const auto& [domain, version] : graph.opsets) {
         if (!domain.empty()) page.row("imports", html(printable(fmt::format("{} {}", domain, version))));
     }
@@ -281,6 +276,7 @@ Inspector::Inspector(Session& session, QWidget* parent) : PageView(session, pare
     const auto refresh = [this, &session](bool fromTop) {
         Page page(session);
         const auto [node, value, block] = session.selection();
+        addWhy(page);
         node                              ? describeNode(page, node)
         : value                           ? describeValue(page, value)
         : block&& block != Outline::kRoot ? describeBlock(page, block)

@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "ui/panels/outline_panel.h"
+#include "ui/panels/sections.h"
 
 namespace shapescope {
 namespace {
@@ -16,20 +17,24 @@ Navigator::Navigator(Session& session, QWidget* parent)
     : QTabWidget(parent),
       session_(session),
       graphs_(new PageView(session, this)),
-      notices_(new PageView(session, this)),
+      findings_(new PageView(session, this)),
       search_(new SearchPanel(session, this)) {
     setObjectName("navigator");
-    notices_->setObjectName("notices");
+    findings_->setObjectName("findings");
     tabBar()->setDrawBase(false);
     tabBar()->setUsesScrollButtons(false);
     addTab(new OutlinePanel(session, this), "Outline");
     setTabVisible(addTab(graphs_, "Graphs"), false);
-    setTabVisible(addTab(notices_, "Notices"), false);
+    setTabVisible(addTab(findings_, "Findings"), false);
     setTabVisible(addTab(search_, "Results"), false);
     for (const auto signal : {&Session::documentChanged, &Session::appearanceChanged}) {
         connect(&session, signal, this, &Navigator::listGraphs);
-        connect(&session, signal, this, &Navigator::listNotices);
+        connect(&session, signal, this, &Navigator::listFindings);
     }
+    connect(&session, &Session::bindingChanged, this, &Navigator::listFindings);
+    connect(this, &QTabWidget::currentChanged, this, [this] {
+        if (session_.isLoaded() && currentWidget() == findings_) listFindings();
+    });
 }
 
 void Navigator::setQuery(const QString& query) {
@@ -58,20 +63,16 @@ void Navigator::listGraphs() {
     graphs_->present(page.finish());
 }
 
-void Navigator::listNotices() {
-    const std::vector<Diagnostic>& all = session_.document().diagnostics();
-    setTabVisible(indexOf(notices_), !all.empty());
-    setTabText(indexOf(notices_), "Notices " + qt(withThousands(std::ssize(all))));
-    Page page(session_);
-    for (const Diagnostic& each : all | std::views::take(kMostEntries)) {
-        const QString severity = colored("<b>" + html(severityName(each.severity)) + "</b>",
-                                         each.severity == Severity::Error ? page.theme().error : page.theme().warning);
-        page.paragraph(severity + "<br>" + html(printable(each.message)) +
-                       (each.node ? "<br>" + page.to(each.node) : QString()));
-    }
-    if (all.size() > kMostEntries) page.paragraph(page.muted("The exported JSON lists them all."));
-    notices_->present(page.finish());
+void Navigator::listFindings() {
+    const Int count = std::ssize(session_.findings());
+    setTabVisible(indexOf(findings_), count > 0);
+    if (const QString title = "Findings " + qt(withThousands(count)); tabText(indexOf(findings_)) != title)
+        setTabText(indexOf(findings_), title);
     hideIfEmpty();
+    if (currentWidget() != findings_) return;
+    Page page(session_);
+    addFindings(page);
+    findings_->present(page.finish());
 }
 
 void Navigator::hideIfEmpty() {

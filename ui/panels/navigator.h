@@ -7,7 +7,7 @@
 
 namespace shapescope {
 
-/// The left side of a tab: the outline, the model's graphs, its notices, and the results while there is a search.
+/// The left side of a tab: the outline, the model's graphs, its findings, and the results while there is a search.
 class Navigator : public QTabWidget {
     Q_OBJECT
 
@@ -16,16 +16,16 @@ public:
 
     SearchPanel& search() { return *search_; }
     void setQuery(const QString& query);
-    void showNotices() { setCurrentWidget(notices_); }
+    void showFindings() { setCurrentWidget(findings_); }
 
 private:
     void listGraphs();
-    void listNotices();
+    void listFindings();
     void hideIfEmpty();
 
     Session& session_;
     PageView* graphs_;
-    PageView* notices_;
+    PageView* findings_;
     SearchPanel* search_;
 };
 

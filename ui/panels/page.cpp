@@ -8,6 +8,11 @@
 #include "core/base/text.h"
 
 namespace shapescope {
+namespace {
+
+constexpr std::size_t kAxesPerValue = 1U << 16U; // a link holds one number
+
+} // namespace
 
 void Page::endRows() {
     if (std::exchange(inRows_, false)) markup_ += "</table>";
@@ -34,8 +39,12 @@ void Page::paragraph(const QString& markup) {
 }
 
 void Page::row(std::string_view name, const QString& markup) {
+    markedRow(muted(name), markup);
+}
+
+void Page::markedRow(const QString& name, const QString& markup) {
     if (!std::exchange(inRows_, true)) markup_ += "<table width='100%' cellspacing='0'>";
-    markup_ += "<tr><td width='36%' style='padding:3px 6px 3px 0'>" + muted(name) +
+    markup_ += "<tr><td width='36%' style='padding:3px 6px 3px 0'>" + name +
                "</td><td width='64%' style='padding:3px 0'>" + markup + "</td></tr>";
 }
 
@@ -73,15 +82,24 @@ QString Page::to(GraphId graph) const {
     return link("graph", graph.index(), colored(html(printable(session_.model().graphs[graph].name)), theme_.accent));
 }
 
+QString Page::withAxisLinks(const StyledText& text, ValueId value) const {
+    if (!session_.inference().types[value].isTensor() || session_.inference().types[value].isNumber)
+        return html(text, theme_);
+    QString markup;
+    for (const auto& [axis, part] : splitByAxis(text))
+        markup += axis ? link("axis", value.index() * kAxesPerValue + *axis, html(part, theme_)) : html(part, theme_);
+    return markup;
+}
+
 QString Page::typeOf(ValueId value) const {
     const TensorType& type = session_.inference().types[value];
-    QString markup = mono(types_.type(type));
+    QString markup = withAxisLinks(types_.type(type), value);
     const MaybeInt bytes = session_.binding().bytes(type);
     const StyledText sizes = types_.shape(type, &session_.binding());
     if (plainText(sizes) != plainText(types_.shape(type))) {
         StyledText line{{"= "}};
         append(line, sizes);
-        markup += "<br>" + html(line, theme_);
+        markup += "<br>" + withAxisLinks(line, value);
         if (bytes) markup += muted(" · " + humanBytes(*bytes));
     }
     return markup;
@@ -137,6 +155,8 @@ void PageView::follow(const QUrl& url) {
     if (kind == "value" && index < model.values.size()) session_.reveal({.value = ValueId(index)});
     if (kind == "graph" && index < model.graphs.size()) session_.enter(GraphId(index));
     if (kind == "symbol" && index < session_.names().size()) session_.toggleHighlight(SymbolId(index));
+    if (kind == "axis" && index / kAxesPerValue < model.values.size())
+        session_.explain(ValueId(index / kAxesPerValue), static_cast<Int>(index % kAxesPerValue));
     if (kind == "flow") session_.highlight(static_cast<Flow>(index));
     if (kind == "block" && index < session_.outline().blocks.size())
         session_.setOpen(BlockId(index), !session_.isOpen(BlockId(index)));

@@ -21,6 +21,7 @@ public:
     void title(std::string_view text, const QString& after = {}, const QString& atRight = {});
     void paragraph(const QString& markup);
     void row(std::string_view name, const QString& markup);
+    void markedRow(const QString& name, const QString& markup);
     /// Rows of a model's own text, which keeps its line breaks.
     void metadata(const Metadata& entries);
 
@@ -30,13 +31,14 @@ public:
     QString to(NodeId node) const;
     QString to(ValueId value) const;
     QString to(GraphId graph) const;
-    /// The type, and below it the sizes and the bytes where they are known.
+    /// The type, and below it the sizes and the bytes where they are known. Each axis is a link that asks why.
     QString typeOf(ValueId value) const;
 
     QString finish();
 
 private:
     void endRows();
+    QString withAxisLinks(const StyledText& text, ValueId value) const;
 
     const Session& session_;
     const Theme& theme_;

@@ -28,9 +28,16 @@ MaybeInt heatOf(const Document& document, const Appearance& appearance, NodeId n
     if (appearance.colorMode == ColorMode::Flops) return appearance.binding(document.inference().nodes[node].macs);
     MaybeInt bytes = 0;
     for (const ValueId output : document.model().nodes[node].outputs) {
-        if (output) bytes = checkedAdd(bytes, appearance.binding.bytes(document.inference().types[output]));
+        if (isActivation(document.model(), document.inference(), output))
+            bytes = checkedAdd(bytes, activationBytes(document.inference().types[output], appearance.binding));
     }
     return bytes;
+}
+
+QColor heatColor(const Appearance& appearance, MaybeInt amount) {
+    if (!amount) return appearance.theme->header(Family::Other);
+    return appearance.theme->heat(static_cast<std::size_t>(
+        std::ranges::count_if(heatSteps(appearance.colorMode), [&](Int step) { return *amount >= step; })));
 }
 
 } // namespace
@@ -50,14 +57,27 @@ Highlight::Highlight(Marks lit, const Model& model, const Outline& outline)
     }
 }
 
-std::vector<std::pair<NodeId, Severity>> badgesFor(const Document& document, const Binding& binding) {
+std::vector<std::pair<NodeId, Severity>> badgesFor(const Findings& findings) {
     constexpr std::size_t kMostBadges = 200;
     std::vector<std::pair<NodeId, Severity>> badges;
-    if (const Constraint* broken = binding.firstBroken()) badges.emplace_back(broken->node, Severity::Error);
-    for (const Diagnostic& each : document.diagnostics()) {
-        if (each.node && badges.size() < kMostBadges) badges.emplace_back(each.node, each.severity);
+    for (const Finding& finding : findings) {
+        for (const NodeId node : finding.nodes) {
+            if (finding.severity != Severity::Note && badges.size() < kMostBadges)
+                badges.emplace_back(node, finding.severity);
+        }
     }
     return badges;
+}
+
+std::shared_ptr<const IdVector<BlockId, Tally>> blockCostsFor(const SceneSource& source, const Appearance& appearance) {
+    if (appearance.colorMode != ColorMode::Memory && appearance.colorMode != ColorMode::Flops) return nullptr;
+    return std::make_shared<const IdVector<BlockId, Tally>>(tallyBlocks(source, appearance.binding));
+}
+
+QColor blockColor(const Appearance& appearance, BlockId block) {
+    if (!appearance.blockCosts) return {};
+    const Tally& tally = (*appearance.blockCosts)[block];
+    return heatColor(appearance, appearance.colorMode == ColorMode::Flops ? tally.macs : tally.activationBytes);
 }
 
 QColor headerColor(const Scene& scene, const Appearance& appearance, NodeId node) {
@@ -65,12 +85,7 @@ QColor headerColor(const Scene& scene, const Appearance& appearance, NodeId node
     const Theme& theme = *appearance.theme;
     if (appearance.colorMode == ColorMode::DType) return theme.header(firstResult(document, node).dtype);
     if (appearance.colorMode == ColorMode::Dynamism) return theme.header(firstResult(document, node).dynamism);
-    if (appearance.colorMode != ColorMode::Operator) {
-        const MaybeInt amount = heatOf(document, appearance, node);
-        if (!amount) return theme.header(Family::Other);
-        return theme.heat(static_cast<std::size_t>(
-            std::ranges::count_if(heatSteps(appearance.colorMode), [&](Int step) { return *amount >= step; })));
-    }
+    if (appearance.colorMode != ColorMode::Operator) return heatColor(appearance, heatOf(document, appearance, node));
     const Operator* op = document.inference().nodes[node].op;
     return theme.header(op ? op->family : document.model().nodes[node].function ? Family::Control : Family::Other);
 }

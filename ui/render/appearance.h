@@ -3,7 +3,7 @@
 #include <QRectF>
 
 #include "core/analysis/marks.h"
-#include "core/layout/scene.h"
+#include "core/layout/cost_tables.h"
 #include "ui/render/theme.h"
 
 namespace shapescope {
@@ -41,10 +41,15 @@ struct Appearance {
     Hit hovered = {};
     std::shared_ptr<const Highlight> highlight = {};
     std::vector<std::pair<NodeId, Severity>> badges = {};
+    std::shared_ptr<const IdVector<BlockId, Tally>> blockCosts = {}; ///< only while the colours are those of a cost
 };
 
 /// The nodes that have something wrong with them at these sizes.
-std::vector<std::pair<NodeId, Severity>> badgesFor(const Document& document, const Binding& binding);
+std::vector<std::pair<NodeId, Severity>> badgesFor(const Findings& findings);
+std::shared_ptr<const IdVector<BlockId, Tally>> blockCostsFor(const SceneSource& source, const Appearance& appearance);
+
+/// Invalid unless the colours are those of a cost.
+QColor blockColor(const Appearance& appearance, BlockId block);
 
 QColor headerColor(const Scene& scene, const Appearance& appearance, NodeId node);
 

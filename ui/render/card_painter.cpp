@@ -12,7 +12,44 @@ using namespace metrics;
 constexpr double kRadius = 6;
 constexpr std::size_t kWidestLabel = 400;
 
+std::vector<StyledText> labelLines(const CardWriter& writer, const Binding& binding, ValueId value, QSizeF room,
+                                   double letter) {
+    auto columns = static_cast<std::size_t>(room.width() / letter + 0.01);
+    std::vector<StyledText> lines = writer.label(value, &binding, columns);
+    // Long numbers and wide characters must not add a line that layout kept no room for.
+    while (columns < kWidestLabel && kLabelLine * static_cast<double>(lines.size()) > room.height()) {
+        columns += 4;
+        lines = writer.label(value, &binding, columns);
+    }
+    return lines;
+}
+
 } // namespace
+
+std::optional<std::size_t> axisAt(const Scene& scene, const Binding& binding, const Hit& hit) {
+    if (!hit.value || hit.text.width == 0) return std::nullopt;
+    const CardWriter writer = scene.source->cardWriter();
+    const TextWidth widthOf = textWidth();
+    const double letter = widthOf("0", Font::Mono);
+    const auto columnOf = [&](double x) { return x < 0 ? SIZE_MAX : static_cast<std::size_t>(x / letter); };
+    if (hit.member != Member()) {
+        const Card card = writer.card(hit.member, &binding);
+        const auto row = std::ranges::find(card.rows, hit.value, &Card::Row::value);
+        if (row == card.rows.end() || scene.source->document->inference().types[hit.value].contents)
+            return std::nullopt;
+        return axisAtColumn(
+            row->text, columnOf(widthOf(plainText(row->text), Font::Mono) + kPadding - hit.text.x - hit.text.width));
+    }
+    const std::vector<StyledText> lines = labelLines(writer, binding, hit.value, qt(hit.text).size(), letter);
+    const double line =
+        std::floor((-hit.text.y - hit.text.height / 2) / kLabelLine + static_cast<double>(lines.size()) / 2);
+    if (line < 0 || line >= static_cast<double>(lines.size())) return std::nullopt;
+    StyledText text;
+    for (const StyledText& earlier : lines | std::views::take(static_cast<Int>(line))) append(text, earlier);
+    const double before = widthOf(plainText(text), Font::Mono);
+    append(text, lines[static_cast<std::size_t>(line)]);
+    return axisAtColumn(text, columnOf(before - hit.text.x));
+}
 
 void CardPainter::box(const QRectF& rect, double radius, const QColor& fill, const QColor& edge) {
     // A pen of one device pixel takes Qt's fast path; a wider one is stroked as a shape.
@@ -98,7 +135,10 @@ void CardPainter::end(Member member, const QRectF& rect, bool isOutput) {
 void CardPainter::closedBlock(Member member, const QRectF& rect) {
     const Card card = writer_.card(member, &appearance_.binding);
     box(rect.adjusted(3, 3, 0, 0), kRadius, theme_.closedBlock, mixed(theme_.blockBorder, theme_.canvas, 0.35));
-    box(rect.adjusted(0, 0, -3, -3), kRadius, theme_.closedBlock, theme_.blockBorder);
+    const QColor heat = blockColor(appearance_, member.block);
+    box(rect.adjusted(0, 0, -3, -3), kRadius,
+        heat.isValid() ? mixed(theme_.closedBlock, heat, 0.3) : theme_.closedBlock,
+        heat.isValid() ? heat : theme_.blockBorder);
     const QPointF left = rect.topLeft() + QPointF(kPadding, 14);
     triangle(left + QPointF(3, 0), false, theme_.text);
     text_.draw(painter_, left + QPointF(kDisclosure, 0), card.title, Font::Title, theme_.text);
@@ -120,13 +160,8 @@ void CardPainter::blockHeader(const Block& block, const QRectF& rect, double bus
 }
 
 void CardPainter::label(ValueId value, const QRectF& rect) {
-    auto columns = static_cast<std::size_t>(rect.width() / text_.width("0", Font::Mono) + 0.01);
-    std::vector<StyledText> lines = writer_.label(value, &appearance_.binding, columns);
-    // Long numbers and wide characters must not add a line that layout kept no room for.
-    while (columns < kWidestLabel && kLabelLine * static_cast<double>(lines.size()) > rect.height()) {
-        columns += 4;
-        lines = writer_.label(value, &appearance_.binding, columns);
-    }
+    const std::vector<StyledText> lines =
+        labelLines(writer_, appearance_.binding, value, rect.size(), text_.width("0", Font::Mono));
     QPointF left(rect.left(), rect.center().y() - kLabelLine * (static_cast<double>(lines.size()) - 1) / 2);
     for (const StyledText& line : lines) {
         spans(line, left, rect.width(), false);

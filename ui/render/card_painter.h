@@ -5,6 +5,9 @@
 
 namespace shapescope {
 
+/// The axis whose size is written where a label or a row was hit.
+std::optional<std::size_t> axisAt(const Scene& scene, const Binding& binding, const Hit& hit);
+
 /// Draws single boxes and labels, in full detail, for a ScenePainter.
 class CardPainter {
 public:

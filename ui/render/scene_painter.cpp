@@ -153,7 +153,8 @@ private:
             return level(*inner, rect.origin());
         dimUnless(true);
         const Unit* unit = member.unit ? &outline_.folded.units[member.unit] : nullptr;
-        const QColor color = !unit        ? theme_.blockBorder
+        const QColor color = !unit
+                                 ? (appearance_.blockCosts ? blockColor(appearance_, member.block) : theme_.blockBorder)
                              : unit->node ? headerColor(scene_, appearance_, unit->node)
                                           : theme_.muted;
         if (detail_ < kTextZoom) {

@@ -83,8 +83,8 @@ void Session::adopt(const std::shared_ptr<const View>& view) {
                                     ? nullptr
                                     : std::make_shared<Highlight>(appearance_.highlight->marks, model(), outline());
     if (newDocument) highlightedSymbol_ = {};
-    appearance_.binding = Binding(inference(), plan_.saved.sizing.values);
-    appearance_.badges = badgesFor(document(), binding());
+    if (newDocument) why_.reset();
+    bind();
     if (newDocument || !std::ranges::equal(before->scene.source->names, names())) Q_EMIT documentChanged();
     const Arrival arrival = std::exchange(arrival_, {});
     appearance_.selected = {};
@@ -111,6 +111,11 @@ std::string Session::nameOf(const Selection& selection) const {
 }
 
 void Session::select(const Selection& selection) {
+    // Following the chain keeps it; picking anything else ends it.
+    const auto isPicked = [&](ValueId step) {
+        return step == selection.value || (selection.node && model().values[step].producer == selection.node);
+    };
+    if (why_ && std::ranges::none_of(why_->path, isPicked)) setMarks({});
     selection_ = selection;
     const Member member = memberFor(model(), outline(), selection);
     const bool isLineOrRow = selection.value && member.unit && outline().folded.units[member.unit].node;
@@ -132,7 +137,8 @@ void Session::reveal(const Selection& selection) {
     Q_EMIT revealed();
 }
 
-void Session::setMarks(std::optional<Marks> marks) {
+void Session::setMarks(std::optional<Marks> marks, std::optional<Why> why) {
+    why_ = std::move(why);
     appearance_.highlight = marks ? std::make_shared<Highlight>(std::move(*marks), model(), outline()) : nullptr;
     Q_EMIT appearanceChanged();
 }
@@ -141,6 +147,17 @@ void Session::highlight(Flow flow) {
     if (!selection_.node && !selection_.value) return;
     highlightedSymbol_ = {};
     setMarks(reachable(model(), selection_.node, selection_.value, flow));
+}
+
+void Session::explain(ValueId value, Int axis) {
+    const std::optional<Shape>& shape = inference().types[value].shape;
+    Why why = shape && axis < std::ssize(*shape) ? traceAxis(model(), inference(), value, axis) : Why();
+    if (!why.steps.empty()) {
+        highlightedSymbol_ = {};
+        Marks marks = marksOf(model(), why);
+        setMarks(std::move(marks), std::move(why));
+    }
+    select({.value = value});
 }
 
 void Session::toggleHighlight(SymbolId symbol) {
@@ -216,9 +233,15 @@ bool Session::goBack() {
     return true;
 }
 
+void Session::bind() {
+    appearance_.binding = Binding(inference(), chosenSizes());
+    findings_ = document().findingsAt(binding(), chosenSizes());
+    appearance_.badges = badgesFor(findings_);
+    appearance_.blockCosts = blockCostsFor(*scene().source, appearance_);
+}
+
 void Session::rebind() {
-    appearance_.binding = Binding(inference(), plan_.saved.sizing.values);
-    appearance_.badges = badgesFor(document(), binding());
+    bind();
     Q_EMIT bindingChanged();
 }
 
@@ -265,7 +288,10 @@ void Session::applyOptions() {
     plan_.options = options;
     appearance_.theme = &preferences_.theme();
     appearance_.colorMode = options.colorMode;
-    if (isLoaded()) Q_EMIT appearanceChanged();
+    if (isLoaded()) {
+        appearance_.blockCosts = blockCostsFor(*scene().source, appearance_);
+        Q_EMIT appearanceChanged();
+    }
     if (needsLayout) run();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/why.h"
 #include "ui/render/appearance.h"
 #include "ui/state/file_watcher.h"
 #include "ui/state/job.h"
@@ -52,6 +53,11 @@ public:
     bool isOpen(BlockId block) const { return view_->open[block]; }
     /// Whether the user gave the symbol its value.
     bool isChosen(SymbolId symbol) const { return plan_.saved.sizing.values.contains(inference().names[symbol]); }
+    const SymbolValues& chosenSizes() const { return plan_.saved.sizing.values; }
+    /// At the present sizes.
+    const Findings& findings() const { return findings_; }
+    /// Of the axis that the user has asked about.
+    const std::optional<Why>& why() const { return why_; }
     SymbolId highlightedSymbol() const { return highlightedSymbol_; }
     std::string nameOf(const Selection& selection) const;
 
@@ -59,6 +65,8 @@ public:
     /// Selects it, opens its graph and the blocks around it, and brings it into view.
     void reveal(const Selection& selection);
     void highlight(Flow flow);
+    /// Selects the value, and lights up where this axis of it comes from.
+    void explain(ValueId value, Int axis);
     /// Again for the same symbol turns it off.
     void toggleHighlight(SymbolId symbol);
     void clearMarks();
@@ -103,8 +111,9 @@ private:
     void carrySelectionOver(const View& before);
     void leaveFor(Spot spot);
     void applyOptions();
+    void bind();
     void rebind();
-    void setMarks(std::optional<Marks> marks);
+    void setMarks(std::optional<Marks> marks, std::optional<Why> why = {});
     void setOpenBlocks(const OpenBlocks& open, Arrival arrival = {});
 
     QString path_;
@@ -118,6 +127,8 @@ private:
     std::string nodeToSelect_;
     Selection selection_;
     SymbolId highlightedSymbol_;
+    Findings findings_;
+    std::optional<Why> why_;
     Appearance appearance_;
     FileWatcher watcher_;
     Job job_;

@@ -77,6 +77,7 @@ View prepareView(const ViewPlan& plan, const View* before, const Progress& progr
         plan.read || !before ? openDocument(plan.path, plan.request.sizes, plan.saved.sizing, progress)
         : plan.reinfer       ? reinfer(*before->document(), plan.request.sizes, plan.saved.sizing, progress)
                              : SizedDocument{before->document(), plan.saved.sizing.values};
+    const auto findings = std::async(std::launch::async, [&] { sized.document->findings(); }); // beside the layout
     View view{sized.values, builderFor(plan, sized.document, before, progress), {}, {}, {}};
     const Outline& outline = *view.builder->source()->outline;
     if (!plan.request.scope.empty()) view.scope = blockNamed(outline, plan.request.scope);

@@ -160,6 +160,15 @@ void Commands::makeViewMenu(QMenu& menu) {
     addToggle(
         menu, "&Dark theme", QKeySequence("Ctrl+Shift+D"), [](ViewOptions & o) -> auto& { return o.dark; });
     menu.addSeparator();
+    add(
+        menu, "Findin&gs", QKeySequence("Ctrl+1"), [](ModelTab& tab) { tab.navigator().showFindings(); },
+        [](const Session& session) { return !session.findings().empty(); });
+    int digit = 1;
+    for (const QString title : {"&Cost", "&Tables", "&Values"}) {
+        add(menu, title, QKeySequence("Ctrl+" + QString::number(++digit)),
+            [title](ModelTab& tab) { tab.drawer().toggle(tab.drawer().page(title.mid(1))); });
+    }
+    menu.addSeparator();
     menu.addAction("Next tab", QKeySequence("Ctrl+Tab"), this, [this] { window_.stepTab(1); });
     menu.addAction("Previous tab", QKeySequence("Ctrl+Shift+Tab"), this, [this] { window_.stepTab(-1); });
     add(menu, "&Reset this model's view", {}, [](ModelTab& tab) { tab.session().reset(); });

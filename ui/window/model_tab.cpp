@@ -8,9 +8,12 @@
 #include "core/base/text.h"
 #include "core/document/summary.h"
 #include "core/layout/navigation.h"
+#include "ui/panels/cost_panel.h"
 #include "ui/panels/dimensions_panel.h"
 #include "ui/panels/inspector.h"
 #include "ui/panels/memory_plan_panel.h"
+#include "ui/panels/tables_panel.h"
+#include "ui/panels/values_panel.h"
 #include "ui/panels/weights_panel.h"
 #include "ui/panels/what_if_dialog.h"
 #include "ui/window/banner.h"
@@ -69,23 +72,30 @@ ModelTab::ModelTab(const QString& path, const OpenRequest& request, Preferences&
         caveat->say(text, asks ? "Give their types…" : "");
         if (asks && isVisible()) askForTypes();
     });
-    connect(notice, &Banner::actionClicked, navigator_, &Navigator::showNotices);
+    connect(notice, &Banner::actionClicked, navigator_, &Navigator::showFindings);
     connect(&session_, &Session::documentChanged, this, [this, notice, details, said = QString()]() mutable {
         details->setEnabled(true);
-        const std::vector<Diagnostic>& all = session_.document().diagnostics();
-        const QString text = all.empty() ? QString() : qt(printable(shortened(all.front().message, 300)));
+        const Findings& all = session_.document().findings();
+        const bool isQuiet =
+            all.empty() || (all.front().severity == Severity::Note && session_.model().readerNotices.empty());
+        const QString text = isQuiet ? QString() : qt(printable(shortened(all.front().message, 300)));
         if (std::exchange(said, text) != text)
-            notice->say(text, all.size() > 1 ? qt(counted(std::ssize(all), "notice")) : QString());
+            notice->say(text, all.size() > 1 ? qt(counted(std::ssize(all), "finding")) : "Details");
     });
 }
 
 void ModelTab::addDrawerPages() {
+    auto* cost = new CostPanel(session_, nullptr);
     auto* plan = new MemoryPlanPanel(session_, nullptr);
+    drawer_->addPage(cost, "Cost");
+    drawer_->addPage(new TablesPanel(session_, nullptr), "Tables");
+    drawer_->addPage(new ValuesPanel(session_, nullptr), "Values");
     drawer_->addPage(plan, "Memory plan");
     drawer_->setAvailable(plan, false);
-    connect(&session_, &Session::documentChanged, this, [this, plan, isFirst = true]() mutable {
+    connect(&session_, &Session::documentChanged, this, [this, cost, plan, isFirst = true]() mutable {
         const auto hasPlan = [](const Graph& graph) { return !graph.plan.tensors.empty(); };
         drawer_->setAvailable(plan, std::ranges::any_of(session_.model().graphs, hasPlan));
+        drawer_->setAvailable(cost, !session_.model().holdsOnlyWeights());
         if (std::exchange(isFirst, false)) drawer_->open(plan);
     });
 }

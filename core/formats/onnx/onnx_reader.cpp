@@ -46,7 +46,7 @@ Attribute::Data emptyAttribute(Int kind) {
 class ModelReader {
 public:
     ModelReader(const InputFile& file, const Progress& progress)
-        : file_(file.bytes()), progress_(progress), tensors_(file.path()), position_(file_.data()) {}
+        : file_(file.bytes()), progress_(progress), tensors_(file.path(), file_.data()), position_(file_.data()) {}
 
     Model read() {
         try {

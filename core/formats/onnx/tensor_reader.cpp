@@ -80,6 +80,8 @@ NamedTensor TensorReader::tensor(std::string_view bytes) {
     StoredTensor tensor;
     ExternalData external;
     bool isExternal = false;
+    std::string_view data;
+    DataPlace::Encoding encoding = DataPlace::Encoding::Raw;
     for (Message message(bytes); message.next();) {
         switch (message.field()) {
             case tensor_field::Dims:
@@ -91,6 +93,16 @@ NamedTensor TensorReader::tensor(std::string_view bytes) {
                 break;
             case tensor_field::Name:
                 result.name = message.bytes();
+                break;
+            case tensor_field::Int32Data:
+            case tensor_field::Int64Data:
+            case tensor_field::UInt64Data:
+                encoding = DataPlace::Encoding::Varints;
+                [[fallthrough]];
+            case tensor_field::RawData:
+            case tensor_field::FloatData:
+            case tensor_field::DoubleData:
+                if (message.packed()) data = message.bytes();
                 break;
             case tensor_field::Doc:
                 addMetadata(result.metadata, "description", message.bytes());
@@ -118,6 +130,16 @@ NamedTensor TensorReader::tensor(std::string_view bytes) {
     const std::string externalBytes = isExternal ? readExternal(tensor, external) : std::string();
     if (isExternal) tensor.external = std::move(external);
     if (tensor.wantsElements()) tensor.elements = readElements(bytes, tensor, externalBytes);
+    // Elements that were read stand for their bytes exactly, unless they are floats that had to be widened.
+    const bool needsPlace = tensor.elements.index() == 0 || (isFloat(tensor.dtype) && infoOf(tensor.dtype).bits < 32);
+    if (needsPlace && tensor.external) {
+        if (const auto path = pathBeside(modelPath_, tensor.external->location))
+            tensor.place =
+                std::make_shared<DataPlace>(DataPlace{*path, {}, tensor.external->offset, tensor.external->length});
+    } else if (needsPlace && !data.empty()) {
+        tensor.place = std::make_shared<DataPlace>(
+            DataPlace{modelPath_, {}, data.data() - start_, std::ssize(data), {}, encoding});
+    }
     result.tensor = std::make_shared<StoredTensor>(std::move(tensor));
     return result;
 }

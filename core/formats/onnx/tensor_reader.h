@@ -17,7 +17,9 @@ struct NamedTensor {
 /// Reads ONNX's tensors and types, and keeps count of what is odd about them so that each oddity is noticed once.
 class TensorReader {
 public:
-    explicit TensorReader(std::filesystem::path modelPath) : modelPath_(std::move(modelPath)) {}
+    /// `start` is the first byte of the file, which all the messages are in.
+    TensorReader(std::filesystem::path modelPath, const char* start)
+        : modelPath_(std::move(modelPath)), start_(start) {}
 
     NamedTensor tensor(std::string_view bytes);
     NamedTensor sparseTensor(std::string_view bytes);
@@ -36,6 +38,7 @@ private:
     };
 
     std::filesystem::path modelPath_;
+    const char* start_;
     std::set<Int> unknownDTypes_;
     std::map<std::string, DataFile> dataFiles_;
 };

@@ -177,9 +177,13 @@ Item ScriptWriter::call(const Expression& expression) {
     const Item object = callee.kind == Syntax::Attribute ? evaluate(callee.items[0]) : Item();
     std::vector<Item> arguments;
     Keywords keywords;
-    for (const Expression& argument : given)
-        argument.kind == Syntax::Keyword ? keywords.push_back({argument.text, evaluate(argument.items[0])})
-                                         : arguments.push_back(evaluate(argument));
+    for (const Expression& argument : given) {
+        if (argument.kind == Syntax::Keyword) {
+            keywords.emplace_back(argument.text, evaluate(argument.items[0]));
+        } else {
+            arguments.push_back(evaluate(argument));
+        }
+    }
 
     if (object.kind == Item::Kind::Module || object.kind == Item::Kind::List) {
         const Definition method = archive_.find(object.object ? object.object->text : object.name).method(callee.text);

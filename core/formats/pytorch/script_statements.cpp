@@ -52,7 +52,8 @@ void ScriptWriter::spend(std::size_t steps) {
     // Calls and loops can make a small script stand for an astronomical graph.
     constexpr std::size_t kMostSteps = 20'000'000;
     constexpr std::size_t kMostNodes = 1'000'000;
-    if ((steps_ += steps) > kMostSteps || model_.nodes.size() > kMostNodes)
+    steps_ += steps;
+    if (steps_ > kMostSteps || model_.nodes.size() > kMostNodes)
         throw Error("written out, its code would have more than a million nodes or 20 million steps");
     progress_.throwIfCancelled();
 }

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
+#include <utility>
 
 #include "core/infer/call.h"
 #include "core/infer/rules/aten/tables.h"

@@ -83,10 +83,10 @@ void unpool(Call& call) {
 }
 
 void interpolate(Call& call) {
-    constexpr std::string_view kSize = "size|output_size";
+    constexpr std::string_view kTarget = "size|output_size";
     Shape shape = call.shape(3, 5);
     const std::size_t rank = shape.size() - 2;
-    if (call.has(kSize)) return call.give(chain(part(shape, 0, 2), call.perAxis(kSize, rank, {})));
+    if (call.has(kTarget)) return call.give(chain(part(shape, 0, 2), call.perAxis(kTarget, rank, {})));
     const Contents scales = call.elements(call.argument("scale_factor|scale_factors"));
     if (scales.size() != 1 && scales.size() != rank) throw CannotRun{"it has not one scale for each spatial axis"};
     for (std::size_t i = 0; i < rank; ++i)

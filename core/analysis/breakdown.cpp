@@ -1,0 +1,99 @@
+#include "core/analysis/breakdown.h"
+
+#include "core/analysis/cost.h"
+#include "core/base/text.h"
+#include "core/symbolic/parse.h"
+#include "core/symbolic/pool.h"
+
+namespace shapescope {
+namespace {
+
+/// Adds up in a pool of its own, because an Inference's pool is shared between threads and must not grow.
+class Summer {
+public:
+    Summer(const Inference& inference, const SymbolNames& names) : inference_(inference), names_(names) {
+        for (const Symbol& symbol : inference.symbols) pool_.addSymbol(symbol.declaredRange);
+        for (const SymbolId id : names.ids()) numbered_.add("s" + std::to_string(id.index()));
+    }
+
+    Expr own(Expr expr) {
+        if (!expr.isSymbolic()) return expr;
+        const auto [entry, isNew] = copies_.try_emplace(expr);
+        const auto lookUp = [&](std::string_view name) {
+            return pool_.symbol(SymbolId(static_cast<std::size_t>(parseInt(name.substr(1)).value_or(0))));
+        };
+        if (isNew) entry->second = parseExpr(print(expr, numbered_), lookUp).value_or(Expr());
+        return entry->second;
+    }
+
+    Expr bytes(ValueId value) {
+        const TensorType& type = inference_.types[value];
+        if (takesNoMemory(type)) return 0;
+        if (!type.shape || !type.isTensor() || infoOf(type.dtype).bits == 0) return {};
+        Expr bits = infoOf(type.dtype).bits;
+        for (const Dim& dim : *type.shape) bits = bits * own(dim.size);
+        return ceilDiv(bits, 8);
+    }
+
+    std::vector<ExprPiece> pieces(const std::unordered_map<Expr, Int>& terms) const {
+        Expr total = 0;
+        for (const auto& [term, count] : terms) total = total + term * count;
+        return total.isSymbolic() ? printPieces(total, names_) : std::vector<ExprPiece>();
+    }
+
+private:
+    const Inference& inference_;
+    const SymbolNames& names_;
+    SymbolNames numbered_;
+    ExprPool pool_;
+    std::unordered_map<Expr, Expr> copies_;
+};
+
+/// A node that only states a weight, as Paddle's parameters do, hands it on to its first user.
+bool isFirstUser(const Model& model, const Value& weight, NodeId node) {
+    return !weight.consumers.empty() && weight.consumers.front() == node &&
+           (!weight.producer || model.nodes[weight.producer].inputs.empty());
+}
+
+} // namespace
+
+void Tally::add(const Tally& other) {
+    nodes += other.nodes;
+    parameters = checkedAdd(parameters, other.parameters).value_or(kMaxInt);
+    weightBytes = checkedAdd(weightBytes, other.weightBytes).value_or(kMaxInt);
+    macs = checkedAdd(macs, other.macs);
+    activationBytes = checkedAdd(activationBytes, other.activationBytes);
+}
+
+Tally tallyOf(const Model& model, const Inference& inference, const Binding& binding, NodeId node) {
+    Tally tally{.nodes = 1, .macs = binding(inference.nodes[node].macs)};
+    std::vector<ValueId> weights;
+    model.nodes[node].forEachOperand([&](ValueId operand) {
+        const Int count = parameterCount(model.values[operand], inference.types[operand]);
+        if (count == 0 || !isFirstUser(model, model.values[operand], node) || std::ranges::count(weights, operand) > 0)
+            return;
+        weights.push_back(operand);
+        tally.add({.parameters = count, .weightBytes = bytesOf(inference.types[operand].dtype, count).value_or(0)});
+    });
+    for (const ValueId output : model.nodes[node].outputs) {
+        if (isActivation(model, inference, output))
+            tally.add({.activationBytes = activationBytes(inference.types[output], binding)});
+    }
+    return tally;
+}
+
+Formulas formulasOf(const Model& model, const Inference& inference, const SymbolNames& names,
+                    std::span<const NodeId> nodes) {
+    Summer summer(inference, names);
+    std::unordered_map<Expr, Int> macs;
+    std::unordered_map<Expr, Int> bytes;
+    for (const NodeId node : nodes) {
+        macs[summer.own(inference.nodes[node].macs)] += 1;
+        for (const ValueId output : model.nodes[node].outputs) {
+            if (isActivation(model, inference, output)) bytes[summer.bytes(output)] += 1;
+        }
+    }
+    return {summer.pieces(macs), summer.pieces(bytes)};
+}
+
+} // namespace shapescope

@@ -1,0 +1,200 @@
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "core/analysis/cost.h"
+#include "core/findings/rules.h"
+#include "core/infer/operator.h"
+
+namespace shapescope::findings {
+namespace {
+
+bool isHalf(DType dtype) {
+    return dtype == DType::Float16 || dtype == DType::BFloat16;
+}
+
+bool multiplies(const Operator& op) {
+    return op.family == Family::Matrix || op.family == Family::Convolution || op.family == Family::Attention ||
+           op.family == Family::Recurrent;
+}
+
+/// The same fault at many nodes, as one finding.
+struct Occurrences {
+    std::string first;
+    std::vector<NodeId> nodes;
+
+    template <typename Describe>
+    void add(NodeId node, Describe describe) {
+        if (nodes.empty()) first = describe();
+        nodes.push_back(node);
+    }
+
+    void report(Findings& found, Severity severity, std::string rule) const {
+        if (nodes.empty()) return;
+        found.push_back(
+            {severity,
+             std::move(rule),
+             first + andOthers(nodes.size()) + ".",
+             {},
+             {nodes.begin(), nodes.begin() + std::min<std::ptrdiff_t>(std::ssize(nodes), Finding::kMostNodes)}});
+    }
+};
+
+class DTypeRules {
+public:
+    DTypeRules(const Model& model, const Inference& inference)
+        : model_(model), inference_(inference), dialect_(dialectOf(model.format).name) {
+        std::map<DType, Int> weights;
+        for (const ValueId id : model.values.ids()) {
+            const TensorType& type = inference.types[id];
+            if (isFloat(type.dtype))
+                weights[type.dtype] += std::min<Int>(parameterCount(model.values[id], type), Int{1} << 40) +
+                                       (model.isEntryInput(id) ? 1 : 0);
+        }
+        const auto most = std::ranges::max_element(weights, {}, &std::pair<const DType, Int>::second);
+        usual_ = most == weights.end() || most->second == 0 ? DType::Unknown : most->first;
+    }
+
+    void run(Findings& found) {
+        for (const NodeId id : model_.nodes.ids()) {
+            const Operator* op = inference_.nodes[id].op;
+            const Node& node = model_.nodes[id];
+            if (!op || node.outputs.empty() || !node.outputs[0]) continue;
+            checkOperands(id, *op);
+            checkPrecision(id, *op);
+            if (op->family == Family::Conversion) checkRoundTrip(id);
+        }
+        refused_.report(found, dialect_ == "onnx" ? Severity::Error : Severity::Warning, "mixed-dtypes");
+        if (refused_.nodes.empty()) promoted_.report(found, Severity::Note, "mixed-dtypes");
+        costlyIslands_.report(found, Severity::Warning, "float32-island");
+        if (costlyIslands_.nodes.empty()) islands_.report(found, Severity::Note, "float32-island");
+        doubles_.report(found, Severity::Warning, "float64");
+        roundTrips_.report(found, Severity::Warning, "cast-round-trip");
+    }
+
+private:
+    /// Unknown for a plain number, and for what is no tensor.
+    DType dtypeOf(ValueId value) const {
+        return value && !takesNoMemory(inference_.types[value]) && inference_.types[value].isTensor()
+                   ? inference_.types[value].dtype
+                   : DType::Unknown;
+    }
+
+    /// The range of inputs that ONNX demands one dtype of.
+    static std::pair<std::size_t, std::size_t> alikeInOnnx(const Node& node) {
+        static const std::set<std::string_view> kAll{"Add",
+                                                     "Sub",
+                                                     "Mul",
+                                                     "Div",
+                                                     "Mod",
+                                                     "Max",
+                                                     "Min",
+                                                     "Sum",
+                                                     "Mean",
+                                                     "MatMul",
+                                                     "Gemm",
+                                                     "Conv",
+                                                     "ConvTranspose",
+                                                     "Concat",
+                                                     "Einsum",
+                                                     "Equal",
+                                                     "Less",
+                                                     "LessOrEqual",
+                                                     "Greater",
+                                                     "GreaterOrEqual",
+                                                     "PRelu",
+                                                     "Clip",
+                                                     "Range",
+                                                     "InstanceNormalization",
+                                                     "LayerNormalization"};
+        if (!node.domain.empty()) return {};
+        return node.op == "Where"
+                   ? std::pair<std::size_t, std::size_t>(1, 3)
+                   : std::pair<std::size_t, std::size_t>(0, kAll.contains(node.op) ? node.inputs.size() : 0);
+    }
+
+    void checkOperands(NodeId id, const Operator& op) {
+        const Node& node = model_.nodes[id];
+        const bool isOnnx = dialect_ == "onnx";
+        const auto [begin, end] =
+            isOnnx ? alikeInOnnx(node)
+                   : std::pair<std::size_t, std::size_t>(0, multiplies(op) || op.family == Family::Arithmetic ? 2 : 0);
+        DType first = DType::Unknown;
+        for (std::size_t i = begin; i < std::min(end, node.inputs.size()); ++i) {
+            const DType dtype = dtypeOf(node.inputs[i]);
+            // PyTorch promotes integers and single numbers without widening anything.
+            if (dtype == DType::Unknown ||
+                (!isOnnx && (!isFloat(dtype) || inference_.types[node.inputs[i]].smallCount() == 1)))
+                continue;
+            if (first == DType::Unknown) first = dtype;
+            if (dtype == first) continue;
+            (isOnnx || multiplies(op) ? refused_ : promoted_).add(id, [&] {
+                return fmt::format("The {} {} mixes {} and {}", shortName(model_.format, node), node.name,
+                                   infoOf(first).name, infoOf(dtype).name);
+            });
+            return;
+        }
+    }
+
+    void checkPrecision(NodeId id, const Operator& op) {
+        const Node& node = model_.nodes[id];
+        const DType result = dtypeOf(node.outputs[0]);
+        if (!inference_.types[node.outputs[0]].fromData) return;
+        const auto comesAs = [&](DType dtype) {
+            return std::ranges::any_of(node.inputs, [&](ValueId input) {
+                return dtypeOf(input) == dtype && inference_.types[input].fromData && model_.values[input].producer;
+            });
+        };
+        // An island counts once, where it begins.
+        if (result == DType::Float64 && usual_ != DType::Float64 && !comesAs(DType::Float64))
+            doubles_.add(id, [&] {
+                return fmt::format("{} gives float64, which is slow or missing on most accelerators", node.name);
+            });
+        if (result != DType::Float32 || !isHalf(usual_)) return;
+        if (multiplies(op))
+            costlyIslands_.add(id, [&] {
+                return fmt::format("The model is {}, but the {} {} computes in float32", infoOf(usual_).name,
+                                   shortName(model_.format, node), node.name);
+            });
+        if (comesAs(usual_) && !comesAs(DType::Float32) && !model_.values[node.outputs[0]].consumers.empty())
+            islands_.add(id, [&] {
+                return fmt::format("The model is {}, but goes on in float32 from {}", infoOf(usual_).name, node.name);
+            });
+    }
+
+    void checkRoundTrip(NodeId id) {
+        const Node& back = model_.nodes[id];
+        const ValueId middle = back.inputs.empty() ? ValueId() : back.inputs[0];
+        const NodeId there = middle ? model_.values[middle].producer : NodeId();
+        const Operator* op = there ? inference_.nodes[there].op : nullptr;
+        if (!op || op->family != Family::Conversion || model_.nodes[there].inputs.empty() ||
+            !inference_.types[middle].fromData)
+            return;
+        const DType start = dtypeOf(model_.nodes[there].inputs[0]);
+        if (!isFloat(start) || infoOf(dtypeOf(middle)).bits < 16 || !isFloat(dtypeOf(middle)) ||
+            dtypeOf(middle) == start || dtypeOf(back.outputs[0]) != start)
+            return;
+        roundTrips_.add(there, [&] {
+            return fmt::format("{} casts {} to {}, and {} casts it straight back", model_.nodes[there].name,
+                               infoOf(start).name, infoOf(dtypeOf(middle)).name, back.name);
+        });
+    }
+
+    const Model& model_;
+    const Inference& inference_;
+    std::string_view dialect_;
+    DType usual_ = DType::Unknown;
+    Occurrences refused_;
+    Occurrences promoted_;
+    Occurrences islands_;
+    Occurrences costlyIslands_;
+    Occurrences doubles_;
+    Occurrences roundTrips_;
+};
+
+} // namespace
+
+void addAboutDTypes(const Model& model, const Inference& inference, Findings& found) {
+    DTypeRules(model, inference).run(found);
+}
+
+} // namespace shapescope::findings

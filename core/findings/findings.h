@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/analysis/binding.h"
+
+namespace shapescope {
+
+/// Something about a model that its user would want to change or to know. One cause gives one finding.
+struct Finding {
+    static constexpr std::size_t kMostNodes = 5;
+
+    Severity severity = Severity::Warning;
+    std::string rule;
+    std::string message;
+    std::string advice = {};
+    std::vector<NodeId> nodes = {}; ///< for an error, the first is where the model stops
+    std::vector<ValueId> values = {};
+    SymbolId symbol = {};
+};
+
+using Findings = std::vector<Finding>;
+
+/// Those that hold whatever the sizes are.
+Findings findingsOf(const Model& model, const Inference& inference);
+
+/// `general`, and what else is wrong at the binding's sizes; worst first. Sizes that are only the file's own examples
+/// give warnings: an error means that the model cannot run at the sizes that the user `chose`.
+Findings findingsAt(const Model& model, const Inference& inference, const Findings& general, const Binding& binding,
+                    const SymbolValues& chosen);
+
+/// An error unless the model has this symbol and can run at many of its values.
+std::optional<Finding> requireDynamic(const Inference& inference, const Findings& general, std::string_view name);
+
+/// Every rule's name, with what to do about it.
+std::span<const std::pair<std::string_view, std::string_view>> findingRules();
+
+/// "model.py:12: y = x.view(2, -1)", if the file says which line of Python made the node; else empty.
+std::string sourceLineOf(const Node& node);
+
+} // namespace shapescope

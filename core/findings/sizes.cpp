@@ -1,0 +1,274 @@
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "core/analysis/why.h"
+#include "core/base/text.h"
+#include "core/findings/feasible.h"
+#include "core/findings/rules.h"
+#include "core/infer/dialect.h"
+
+// What a graph's constraints do to its symbols: freeze them, or only limit them.
+
+namespace shapescope::findings {
+namespace {
+
+using SizeValues = IdVector<SymbolId, MaybeInt>;
+
+constexpr std::size_t kFewValues = 3;
+
+/// Where a number came into the graph.
+struct Culprit {
+    NodeId node = {};
+    MaybeInt constant = {};
+    ValueId weight = {};
+    NodeId stater = {}; ///< the node that only states the constant, if there is one
+};
+
+/// "30 or 31", or "224 to 239" where a stride rounds them all to one size. Empty if there is a real choice.
+std::string fewSizesText(const std::vector<Int>& values) {
+    constexpr Int kLongestStride = 64;
+    if (values.size() <= kFewValues) return fmt::format("{}", fmt::join(values, " or "));
+    std::vector<std::string> runs;
+    for (auto first = values.begin(); first != values.end();) {
+        const auto last = std::min(std::adjacent_find(first, values.end(), [](Int a, Int b) { return b != a + 1; }),
+                                   values.end() - 1);
+        if (*last - *first >= std::min(*first, kLongestStride) || runs.size() == 2) return {};
+        runs.push_back(first == last ? std::to_string(*first) : fmt::format("{} to {}", *first, *last));
+        first = last + 1;
+    }
+    return joined(runs, ", or ");
+}
+
+class SizeRules {
+public:
+    SizeRules(const Model& model, const Inference& inference, Findings& found)
+        : model_(model),
+          inference_(inference),
+          found_(found),
+          feasible_(feasibleValues(inference, SizeValues(inference.symbols.size()))) {
+        for (const Constraint& constraint : inference.constraints) {
+            for (const SymbolId id : symbolsIn(constraint)) bySymbol_[id].push_back(&constraint);
+        }
+    }
+
+    void run() {
+        if (const Constraint* impossible = feasible_.impossible) {
+            found_.push_back(
+                {Severity::Error,
+                 "cannot-run",
+                 fmt::format("{} cannot run at any sizes: it needs {}, which the nodes before it rule out.",
+                             model_.nodes[impossible->node].name, describe(*impossible, inference_.names)),
+                 {},
+                 {impossible->node}});
+            return;
+        }
+        for (const auto& [id, constraints] : bySymbol_) {
+            const Interval declared = inference_.symbols[id].declaredRange;
+            if (inference_.symbols[id].kind != Symbol::Kind::Free || declared.min == declared.max) continue;
+            onlyValue(id) ? addFrozen(id, constraints) : addRequirement(id, constraints);
+        }
+        addRelations();
+    }
+
+private:
+    MaybeInt onlyValue(SymbolId id) const {
+        const Interval range = inference_.symbols[id].range;
+        const auto found = feasible_.values.find(id);
+        return found != feasible_.values.end() && found->second.size() == 1 ? MaybeInt(found->second[0])
+               : range.min == range.max                                     ? MaybeInt(range.min)
+                                                                            : std::nullopt;
+    }
+
+    /// The constraint at which a run stops if only this symbol changes.
+    const Constraint* firstToBreak(SymbolId id, Int value, const std::vector<const Constraint*>& constraints) const {
+        SizeValues values(inference_.symbols.size());
+        for (const SymbolId other : values.ids())
+            values[other] = onlyValue(other) ? onlyValue(other) : inference_.symbols[other].example;
+        for (const MaybeInt other : {checkedAdd(value, 1), checkedMultiply(value, 2), MaybeInt(value - 1)}) {
+            values[id] = other;
+            const auto broken =
+                std::ranges::find_if(constraints, [&](const Constraint* each) { return isBroken(*each, values); });
+            if (broken != constraints.end()) return *broken;
+        }
+        return constraints.back();
+    }
+
+    /// Whether the node gave this axis a number of its own, rather than one of an operand's axes.
+    Culprit numberSetAt(NodeId node, const Dim& axis) const {
+        if (!axis.constant() || !axis.from[0]) return {};
+        const Cause& cause = inference_.causes[axis.from[0]];
+        if (!cause.from[0]) return cause.reason == Reason::Constant ? Culprit{node, axis.constant()} : Culprit();
+        if (!inference_.causes[cause.from[0]].isElement) return {};
+        const Why why = traceDim(inference_, axis);
+        const WhyStep& origin = why.steps.back();
+        return origin.isElement ? Culprit{node, axis.constant(), {}, model_.values[origin.value].producer} : Culprit();
+    }
+
+    /// Of the numbers that reach the constraint, the likeliest to be the example's size left behind by tracing.
+    Culprit culpritOf(const Constraint& constraint, Int value) const {
+        std::vector<Culprit> suspects;
+        const auto suspect = [&](NodeId node) {
+            for (const ValueId output : node ? model_.nodes[node].outputs : std::vector<ValueId>()) {
+                if (!output || model_.values[output].constant || inference_.types[output].contents) continue;
+                for (const Dim& axis : inference_.types[output].shape.value_or(Shape())) {
+                    if (const Culprit found = numberSetAt(node, axis); found.node) suspects.push_back(found);
+                }
+            }
+        };
+        suspect(constraint.node);
+        std::vector<Culprit> weights;
+        for (const Dim* side : {&constraint.a, &constraint.b}) {
+            for (const WhyStep& step : traceDim(inference_, *side).steps) {
+                const Value& holder = model_.values[step.value];
+                if (step.carriers == 0 && !step.isElement) suspect(holder.producer);
+                const bool isStated = step.isOrigin && step.size.isConstant() && holder.kind != ValueKind::Input;
+                if (isStated && !step.isElement)
+                    weights.push_back({holder.consumers.empty() ? constraint.node : holder.consumers.front(),
+                                       step.size.constant(), step.value, holder.producer});
+            }
+        }
+        suspects.insert(suspects.end(), weights.begin(), weights.end());
+        const auto same = std::ranges::find(suspects, MaybeInt(value), &Culprit::constant);
+        return same != suspects.end()
+                   ? *same
+                   : Culprit{suspects.empty() || suspects[0].weight ? constraint.node : suspects[0].node};
+    }
+
+    void addFrozen(SymbolId id, const std::vector<const Constraint*>& constraints) {
+        const Int value = onlyValue(id).value_or(0);
+        const Constraint& constraint = *firstToBreak(id, value, constraints);
+        const Culprit culprit = culpritOf(constraint, value);
+        const Node& node = model_.nodes[culprit.node];
+        const std::string& name = inference_.names[id];
+        const std::string who = fmt::format("the {} {}", shortName(model_.format, node), node.name);
+        const bool isWeight = culprit.weight && model_.values[culprit.weight].constant;
+        std::string message =
+            isWeight ? fmt::format("{} is declared dynamic, but the size {} of {}, which {} uses, fixes it.", name,
+                                   value, model_.values[culprit.weight].label(), who)
+            : culprit.constant
+                ? fmt::format("{} is declared dynamic, but the constant {} of {} fixes it.", name, value, who)
+                : fmt::format("{} is declared dynamic, but {} fixes it at {}.", name, who, value);
+        if (constraint.node != culprit.node)
+            message += fmt::format(" At any other size the model stops at {}.", model_.nodes[constraint.node].name);
+        Finding finding{Severity::Warning, "frozen-dim", std::move(message), {}, {culprit.node}, {}, id};
+        if (isWeight)
+            finding.advice = "Slice or interpolate that tensor to the input's size, or declare the axis fixed.";
+        for (const NodeId other : {constraint.node, culprit.stater}) {
+            if (other && std::ranges::count(finding.nodes, other) == 0) finding.nodes.push_back(other);
+        }
+        found_.push_back(std::move(finding));
+    }
+
+    /// "a multiple of 4", or more generally which remainders work, if the constraints repeat with a short period.
+    std::string periodText(SymbolId id, const std::vector<const Constraint*>& own) const {
+        constexpr Int kLongestPeriod = 128;
+        const Interval range = inference_.symbols[id].range;
+        const Int start = (std::min(range.min, Int{1} << 40) / kLongestPeriod + 2) *
+                          kLongestPeriod; // past where a size of 1 would stretch
+        if (range.max < start + 4 * kLongestPeriod) return {};
+        SizeValues values(inference_.symbols.size());
+        std::vector<bool> works;
+        for (Int value = start; value < start + 4 * kLongestPeriod; ++value) {
+            values[id] = value;
+            works.push_back(std::ranges::none_of(own, [&](const Constraint* each) { return isBroken(*each, values); }));
+        }
+        for (Int period = 1; period <= kLongestPeriod; ++period) {
+            if (!std::equal(works.begin() + period, works.end(), works.begin())) continue;
+            // The sizes that work, by how far each is below the next multiple.
+            std::vector<Int> below;
+            for (Int gap = 0; gap < period; ++gap) {
+                if (works[static_cast<std::size_t>(2 * period - start % period - gap)]) below.push_back(gap);
+            }
+            if (period == 1 || below.empty()) return {};
+            if (below.back() == std::ssize(below) - 1)
+                return fmt::format("a multiple of {}{}", period,
+                                   below.size() == 1 ? "" : fmt::format(", or up to {} less", below.back()));
+            std::vector<std::string> remainders;
+            for (const Int gap : below | std::views::reverse)
+                remainders.push_back(std::to_string((period - gap) % period));
+            return fmt::format("such that dividing by {} leaves {}", period, listed(remainders, 6));
+        }
+        return {};
+    }
+
+    void addRequirement(SymbolId id, const std::vector<const Constraint*>& constraints) {
+        const Symbol& symbol = inference_.symbols[id];
+        std::vector<const Constraint*> own;
+        std::ranges::copy_if(constraints, std::back_inserter(own),
+                             [](const Constraint* each) { return symbolsIn(*each).size() == 1; });
+        const auto tried = feasible_.values.find(id);
+        const std::string few = tried != feasible_.values.end() && symbol.range.max < symbol.declaredRange.max
+                                    ? fewSizesText(tried->second)
+                                    : "";
+        const bool hasFew = !few.empty();
+        const Interval range =
+            tried == feasible_.values.end() ? symbol.range : Interval{tried->second.front(), tried->second.back()};
+        std::vector<std::string> parts;
+        if (hasFew) {
+            parts.push_back(few);
+        } else {
+            // That a kernel has to fit is true of every network with one.
+            const bool isTelling = std::ranges::any_of(
+                own, [](const Constraint* each) { return each->subject.find("kernel") == std::string_view::npos; });
+            if (range.min > std::max<Int>(symbol.declaredRange.min, 1) && isTelling)
+                parts.push_back(fmt::format("at least {}", range.min));
+            if (range.max < symbol.declaredRange.max && symbol.range.max < symbol.declaredRange.max)
+                parts.push_back(fmt::format("at most {}", range.max));
+            if (std::string period = periodText(id, own); !period.empty()) parts.push_back(std::move(period));
+            const auto isBound = [](const Constraint* each) { return each->kind == Constraint::Kind::AtLeast; };
+            const bool hasGaps = tried != feasible_.values.end() && std::ssize(tried->second) <= range.max - range.min;
+            if (const auto other = std::ranges::find_if_not(own, isBound);
+                other != own.end() && (parts.empty() || hasGaps))
+                parts.push_back("such that " + describe(**other, inference_.names));
+        }
+        if (parts.empty()) return;
+        Finding finding{Severity::Note,
+                        hasFew ? "few-sizes" : "requirement",
+                        fmt::format("{} must be {}.", inference_.names[id], joined(parts, " and ")),
+                        {},
+                        {},
+                        {},
+                        id};
+        if (hasFew) finding.severity = Severity::Warning;
+        for (const Constraint* each : own.empty() ? constraints : own) {
+            if (finding.nodes.size() < Finding::kMostNodes && std::ranges::count(finding.nodes, each->node) == 0)
+                finding.nodes.push_back(each->node);
+        }
+        found_.push_back(std::move(finding));
+    }
+
+    void addRelations() {
+        Finding finding{Severity::Note, "requirement", ""};
+        std::vector<std::string> texts;
+        for (const Constraint& each : inference_.constraints) {
+            const std::vector<SymbolId> symbols = symbolsIn(each);
+            const bool joinsTwoAxes = asSymbol(each.a.size) && asSymbol(each.b.size); // as an input and its mask are
+            if (symbols.size() < 2 || joinsTwoAxes ||
+                std::ranges::all_of(symbols, [&](SymbolId id) { return onlyValue(id).has_value(); }))
+                continue;
+            texts.push_back(describe(each, inference_.names));
+            if (finding.nodes.size() < Finding::kMostNodes && std::ranges::count(finding.nodes, each.node) == 0)
+                finding.nodes.push_back(each.node);
+        }
+        if (texts.empty()) return;
+        const std::size_t total = texts.size();
+        texts.resize(std::min(total, kFewValues));
+        finding.message = fmt::format("The sizes must fit each other: {}{}.", joined(texts, "; "),
+                                      andOthers(total - texts.size() + 1));
+        found_.push_back(std::move(finding));
+    }
+
+    const Model& model_;
+    const Inference& inference_;
+    Findings& found_;
+    Feasible feasible_;
+    std::map<SymbolId, std::vector<const Constraint*>> bySymbol_;
+};
+
+} // namespace
+
+void addFrozenAndRequired(const Model& model, const Inference& inference, Findings& found) {
+    SizeRules(model, inference, found).run();
+}
+
+} // namespace shapescope::findings

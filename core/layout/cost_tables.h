@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/analysis/breakdown.h"
+#include "core/analysis/table.h"
+#include "core/layout/scene.h"
+
+// The shown graph as tables. They are here because blocks are a matter of layout.
+
+namespace shapescope {
+
+enum class TableKind : std::uint8_t { Tensors, Nodes, Operators, Blocks, DTypes };
+
+struct CostTable {
+    /// What a row stands for, if it is one thing.
+    struct Target {
+        NodeId node = {};
+        ValueId value = {};
+        BlockId block = {};
+    };
+
+    Table table;
+    std::vector<Target> targets;
+};
+
+/// The table keeps the source alive, and belongs to one thread at a time.
+CostTable makeTable(TableKind kind, const std::shared_ptr<const SceneSource>& source, const Binding& binding);
+
+IdVector<BlockId, Tally> tallyBlocks(const SceneSource& source, const Binding& binding);
+/// Those that are folded into its boxes too.
+std::vector<NodeId> nodesIn(const SceneSource& source, BlockId block);
+
+} // namespace shapescope

@@ -1,0 +1,29 @@
+#include "core/weights/quantisation.h"
+
+namespace shapescope {
+namespace {
+
+template <typename Number>
+std::vector<Number> operandNumbers(const Model& model, const Node& node, std::size_t position) {
+    const ValueId operand = position < node.inputs.size() ? node.inputs[position] : ValueId();
+    const StoredTensor* tensor = operand ? model.values[operand].constant.get() : nullptr;
+    const auto* numbers = tensor ? std::get_if<std::vector<Number>>(&tensor->elements) : nullptr;
+    return numbers ? *numbers : std::vector<Number>();
+}
+
+} // namespace
+
+std::optional<Quantisation> quantisationOf(const Model& model, ValueId id) {
+    if (model.values[id].quantisation) return *model.values[id].quantisation;
+    for (const NodeId consumer : model.values[id].consumers) {
+        const Node& node = model.nodes[consumer];
+        if (node.op != "DequantizeLinear" || node.inputs.empty() || node.inputs[0] != id) continue;
+        const Attribute* axis = node.attribute("axis");
+        Quantisation found{operandNumbers<double>(model, node, 1), operandNumbers<Int>(model, node, 2),
+                           axis ? asArgument(axis->data).integer : 1};
+        if (!found.scales.empty()) return found;
+    }
+    return std::nullopt;
+}
+
+} // namespace shapescope

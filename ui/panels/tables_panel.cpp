@@ -1,0 +1,48 @@
+#include "ui/panels/tables_panel.h"
+
+#include <QComboBox>
+
+namespace shapescope {
+
+TablesPanel::TablesPanel(Session& session, QWidget* parent)
+    : TableView(parent, [&session](const std::filesystem::path& path) { session.document().refuseToOverwrite(path); }),
+      session_(session),
+      kind_(new QComboBox) {
+    setObjectName("tables");
+    kind_->setObjectName("tableKind");
+    kind_->setAccessibleName("Table of");
+    kind_->addItems({"Tensors", "Nodes", "Operators", "Blocks", "Dtypes"}); // as in TableKind
+    addControl(kind_);
+    connect(kind_, &QComboBox::currentIndexChanged, this, [this] {
+        clearSorting();
+        rebuild();
+    });
+    connect(&session, &Session::bindingChanged, this, &TablesPanel::rebuild);
+    connect(&session, &Session::sceneChanged, this, [this] {
+        if (source_ != session_.scene().source) rebuild();
+    });
+    connect(this, &TableView::rowChosen, this, [this](std::size_t row) {
+        const auto [node, value, block] = targets_.at(row);
+        if (source_ == session_.scene().source && (node || value || block)) session_.reveal({node, value, block});
+    });
+}
+
+void TablesPanel::showEvent(QShowEvent* event) {
+    rebuild();
+    TableView::showEvent(event);
+}
+
+void TablesPanel::rebuild() {
+    if (!isVisible() || !session_.isLoaded()) return;
+    // Made once, by the first job that needs it, however often it is then sorted.
+    const std::shared_ptr<const SceneSource> source = session_.scene().source;
+    const std::shared_future<CostTable> made = std::async(
+        std::launch::deferred, makeTable, static_cast<TableKind>(kind_->currentIndex()), source, session_.binding());
+    setSource([made] { return made.get().table; },
+              [this, made, source] {
+                  source_ = source;
+                  targets_ = made.get().targets;
+              });
+}
+
+} // namespace shapescope
