@@ -23,6 +23,10 @@ struct Arguments {
     Severity failOn = Severity::Error;
     std::string value; ///< of why
     MaybeInt axis;
+    bool byValue = false; ///< of diff
+    std::string like;     ///< of scan
+    bool skipsCache = false;
+    bool compares = false; ///< of the window
     bool json = false;
     bool example = false;
 
@@ -35,6 +39,8 @@ int runInfo(const Arguments& arguments);
 int runExport(const Arguments& arguments);
 int runCheck(const Arguments& arguments);
 int runWhy(const Arguments& arguments);
+int runDiff(const Arguments& arguments);
+int runScan(const Arguments& arguments);
 int runWindow(const Arguments& arguments);
 int runScreenshot(const Arguments& arguments);
 

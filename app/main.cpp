@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "app/commands.h"
+#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/layout/opening.h"
 
@@ -79,9 +80,12 @@ int run(int count, char** values) {
     Arguments arguments;
     CLI::App program("Shapescope shows a model's graph, with the dtype and the shape of every tensor.", "shapescope");
     program.set_version_flag("--version", "shapescope " SHAPESCOPE_VERSION);
-    program.footer("Exit status: 0 if all went well; 1 if check found an error; 2 for bad usage or unreadable input.");
+    program.footer(
+        "Exit status: 0 if all went well; 1 if check found an error, or diff a difference; 2 for bad usage or "
+        "unreadable input.");
     program.require_subcommand(0, 1);
     program.add_option("PATH", arguments.paths, "Models, or folders of models, to open in the window");
+    program.add_flag("--compare", arguments.compares, "Show two models side by side");
     program.add_flag("--example", arguments.example, "Open a bundled example");
     program.add_option("--screenshot", arguments.screenshot, "Save a picture of the window at 1600x1000, and exit")
         ->type_name("OUT.png");
@@ -96,11 +100,22 @@ int run(int count, char** values) {
     addCheckFlags(*check, arguments);
     CLI::App* why = program.add_subcommand("why", "Trace a dimension back to where it comes from");
     for (CLI::App* command : {info, exporter, check, why})
-        command->add_option("PATH", arguments.paths, "A model, or its folder")->required()->expected(1);
+        command->add_option("PATH", arguments.paths, "A model, or its folder")
+            ->required()
+            ->expected(1)
+            ->allow_extra_args(false);
     why->add_option("VALUE", arguments.value, "A tensor, or the node that makes it")->required();
     why->add_option("--axis", arguments.axis, "Only this axis; a negative one counts from the end")->type_name("N");
-    for (CLI::App* command : {info, check, why}) command->add_flag("--json", arguments.json, "Print JSON");
-    for (CLI::App* command : {&program, info, exporter, check, why}) {
+    CLI::App* diff = program.add_subcommand("diff", "Compare two models");
+    diff->add_option("PATH", arguments.paths, "Two models, or their folders")->required()->expected(2);
+    diff->add_flag("--values", arguments.byValue, "Compare weights by value too");
+    CLI::App* scan =
+        program.add_subcommand("scan", "Print a row for each model under a folder, and which are redundant");
+    scan->add_option("DIR", arguments.paths, "A folder")->required()->expected(1);
+    scan->add_option("--like", arguments.like, "Rank the models by their likeness to this one")->type_name("SAMPLE");
+    scan->add_flag("--no-cache", arguments.skipsCache, "Neither use nor keep the results of other scans");
+    for (CLI::App* command : {info, check, why, diff, scan}) command->add_flag("--json", arguments.json, "Print JSON");
+    for (CLI::App* command : {&program, info, exporter, check, why, diff}) {
         addSizeFlags(*command, arguments);
         addPictureFlags(*command, arguments);
     }
@@ -120,6 +135,9 @@ int run(int count, char** values) {
         if (exporter->parsed()) return runExport(arguments);
         if (check->parsed()) return runCheck(arguments);
         if (why->parsed()) return runWhy(arguments);
+        if (diff->parsed()) return runDiff(arguments);
+        if (scan->parsed()) return runScan(arguments);
+        if (arguments.compares && arguments.paths.size() != 2) throw Error("--compare takes two models");
         return program.count("--screenshot") > 0 ? runScreenshot(arguments) : runWindow(arguments);
     } catch (const std::bad_alloc&) {
         printProblem(subject + "there is not enough memory");

@@ -15,7 +15,7 @@ namespace {
 void openAll(MainWindow& window, const Arguments& arguments) {
     QStringList paths;
     for (const std::string& path : arguments.paths) paths += qt(path);
-    window.open(paths, arguments.request);
+    arguments.compares ? window.compare(paths[0], paths[1], arguments.request) : window.open(paths, arguments.request);
     if (arguments.example) window.openExample(examples().front().name, arguments.request);
 }
 
@@ -62,8 +62,7 @@ int runScreenshot(const Arguments& arguments) {
     });
     openAll(window, arguments);
     window.show();
-    while (window.currentTab() && window.currentTab()->session().job().isRunning())
-        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    while (window.isBusy()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
     // Panels take their sizes from their text, which takes the layouts a few rounds.
     for (int round = 0; round < 3; ++round) {
         for (const QEvent::Type type : {QEvent::MetaCall, QEvent::LayoutRequest})

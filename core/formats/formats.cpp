@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/formats/executorch/executorch_reader.h"
 #include "core/formats/graphnet/graphnet_reader.h"
 #include "core/formats/json/json_reader.h"
@@ -40,7 +41,8 @@ constexpr std::array kFormats{
 
 constexpr Int kHeadBytes = 4096;
 
-/// The model that a file surely is or belongs to; empty if none.
+} // namespace
+
 fs::path modelOf(const fs::path& file) {
     const std::string head = readPart(file, 0, kHeadBytes);
     for (const Format& format : kFormats) {
@@ -50,7 +52,15 @@ fs::path modelOf(const fs::path& file) {
     return {};
 }
 
-} // namespace
+std::span<const std::string_view> modelExtensions() {
+    static constexpr auto kExtensions = std::to_array<std::string_view>(
+        {".onnx", ".pt2", ".pt", ".pth", ".ckpt", ".safetensors", ".pte", ".bpte", ".pdmodel", ".tflite", ".gguf"});
+    return kExtensions;
+}
+
+bool isNamedLikeModel(const fs::path& file) {
+    return std::ranges::count(modelExtensions(), asciiLower(file.extension().string())) > 0;
+}
 
 Model readModel(const fs::path& path, const Progress& progress) {
     if (graphnet::isModel(path)) return graphnet::read(path, progress);

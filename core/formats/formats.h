@@ -21,4 +21,11 @@ std::string modelTitle(const std::filesystem::path& path);
 /// "ONNX" for "onnx". A format that no reader has stays as it is.
 std::string formatTitle(std::string_view format);
 
+/// The model that a file surely is or belongs to; empty if none.
+std::filesystem::path modelOf(const std::filesystem::path& file);
+
+/// Those that only models have, each with its dot. Reading goes by content.
+std::span<const std::string_view> modelExtensions();
+bool isNamedLikeModel(const std::filesystem::path& file);
+
 } // namespace shapescope

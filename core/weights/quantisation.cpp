@@ -16,8 +16,13 @@ std::vector<Number> operandNumbers(const Model& model, const Node& node, std::si
 std::optional<Quantisation> quantisationOf(const Model& model, ValueId id) {
     if (model.values[id].quantisation) return *model.values[id].quantisation;
     for (const NodeId consumer : model.values[id].consumers) {
-        const Node& node = model.nodes[consumer];
-        if (node.op != "DequantizeLinear" || node.inputs.empty() || node.inputs[0] != id) continue;
+        const Node& user = model.nodes[consumer];
+        if (user.inputs.empty() || user.inputs[0] != id) continue;
+        // Of a table, only the rows that are looked up get dequantised.
+        const ValueId rows = user.op == "Gather" && !user.outputs.empty() ? user.outputs[0] : ValueId();
+        const Node& node =
+            rows && !model.values[rows].consumers.empty() ? model.nodes[model.values[rows].consumers[0]] : user;
+        if (node.op != "DequantizeLinear") continue;
         const Attribute* axis = node.attribute("axis");
         Quantisation found{operandNumbers<double>(model, node, 1), operandNumbers<Int>(model, node, 2),
                            axis ? asArgument(axis->data).integer : 1};

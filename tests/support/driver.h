@@ -32,11 +32,7 @@ struct Driver {
 
     /// Until no job is running.
     void settle() const {
-        const auto busy = [](ModelTab* each) {
-            return each->session().job().isRunning() || each->exportJob().isRunning();
-        };
-        if (!QTest::qWaitFor([&] { return std::ranges::none_of(window.findChildren<ModelTab*>(), busy); }, 60000))
-            qFatal("a job did not end");
+        if (!QTest::qWaitFor([&] { return !window.isBusy(); }, 60000)) qFatal("a job did not end");
         QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
         QApplication::processEvents();
     }

@@ -197,6 +197,10 @@ void Canvas::setHovered(const Hit& hit) {
 }
 
 bool Canvas::event(QEvent* event) {
+    if (const QEvent::Type type = event->type(); type == QEvent::MouseButtonPress ||
+                                                 type == QEvent::MouseButtonDblClick || type == QEvent::Wheel ||
+                                                 type == QEvent::KeyPress || type == QEvent::NativeGesture)
+        Q_EMIT touched();
     if (event->type() == QEvent::ToolTip && scene_.root) {
         const auto* help = static_cast<QHelpEvent*>(event);
         QToolTip::showText(help->globalPos(), tooltipFor(session_, selectionFor(hitAt(help->pos()))), this);

@@ -28,6 +28,8 @@ public:
 
 Q_SIGNALS:
     void cameraChanged();
+    /// The user is about to do something with it.
+    void touched();
 
 protected:
     bool event(QEvent* event) override;

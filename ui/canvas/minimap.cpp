@@ -84,6 +84,7 @@ void Minimap::paintEvent(QPaintEvent* /*event*/) {
 }
 
 void Minimap::mousePressEvent(QMouseEvent* event) {
+    Q_EMIT canvas_.touched();
     mouseMoveEvent(event);
 }
 

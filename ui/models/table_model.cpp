@@ -5,6 +5,16 @@
 namespace shapescope {
 
 void TableModel::show(Table table, std::vector<std::size_t> rows) {
+    if (!rows_.empty() && table.rowCount > table_.rowCount && rows.size() > rows_.size() &&
+        std::equal(rows_.begin(), rows_.end(), rows.begin()) &&
+        std::ranges::equal(table.columns, table_.columns, {}, &Table::Column::title, &Table::Column::title)) {
+        beginInsertRows({}, rowCount({}), static_cast<int>(rows.size()) - 1);
+        table_ = std::move(table);
+        rows_ = std::move(rows);
+        endInsertRows();
+        Q_EMIT dataChanged(index(0, 0), index(rowCount({}) - 1, columnCount({}) - 1));
+        return;
+    }
     const bool sameFrame =
         rows.size() == rows_.size() &&
         std::ranges::equal(table.columns, table_.columns, {}, &Table::Column::title, &Table::Column::title);

@@ -246,12 +246,12 @@ void describeGraph(Page& page) {
     model.holdsOnlyWeights() ? page.row("tensors", html(withThousands(std::ssize(graph.values))))
                              : page.row("nodes", html(withThousands(std::ssize(graph.nodes))));
     if (isMain) page.row("parameters", html(withThousands(session.document().cost().parameters())));
-    addFormulas(page, graph.nodes);
     for (const auto& [domain, version] : graph.opsets) {
         if (!domain.empty()) page.row("imports", html(printable(fmt::format("{} {}", domain, version))));
     }
     addEnds(page, "Inputs", graph.inputs);
     addEnds(page, "Outputs", graph.outputs);
+    addFormulas(page, graph.nodes);
     const auto addFacts = [&](std::string_view heading, const Facts& facts) {
         if (!facts.empty()) page.heading(heading);
         for (const auto& [name, text] : facts) page.row(name, html(printable(text)));

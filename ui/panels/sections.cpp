@@ -40,6 +40,7 @@ void addCosts(Page& page, std::span<const NodeId> nodes) {
 
 void addFormulas(Page& page, std::span<const NodeId> nodes) {
     const Formulas formulas = formulasFor(page.session(), nodes);
+    if (!formulas.macs.empty() || !formulas.activationBytes.empty()) page.heading("Cost at any sizes");
     if (!formulas.macs.empty()) page.row("multiply-adds", page.mono(styled(formulas.macs)));
     if (!formulas.activationBytes.empty()) page.row("result bytes", page.mono(styled(formulas.activationBytes)));
 }

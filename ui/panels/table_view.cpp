@@ -72,6 +72,7 @@ TableView::TableView(QWidget* parent, std::function<void(const std::filesystem::
     layout->setSpacing(0);
     layout->addLayout(controls_);
     layout->addWidget(view_);
+    setFocusProxy(view_);
 
     connect(header, &QHeaderView::sortIndicatorChanged, this, &TableView::refresh);
     connect(filter_, &QLineEdit::textChanged, this, &TableView::refresh);

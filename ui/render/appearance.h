@@ -4,6 +4,7 @@
 
 #include "core/analysis/marks.h"
 #include "core/layout/cost_tables.h"
+#include "ui/render/differences.h"
 #include "ui/render/theme.h"
 
 namespace shapescope {
@@ -42,6 +43,7 @@ struct Appearance {
     std::shared_ptr<const Highlight> highlight = {};
     std::vector<std::pair<NodeId, Severity>> badges = {};
     std::shared_ptr<const IdVector<BlockId, Tally>> blockCosts = {}; ///< only while the colours are those of a cost
+    std::shared_ptr<const Differences> differences = {};
 };
 
 /// The nodes that have something wrong with them at these sizes.

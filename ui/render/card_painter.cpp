@@ -190,6 +190,15 @@ void CardPainter::badge(QPointF centre, Severity severity, double scale) {
     painter_.restore();
 }
 
+void CardPainter::mark(const QRectF& rect, Difference difference) {
+    painter_.setPen(QPen(colorOf(difference), 2.5));
+    painter_.setBrush(Qt::NoBrush);
+    painter_.drawRoundedRect(rect.adjusted(-1, -1, 1, 1), kRadius + 1, kRadius + 1);
+    box(QRectF(rect.topLeft() - QPointF(10, 10), QSizeF(18, 18)), 9, colorOf(difference), theme_.canvas);
+    text_.draw(painter_, rect.topLeft() - QPointF(1 + text_.width(signOf(difference), Font::Title) / 2, 1.5),
+               signOf(difference), Font::Title, Qt::white);
+}
+
 void CardPainter::legend(QPointF bottomLeft, const std::vector<std::pair<std::string, QColor>>& entries) {
     if (entries.empty()) return;
     double widest = 0;

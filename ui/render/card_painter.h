@@ -22,6 +22,7 @@ public:
     void label(ValueId value, const QRectF& rect);
     void ring(const QRectF& rect, double radius, bool strong);
     void badge(QPointF centre, Severity severity, double scale);
+    void mark(const QRectF& rect, Difference difference);
     void legend(QPointF bottomLeft, const std::vector<std::pair<std::string, QColor>>& entries);
     /// A name on a small plate, readable over anything.
     void chip(const QRectF& rect, std::string_view name);

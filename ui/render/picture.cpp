@@ -26,27 +26,31 @@ void paintOn(QPaintDevice& device, const Picture& picture, ScenePainter::Target 
     QPainter painter(&device);
     if (!painter.isActive()) throw Error("there is not enough memory for the picture");
     painter.scale(pageScale, pageScale);
-    painter.fillRect(QRectF({}, picture.area.size() * zoom).adjusted(0, 0, 1, 1), picture.appearance.theme->canvas);
+    painter.fillRect(QRectF({}, picture.size() * zoom).adjusted(0, 0, 1, 1), picture.appearance.theme->canvas);
     ScenePainter(target).paint(painter, picture.scene, picture.appearance, picture.area, zoom);
+    if (!picture.beside) return;
+    painter.translate(picture.area.width() * zoom, 0);
+    painter.fillRect(QRectF(0, 0, 1, picture.size().height() * zoom), picture.appearance.theme->blockBorder);
+    ScenePainter(target).paint(painter, picture.beside->scene, picture.beside->appearance, picture.beside->area, zoom);
 }
 
 void writeSvg(const Picture& picture, QBuffer& buffer) {
     QSvgGenerator svg;
     svg.setOutputDevice(&buffer);
     svg.setResolution(96);
-    svg.setSize(picture.area.size().toSize());
-    svg.setViewBox(QRectF({}, picture.area.size()));
+    svg.setSize(picture.size().toSize());
+    svg.setViewBox(QRectF({}, picture.size()));
     svg.setTitle("Shapescope graph");
     svg.setDescription("A model's nodes, with the dtype and shape of each tensor");
     paintOn(svg, picture, ScenePainter::Target::Vectors, 1);
 }
 
 void writePdf(const Picture& picture, QBuffer& buffer) {
-    const double scale = std::min(1.0, kLongestPdfSide / std::max(picture.area.width(), picture.area.height()));
+    const double scale = std::min(1.0, kLongestPdfSide / std::max(picture.size().width(), picture.size().height()));
     QPdfWriter pdf(&buffer);
     pdf.setCreator("Shapescope");
     pdf.setResolution(72);
-    pdf.setPageSize(QPageSize((picture.area.size() * scale + QSizeF(1, 1)).expandedTo({4, 4}), QPageSize::Point, {},
+    pdf.setPageSize(QPageSize((picture.size() * scale + QSizeF(1, 1)).expandedTo({4, 4}), QPageSize::Point, {},
                               QPageSize::ExactMatch));
     pdf.setPageMargins({});
     paintOn(pdf, picture, ScenePainter::Target::Vectors, 1, scale);
@@ -67,6 +71,11 @@ void addLabels(const Level& level, Point origin, const Rect& area, QRectF& widen
 }
 
 } // namespace
+
+QSizeF Picture::size() const {
+    return beside ? QSizeF(area.width() + beside->area.width(), std::max(area.height(), beside->area.height()))
+                  : area.size();
+}
 
 ExportFormat formatOf(const std::filesystem::path& path) {
     const std::string extension = asciiLower(path.extension().string());
@@ -96,7 +105,7 @@ QRectF withWholeLabels(const Scene& scene, const QRectF& area) {
 }
 
 Raster rasterise(const Picture& picture) {
-    const QSizeF size = picture.area.size();
+    const QSizeF size = picture.size();
     const double largest = std::min(kLongestPngSide / std::max(size.width(), size.height()),
                                     std::sqrt(kMostPngPixels / (size.width() * size.height())));
     // Twice the pixels, as on a sharp screen, while that stays a modest file.

@@ -17,6 +17,9 @@ struct Picture {
     Scene scene;
     Appearance appearance;
     QRectF area;
+    std::shared_ptr<const Picture> beside = {}; ///< goes to its right
+
+    QSizeF size() const;
 };
 
 /// All of the scene, with a margin and room for the legend.

@@ -157,9 +157,12 @@ private:
                                  ? (appearance_.blockCosts ? blockColor(appearance_, member.block) : theme_.blockBorder)
                              : unit->node ? headerColor(scene_, appearance_, unit->node)
                                           : theme_.muted;
+        const Difference difference = appearance_.differences ? appearance_.differences->of(member) : Difference::None;
         if (detail_ < kTextZoom) {
             const QRectF box = drawn(clipped(rect));
-            painter_.fillRect(QRectF(box.topLeft(), box.size().expandedTo(QSizeF(1, 1) / zoom_)), color);
+            const QColor marked = difference == Difference::None ? theme_.blockBorder : colorOf(difference);
+            painter_.fillRect(QRectF(box.topLeft(), box.size().expandedTo(QSizeF(1, 1) / zoom_)),
+                              appearance_.differences ? marked : color);
         } else if (!unit) {
             cards_.closedBlock(member, drawn(rect));
         } else if (unit->node) {
@@ -167,6 +170,7 @@ private:
         } else {
             cards_.end(member, drawn(rect), unit->kind == Unit::Kind::Output);
         }
+        if (difference != Difference::None && detail_ >= kTextZoom) cards_.mark(drawn(rect), difference);
         if (isLit(member)) return;
         // A veil, because the parts of a box overlap and would show through each other.
         const int depth = outline_.blocks[outline_.placeOf(member).block].depth;

@@ -84,6 +84,9 @@ void Session::adopt(const std::shared_ptr<const View>& view) {
                                     : std::make_shared<Highlight>(appearance_.highlight->marks, model(), outline());
     if (newDocument) highlightedSymbol_ = {};
     if (newDocument) why_.reset();
+    if (newOutline && appearance_.differences)
+        appearance_.differences =
+            newDocument ? nullptr : std::make_shared<Differences>(appearance_.differences->nodes, outline());
     bind();
     if (newDocument || !std::ranges::equal(before->scene.source->names, names())) Q_EMIT documentChanged();
     const Arrival arrival = std::exchange(arrival_, {});
@@ -163,6 +166,11 @@ void Session::explain(ValueId value, Int axis) {
 void Session::toggleHighlight(SymbolId symbol) {
     highlightedSymbol_ = symbol == highlightedSymbol_ ? SymbolId() : symbol;
     setMarks(highlightedSymbol_ ? std::optional(carrying(model(), inference(), symbol)) : std::nullopt);
+}
+
+void Session::markDifferences(IdVector<NodeId, Difference> nodes) {
+    appearance_.differences = std::make_shared<Differences>(std::move(nodes), outline());
+    Q_EMIT appearanceChanged();
 }
 
 void Session::clearMarks() {

@@ -70,6 +70,8 @@ public:
     /// Again for the same symbol turns it off.
     void toggleHighlight(SymbolId symbol);
     void clearMarks();
+    /// Until the model is read or inferred again.
+    void markDifferences(IdVector<NodeId, Difference> nodes);
 
     void setOpen(BlockId block, bool isOpen, bool deep = false);
     void expandTo(int levels);

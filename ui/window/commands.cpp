@@ -10,8 +10,10 @@
 
 #include "core/layout/opening.h"
 #include "ui/panels/what_if_dialog.h"
+#include "ui/window/compare_tab.h"
 #include "ui/window/examples.h"
 #include "ui/window/export_dialog.h"
+#include "ui/window/library_tab.h"
 #include "ui/window/main_window.h"
 
 namespace shapescope {
@@ -40,11 +42,38 @@ Commands::Commands(MainWindow& window) : QObject(&window), window_(window) {
 
 QAction* Commands::add(QMenu& menu, const QString& text, const QKeySequence& keys, const TabCommand& run,
                        const std::function<bool(const Session&)>& applies) {
-    QAction* action = menu.addAction(text, keys, this, [this, run] { run(*window_.currentTab()); });
+    QAction* action = menu.addAction(text, keys, this, [this, run] {
+        if (ModelTab* tab = window_.currentTab()) run(*tab);
+    });
     connect(&window_, &MainWindow::contextChanged, action, [this, action, applies] {
         ModelTab* tab = window_.currentTab();
         action->setEnabled(tab && tab->session().isLoaded() && (!applies || applies(tab->session())));
     });
+    return action;
+}
+
+template <typename Tab, typename Run>
+void Commands::extend(QAction* action, Run run) {
+    connect(action, &QAction::triggered, this, [this, run] {
+        if (auto* tab = qobject_cast<Tab*>(window_.currentPage())) std::invoke(run, *tab);
+    });
+    connect(&window_, &MainWindow::contextChanged, action, [this, action] {
+        if (qobject_cast<Tab*>(window_.currentPage())) action->setEnabled(true);
+    });
+}
+
+void Commands::extendToBoth(QAction* action, const std::function<void(CompareTab&, std::size_t)>& run) {
+    extend<CompareTab>(action, [run](CompareTab& tab) {
+        for (const std::size_t side : {0U, 1U}) {
+            if (tab.session(side).isLoaded()) run(tab, side);
+        }
+    });
+}
+
+QAction* Commands::addForCanvas(QMenu& menu, const QString& text, const QKeySequence& keys,
+                                const std::function<void(Canvas&)>& run) {
+    QAction* action = add(menu, text, keys, [run](ModelTab& tab) { run(tab.canvas()); });
+    extend<CompareTab>(action, [run](CompareTab& tab) { run(tab.leadingCanvas()); });
     return action;
 }
 
@@ -100,10 +129,15 @@ void Commands::makeFileMenu(QMenu& menu) {
     QMenu* bundled = menu.addMenu("Open e&xample");
     for (const Example& example : examples())
         bundled->addAction(example.title, this, [this, &example] { window_.openExample(example.name); });
-    add(menu, "Re&load", Qt::Key_F5, [](ModelTab& tab) { tab.session().reload(); });
+    menu.addAction("Co&mpare…", QKeySequence("Ctrl+M"), &window_, &MainWindow::browseToCompare);
+    menu.addAction("Browse a &folder…", QKeySequence("Ctrl+Shift+O"), &window_, &MainWindow::browseForLibrary);
+    QAction* reload = add(menu, "Re&load", Qt::Key_F5, [](ModelTab& tab) { tab.session().reload(); });
+    extend<LibraryTab>(reload, &LibraryTab::rescan);
+    extendToBoth(reload, [](CompareTab& tab, std::size_t side) { tab.session(side).reload(); });
     menu.addSeparator();
     QAction* exportAll = add(menu, "&Export…", QKeySequence("Ctrl+Shift+E"),
                              [](ModelTab& tab) { (new ExportDialog(tab, ExportArea::Graph))->open(); });
+    extend<CompareTab>(exportAll, &CompareTab::askToExport);
     exportAll->setIconText("Export");
     buttons_ = {open, exportAll};
     contextActions_ += add(
@@ -111,7 +145,7 @@ void Commands::makeFileMenu(QMenu& menu) {
         [](const Session& session) { return static_cast<bool>(session.selection().block); });
     menu.addSeparator();
     menu.addAction("&Close tab", QKeySequence("Ctrl+W"), this, [this] {
-        if (ModelTab* tab = window_.currentTab()) window_.closeTab(tab);
+        if (QWidget* tab = window_.currentPage()) window_.closeTab(tab);
     });
     menu.addAction("&Quit", QKeySequence("Ctrl+Q"), &window_, &QWidget::close);
 }
@@ -138,15 +172,15 @@ void Commands::makeEditMenu(QMenu& menu) {
 }
 
 void Commands::makeViewMenu(QMenu& menu) {
-    QAction* fit = add(menu, "&Fit", Qt::Key_Space, [](ModelTab& tab) { tab.canvas().fit(); });
-    fit->setShortcutContext(Qt::WidgetShortcut); // elsewhere, Space presses buttons
-    contextActions_ += fit;
-    add(menu, "Zoom &in", {}, [](ModelTab& tab) {
-        tab.canvas().zoomBy(kZoomStep);
+    fit_ = addForCanvas(menu, "&Fit", Qt::Key_Space, &Canvas::fit);
+    fit_->setShortcutContext(Qt::WidgetShortcut); // elsewhere, Space presses buttons
+    contextActions_ += fit_;
+    addForCanvas(menu, "Zoom &in", {}, [](Canvas& canvas) {
+        canvas.zoomBy(kZoomStep);
     })->setShortcuts({QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")});
-    add(menu, "Zoom &out", QKeySequence::ZoomOut, [](ModelTab& tab) { tab.canvas().zoomBy(1 / kZoomStep); });
-    add(menu, "Actual si&ze", QKeySequence("Ctrl+0"),
-        [](ModelTab& tab) { tab.canvas().zoomBy(1 / tab.canvas().camera().zoom); });
+    addForCanvas(menu, "Zoom &out", QKeySequence::ZoomOut, [](Canvas& canvas) { canvas.zoomBy(1 / kZoomStep); });
+    addForCanvas(menu, "Actual si&ze", QKeySequence("Ctrl+0"),
+                 [](Canvas& canvas) { canvas.zoomBy(1 / canvas.camera().zoom); });
     menu.addSeparator();
     addToggle(
         menu, "&Attributes", QKeySequence("Ctrl+D"), [](ViewOptions & o) -> auto& { return o.display.attributes; });
@@ -194,8 +228,18 @@ void Commands::makeGraphMenu(QMenu& menu) {
         [](ModelTab& tab) { tab.session().highlight(Flow::Downstream); }, hasNodeOrValue);
     add(menu, "&What if…", {}, [](ModelTab& tab) { (new WhatIfDialog(tab.session(), &tab))->open(); });
     menu.addSeparator();
-    add(menu, "&Open all blocks", QKeySequence("Ctrl+]"), [](ModelTab& tab) { tab.session().expandTo(kAllLevels); });
-    add(menu, "&Close all blocks", QKeySequence("Ctrl+["), [](ModelTab& tab) { tab.session().expandTo(0); });
+    for (const int levels : {kAllLevels, 0}) {
+        QAction* action = add(menu, levels == 0 ? "&Close all blocks" : "&Open all blocks",
+                              QKeySequence(levels == 0 ? "Ctrl+[" : "Ctrl+]"),
+                              [levels](ModelTab& tab) { tab.session().expandTo(levels); });
+        extendToBoth(action, [levels](CompareTab& tab, std::size_t side) { tab.session(side).expandTo(levels); });
+    }
+    for (const int direction : {1, -1}) {
+        QAction* action =
+            add(menu, direction > 0 ? "Ne&xt change" : "&Previous change",
+                QKeySequence(direction > 0 ? "F7" : "Shift+F7"), {}, [](const Session&) { return false; });
+        extend<CompareTab>(action, [direction](CompareTab& tab) { tab.step(direction); });
+    }
     menu.addSeparator();
     addToggle(
         menu, "&Group into blocks", {}, [](ViewOptions & o) -> auto& { return o.folding.blocks; });

@@ -11,6 +11,8 @@ class QToolBar;
 
 namespace shapescope {
 
+class Canvas;
+class CompareTab;
 class MainWindow;
 
 /// Every command of the window, with its place in the menus and its keys.
@@ -22,6 +24,7 @@ public:
 
     void addButtons(QToolBar& bar);
     void addChoices(QToolBar& bar);
+    void addFit(QWidget& canvas) { canvas.addAction(fit_); }
     void addContextMenu(QWidget& canvas);
 
 private:
@@ -34,12 +37,19 @@ private:
     /// Enabled while the current tab has a model, and `applies` to its session.
     QAction* add(QMenu& menu, const QString& text, const QKeySequence& keys, const TabCommand& run,
                  const std::function<bool(const Session&)>& applies = {});
+    /// Makes a command work on another kind of tab too.
+    template <typename Tab, typename Run>
+    void extend(QAction* action, Run run);
+    void extendToBoth(QAction* action, const std::function<void(CompareTab&, std::size_t)>& run);
+    QAction* addForCanvas(QMenu& menu, const QString& text, const QKeySequence& keys,
+                          const std::function<void(Canvas&)>& run);
     template <typename Access>
     void addToggle(QMenu& menu, const QString& text, const QKeySequence& keys, Access option);
     template <typename Access>
     void addChoice(QToolBar& bar, const QString& label, const QStringList& items, Access option);
 
     MainWindow& window_;
+    QAction* fit_ = nullptr;
     QList<QAction*> buttons_;
     QList<QAction*> contextActions_;
 };

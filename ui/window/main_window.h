@@ -14,8 +14,10 @@ namespace shapescope {
 class Banner;
 class Breadcrumbs;
 class Commands;
+class CompareTab;
+class LibraryTab;
 
-/// The application's window: a tab for each model, or the welcome page when there is none.
+/// The application's window: a tab for each model, comparison or library, or the welcome page when there is none.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
@@ -25,18 +27,27 @@ public:
     MainWindow& operator=(const MainWindow&) = delete;
     ~MainWindow() override;
 
-    /// A file gets a tab, and a folder one for each model in it. What cannot be opened gets a message.
+    /// A file gets a tab, and a folder one for each model in it, or a library if it has many. What cannot be opened
+    /// gets a message.
     void open(const QStringList& paths, const OpenRequest& request = {});
     void openExample(const QString& name, const OpenRequest& request = {});
+    void compare(const QString& first, const QString& second, const OpenRequest& request = {});
+    void openLibrary(const QString& folder);
     void browse();
-    void closeTab(ModelTab* tab);
+    void browseToCompare();
+    void browseForLibrary();
+    void closeTab(QWidget* tab);
     void stepTab(int direction);
     void focusSearch();
     void clearSearch();
 
     Preferences& preferences() const { return preferences_; }
     /// Null without one.
+    QWidget* currentPage() const;
+    /// Null unless the current tab is a model's.
     ModelTab* currentTab() const;
+    /// Whether any tab is still working on what it is to show.
+    bool isBusy() const;
     int tabCount() const;
 
 Q_SIGNALS:
@@ -52,7 +63,11 @@ protected:
 private:
     void makeToolBar();
     void addTab(const QString& path, const OpenRequest& request);
-    ModelTab* tabAt(int index) const;
+    void showInTab(QWidget* page, const QString& title, const QString& paths);
+    QStringList askForModels(const QString& title);
+    QWidget* tabAt(int index) const;
+    static QString statusOf(QWidget* page);
+    void announce(const QString& message, const QString& note);
     void report(const QString& path, const QString& cause);
     void showContext();
 

@@ -106,6 +106,11 @@ ModelTab::~ModelTab() {
     while (count() > 0) delete widget(0);
 }
 
+bool ModelTab::isBusy() {
+    return session_.job().isRunning() || exportJob_.isRunning() || findChild<TablesPanel*>()->job().isRunning() ||
+           findChild<ValuesPanel*>()->isBusy();
+}
+
 bool ModelTab::hasSelectionToExport() const {
     return !selectedArea().isEmpty();
 }

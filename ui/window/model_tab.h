@@ -25,6 +25,7 @@ public:
     Canvas& canvas() { return *canvas_; }
     Navigator& navigator() { return *navigator_; }
     Drawer& drawer() { return *drawer_; }
+    bool isBusy();
     Job& exportJob() { return exportJob_; }
 
     /// Whether there is a selection, or a highlight, to export.

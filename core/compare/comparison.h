@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/compare/matching.h"
+
+namespace shapescope {
+
+/// One place where two models differ: a pair of nodes, or some nodes that the other model has others or none for.
+struct Change {
+    enum class Kind : std::uint8_t { Changed, Added, Removed, Replaced };
+
+    Kind kind = Kind::Changed;
+    Both<std::vector<NodeId>> nodes = {};
+    double depth = 0;                   ///< how far through its graph it is, from 0 to 1
+    std::vector<std::string> what = {}; ///< of a changed pair
+};
+
+/// Changes that read the same.
+struct ChangeGroup {
+    std::string text; ///< "MatMul became DynamicQuantizeLinear + MatMulInteger"
+    std::vector<Change> changes = {};
+};
+
+struct Comparison {
+    /// False if the formats differ, and with them the operators; then no node is matched.
+    bool matchesNodes = true;
+    Matching matching = {};
+    std::vector<ChangeGroup> groups = {};    ///< in the order of the graph
+    std::vector<std::string> elsewhere = {}; ///< about inputs, outputs and weights that no node uses
+
+    bool isSame() const { return matchesNodes && groups.empty() && elsewhere.empty(); }
+};
+
+/// With `byValue`, it reads and compares the elements of weights that have one type.
+Comparison compare(const Both<const Document*>& documents, bool byValue = false, const Progress& progress = {});
+
+} // namespace shapescope

@@ -1,0 +1,196 @@
+#include "core/compare/report.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "core/analysis/type_text.h"
+#include "core/base/text.h"
+#include "core/document/summary.h"
+
+namespace shapescope {
+namespace {
+
+/// Rows in the order in which either model first mentions them.
+class ContrastList {
+public:
+    void set(std::size_t side, const std::string& section, const std::string& topic, std::string text) {
+        const auto [entry, isNew] = positions_.try_emplace({section, topic}, rows_.size());
+        if (isNew) rows_.push_back({section, topic});
+        rows_[entry->second].texts.at(side) = std::move(text);
+    }
+    std::vector<Contrast> finish() { return std::move(rows_); }
+
+private:
+    std::map<std::pair<std::string, std::string>, std::size_t> positions_;
+    std::vector<Contrast> rows_;
+};
+
+void addTotalContrasts(ContrastList& list, std::size_t side, const Document& document, const Binding& binding) {
+    const CostModel& cost = document.cost();
+    const auto amount = [&](MaybeInt number, auto write) {
+        return number ? write(*number) : std::string(binding.isComplete() ? "unknown" : "needs sizes");
+    };
+    list.set(side, "Model", "format", formatLine(document.model()));
+    list.set(side, "Model", "nodes", withThousands(std::ssize(document.model().nodes)));
+    list.set(side, "Model", "parameters", withThousands(cost.parameters()));
+    list.set(side, "Model", "weights", humanBytes(cost.weightBytes()));
+    list.set(side, "Model", "multiply-adds", amount(cost.macs(binding), humanCount));
+    list.set(side, "Model", "peak memory", amount(cost.peakActivationBytes(binding), humanBytes));
+}
+
+void addEndContrasts(ContrastList& list, const std::string& section, const Both<const Document*>& documents,
+                     std::vector<ValueId> Graph::*ends) {
+    const Both<const Model*> models{&documents[0]->model(), &documents[1]->model()};
+    for (const Both<ValueId>& pair : pairEnds(models, {models[0]->mainGraph().*ends, models[1]->mainGraph().*ends})) {
+        std::vector<std::string> names;
+        for (const std::size_t side : {0U, 1U}) {
+            if (pair.at(side)) names.emplace_back(models.at(side)->values[pair.at(side)].label());
+        }
+        if (names.front() == names.back()) names.resize(1);
+        for (const std::size_t side : {0U, 1U}) {
+            const Inference& inference = documents.at(side)->inference();
+            if (pair.at(side))
+                list.set(side, section, joined(names, " → "),
+                         plainText(TypeWriter(inference.names).type(inference.types[pair.at(side)])));
+        }
+    }
+}
+
+void addSymbolContrasts(ContrastList& list, std::size_t side, const Document& document, const Binding& /*binding*/) {
+    const Inference& inference = document.inference();
+    for (const SymbolId id : inference.symbols.ids()) {
+        if (inference.symbols[id].used)
+            list.set(side, "Symbols", inference.names[id], rangeText(inference.symbols[id].range));
+    }
+}
+
+template <typename NameOf>
+void addTensorCounts(ContrastList& list, std::size_t side, const Document& document, const std::string& section,
+                     NameOf nameOf) {
+    std::map<std::string_view, Int> counts;
+    for (const TensorType& type : document.inference().types) {
+        if (!takesNoMemory(type) && !type.omitted) counts[nameOf(type)] += 1;
+    }
+    for (const auto& [name, count] : counts)
+        list.set(side, section, name.empty() ? "unknown" : std::string(name), withThousands(count));
+}
+
+void addDynamismContrasts(ContrastList& list, std::size_t side, const Document& document, const Binding& /*binding*/) {
+    addTensorCounts(list, side, document, "Tensors by dynamism",
+                    [](const TensorType& type) { return dynamismName(type.dynamism); });
+}
+
+void addDTypeContrasts(ContrastList& list, std::size_t side, const Document& document, const Binding& /*binding*/) {
+    addTensorCounts(list, side, document, "Tensors by dtype",
+                    [](const TensorType& type) { return infoOf(type.dtype).name; });
+}
+
+void addOperatorContrasts(ContrastList& list, std::size_t side, const Document& document, const Binding& /*binding*/) {
+    for (const auto& [op, count] : operatorCounts(document.model()))
+        list.set(side, "Operators", op, withThousands(count));
+}
+
+/// Names are only unique within a graph, so those outside the main one come after their graph's.
+std::string reportedName(const Model& model, NodeId id) {
+    const Node& node = model.nodes[id];
+    return node.graph == Model::kMainGraph ? node.name : model.graphs[node.graph].name + "/" + node.name;
+}
+
+} // namespace
+
+std::vector<Contrast> contrastsOf(const Both<const Document*>& documents, const Both<Binding>& bindings) {
+    ContrastList list;
+    for (const auto add :
+         {addTotalContrasts, addSymbolContrasts, addDynamismContrasts, addDTypeContrasts, addOperatorContrasts}) {
+        for (const std::size_t side : {0U, 1U}) add(list, side, *documents.at(side), bindings.at(side));
+        if (add != addTotalContrasts) continue;
+        addEndContrasts(list, "Inputs", documents, &Graph::inputs);
+        addEndContrasts(list, "Outputs", documents, &Graph::outputs);
+    }
+    std::vector<Contrast> rows = list.finish();
+    std::erase_if(rows, [](const Contrast& row) { return row.section == "Operators" && !row.differs(); });
+    return rows;
+}
+
+std::string verdictOf(const Comparison& comparison) {
+    if (!comparison.matchesNodes) return "The formats differ, so nodes are not matched.";
+    if (comparison.isSame()) return "They are the same model.";
+    std::map<std::string_view, Int> counts;
+    for (const ChangeGroup& group : comparison.groups) {
+        for (const Change& change : group.changes) {
+            const bool isPair = change.kind == Change::Kind::Changed;
+            counts[isPair ? "changed" : "removed"] += std::ssize(change.nodes[0]);
+            counts["added"] += isPair ? 0 : std::ssize(change.nodes[1]);
+        }
+    }
+    std::vector<std::string> parts;
+    for (const auto& [what, count] : counts) {
+        if (count > 0)
+            parts.push_back(fmt::format("{} {}", parts.empty() ? counted(count, "node") : withThousands(count), what));
+    }
+    return (parts.empty() ? counted(std::ssize(comparison.elsewhere), "difference") + ", none in a node"
+                          : joined(parts, ", ")) +
+           ".";
+}
+
+std::string headlineOf(const ChangeGroup& group) {
+    return group.changes.size() == 1 ? group.text
+                                     : fmt::format("{} × {}", withThousands(std::ssize(group.changes)), group.text);
+}
+
+std::string comparisonText(const Both<const Document*>& documents, const Both<Binding>& bindings,
+                           const Comparison& comparison) {
+    std::string text = fmt::format("A  {}\nB  {}\n", printable(documents[0]->file().string()),
+                                   printable(documents[1]->file().string()));
+    std::string section;
+    for (const Contrast& row : contrastsOf(documents, bindings)) {
+        if (std::exchange(section, row.section) != row.section) text += "\n" + section + "\n";
+        const auto shown = [&](std::size_t side) {
+            return row.texts.at(side).empty() ? "none" : printable(row.texts.at(side));
+        };
+        text += fmt::format("{} {:24} {}{}\n", row.differs() ? '*' : ' ', printable(row.topic), shown(0),
+                            row.differs() ? "  →  " + shown(1) : "");
+    }
+    if (!comparison.groups.empty() || !comparison.elsewhere.empty()) text += "\nChanges\n";
+    for (const std::string& line : comparison.elsewhere) text += fmt::format("  {}\n", printable(line));
+    for (const ChangeGroup& group : comparison.groups) {
+        const Change& first = group.changes.front();
+        const std::size_t side = first.nodes[0].empty() ? 1 : 0;
+        text += fmt::format("  {}\n      {} {}\n", printable(headlineOf(group)),
+                            group.changes.size() == 1 ? "at" : "first at",
+                            printable(reportedName(documents.at(side)->model(), first.nodes.at(side)[0])));
+    }
+    return text + "\n" + verdictOf(comparison) + "\n";
+}
+
+std::string comparisonJson(const Both<const Document*>& documents, const Both<Binding>& bindings,
+                           const Comparison& comparison) {
+    using Object = nlohmann::ordered_json;
+    const auto nameOf = [&](std::size_t side, NodeId id) { return reportedName(documents.at(side)->model(), id); };
+    Object report{{"same", comparison.isSame()}};
+    for (const char* list : {"matched", "added", "removed", "changed", "groups", "summary"})
+        report[list] = Object::array();
+    for (const std::size_t side : {0U, 1U}) {
+        for (const NodeId id : documents.at(side)->model().nodes.ids()) {
+            const NodeId partner = comparison.matching.partners.at(side)[id];
+            if (!partner) report[side == 0 ? "removed" : "added"].push_back(nameOf(side, id));
+            if (partner && side == 0) report["matched"].push_back(Object::array({nameOf(0, id), nameOf(1, partner)}));
+        }
+    }
+    for (const ChangeGroup& group : comparison.groups) {
+        report["groups"].push_back({{"count", group.changes.size()}, {"text", group.text}});
+        for (const Change& change : group.changes) {
+            if (change.kind == Change::Kind::Changed)
+                report["changed"].push_back({{"a", nameOf(0, change.nodes[0][0])},
+                                             {"b", nameOf(1, change.nodes[1][0])},
+                                             {"what", change.what}});
+        }
+    }
+    report["elsewhere"] = comparison.elsewhere;
+    for (const Contrast& row : contrastsOf(documents, bindings))
+        report["summary"].push_back(
+            {{"section", row.section}, {"topic", row.topic}, {"a", row.texts[0]}, {"b", row.texts[1]}});
+    return report.dump(1, ' ', false, Object::error_handler_t::replace) + "\n";
+}
+
+} // namespace shapescope

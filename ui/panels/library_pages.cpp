@@ -1,0 +1,72 @@
+#include "ui/panels/library_pages.h"
+
+#include <fmt/format.h>
+
+#include "core/base/text.h"
+
+namespace shapescope {
+namespace {
+
+constexpr std::size_t kMostLibraryLines = 400;
+
+} // namespace
+
+QString operatorsPage(const std::vector<OperatorUse>& uses, Int models, const Theme& theme) {
+    const auto cell = [](const QString& attributes, const QString& markup) {
+        return "<td " + attributes + ">" + markup + "</td>";
+    };
+    const auto muted = [&](const std::string& text) { return colored(html(text), theme.muted); };
+    QString markup = "<table width='100%' cellspacing='0' cellpadding='2'><tr>" + cell("", "") +
+                     cell("colspan='2'", muted("models that use it")) + cell("align='right'", muted("nodes")) + "</tr>";
+    for (std::size_t i = 0; i < std::min(uses.size(), kMostLibraryLines); ++i) {
+        const Int share = std::clamp<Int>(100 * uses[i].models / std::max<Int>(models, 1), 2, 100);
+        const QString bar = QString(
+                                "<table width='%1%' cellspacing='0' cellpadding='0' bgcolor='%2'><tr><td "
+                                "style='font-size:7px'>&nbsp;</td></tr></table>")
+                                .arg(share)
+                                .arg(theme.accent.name());
+        markup += "<tr>" +
+                  cell("width='42%'", link("op", i, colored(html(printable(shortened(uses[i].op, 22))), theme.text))) +
+                  cell("width='28%' valign='middle'", bar) +
+                  cell("width='13%' align='right'", html(withThousands(uses[i].models))) +
+                  cell("align='right'", muted(humanCount(uses[i].nodes))) + "</tr>";
+    }
+    return markup + "</table>";
+}
+
+QString redundancyPage(const std::filesystem::path& folder, const LibraryEntries& entries, const Redundancy& redundancy,
+                       const Theme& theme) {
+    constexpr std::size_t kMostOfGroup = 20;
+    QString markup;
+    const auto heading = [&](const QString& text, std::size_t count) {
+        markup += "<p style='margin-top:12px; margin-bottom:2px; font-size:11px; font-weight:600'>" +
+                  colored(text + (count == 0 ? ": NONE" : ": " + QString::number(count)), theme.muted) + "</p>";
+    };
+    const auto paragraph = [&](const QStringList& lines) {
+        markup += "<p style='margin-top:4px; margin-bottom:6px'>" + lines.join("<br>") + "</p>";
+    };
+    const auto to = [&](std::size_t model) {
+        return link("model", model, colored(html(printable(pathWithin(folder, *entries[model]))), theme.text));
+    };
+    const auto toPair = [&](std::size_t a, std::size_t b, const std::string& text) {
+        return QString("<a href='pair:%1/%2' style='text-decoration:none'>").arg(a).arg(b) +
+               colored(html(text + " · compare"), theme.accent) + "</a>";
+    };
+    for (const auto& [title, groups] : {std::pair{"SAME STORED GRAPH HASH", &redundancy.byStoredHash},
+                                        {"SAME STRUCTURE", &redundancy.byFingerprint}}) {
+        heading(title, groups->size());
+        for (const std::vector<std::size_t>& group : *groups | std::views::take(kMostLibraryLines)) {
+            QStringList lines{toPair(group[0], group[1], counted(std::ssize(group), "model"))};
+            for (const std::size_t model : group | std::views::take(kMostOfGroup)) lines += to(model);
+            paragraph(lines);
+        }
+    }
+    heading("NEAR-DUPLICATES", redundancy.near.size());
+    for (const auto& [model, nearest, similarity] : redundancy.near | std::views::take(kMostLibraryLines))
+        paragraph({toPair(model, nearest, fmt::format("{:.0f}% alike", 100 * similarity)), to(model), to(nearest)});
+    if (redundancy.near.size() > kMostLibraryLines)
+        paragraph({colored("shapescope scan lists them all.", theme.muted)});
+    return markup;
+}
+
+} // namespace shapescope

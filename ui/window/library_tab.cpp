@@ -1,0 +1,221 @@
+#include "ui/window/library_tab.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QFileDialog>
+#include <QProgressBar>
+#include <QPushButton>
+#include <QScrollBar>
+#include <QTabBar>
+#include <QTabWidget>
+#include <QTextBrowser>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/library/scan.h"
+#include "ui/panels/library_pages.h"
+
+namespace shapescope {
+namespace {
+
+void refuseToReplaceAny(const LibraryEntries& entries, const std::filesystem::path& path) {
+    for (const auto& entry : entries) refuseToOverwrite(entry->path, path);
+}
+
+} // namespace
+
+LibraryTab::LibraryTab(const QString& folder, Preferences& preferences)
+    : folder_(folder),
+      preferences_(preferences),
+      pages_(new QTabWidget),
+      operators_(addPage("Operators")),
+      duplicates_(addPage("Redundancy")) {
+    constexpr int kCollectMs = 300;
+    pages_->setObjectName("navigator");
+    pages_->tabBar()->setDrawBase(false);
+    addWidget(makeTable());
+    addWidget(pages_);
+    setHandleWidth(1);
+    setStretchFactor(0, 1);
+    setSizes({900, 380});
+    setFocusProxy(table_);
+    collector_.setInterval(kCollectMs);
+    connect(&collector_, &QTimer::timeout, this, &LibraryTab::collect);
+    connect(&scan_, &Job::failed, this, &LibraryTab::failed);
+    connect(&scan_, &Job::ended, this, [this] {
+        collector_.stop();
+        collect();
+        analysis_.start([this, entries = entries_](const Progress& progress) -> std::function<void()> {
+            return [this, found = redundancyOf(entries, progress)] {
+                redundancy_ = found;
+                showPages();
+            };
+        });
+    });
+    connect(&preferences, &Preferences::optionsChanged, this, &LibraryTab::showPages);
+    rescan();
+}
+
+QTextBrowser* LibraryTab::addPage(const QString& title) {
+    auto* page = new QTextBrowser;
+    page->setObjectName(title.toLower());
+    page->setAccessibleName(title);
+    page->setOpenLinks(false);
+    page->setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    page->document()->setDocumentMargin(10);
+    pages_->addTab(page, title);
+    connect(page, &QTextBrowser::anchorClicked, this, &LibraryTab::follow, Qt::QueuedConnection);
+    return page;
+}
+
+QWidget* LibraryTab::makeTable() {
+    constexpr int kSteps = 1000;
+    table_ = new TableView(nullptr, [this](const std::filesystem::path& path) { refuseToReplaceAny(entries_, path); });
+    operator_ = new QComboBox;
+    operator_->setObjectName("operator");
+    operator_->setAccessibleName("Uses this operator");
+    operator_->setFixedWidth(210);
+    operator_->setMaxVisibleItems(24);
+    table_->addControl(operator_);
+    auto* bar = new QProgressBar;
+    bar->setRange(0, kSteps);
+    bar->setTextVisible(false);
+    bar->setFixedSize(220, 6);
+    auto* cancel = new QPushButton("Cancel");
+    auto* compare = new QPushButton("Compare the two selected");
+    auto* save = new QPushButton("Save as JSON Lines…");
+    cancel->setObjectName("cancel");
+    compare->setObjectName("compare");
+    compare->setEnabled(false);
+    auto* buttons = new QHBoxLayout;
+    buttons->setContentsMargins(12, 6, 12, 8);
+    buttons->setSpacing(10);
+    for (QWidget* widget : std::initializer_list<QWidget*>{bar, cancel}) {
+        buttons->addWidget(widget);
+        connect(&scan_, &Job::started, widget, &QWidget::show);
+        connect(&scan_, &Job::ended, widget, &QWidget::hide);
+    }
+    buttons->addStretch();
+    buttons->addWidget(compare);
+    buttons->addWidget(save);
+    auto* holder = new QWidget;
+    auto* layout = new QVBoxLayout(holder);
+    layout->setContentsMargins(0, 8, 0, 0);
+    layout->setSpacing(0);
+    layout->addWidget(table_, 1);
+    layout->addLayout(buttons);
+
+    connect(&scan_, &Job::progressed, bar,
+            [bar](const QString&, double fraction) { bar->setValue(qRound(fraction * kSteps)); });
+    connect(cancel, &QPushButton::clicked, &scan_, &Job::cancel);
+    connect(operator_, &QComboBox::activated, this, &LibraryTab::showRows);
+    connect(table_, &TableView::rowActivated, this,
+            [this](std::size_t row) { Q_EMIT openRequested(qt(listed_[row]->path)); });
+    connect(table_, &TableView::selectionChanged, compare,
+            [this, compare] { compare->setEnabled(table_->selectedRows().size() == 2); });
+    connect(compare, &QPushButton::clicked, this, [this] {
+        const std::vector<std::size_t> rows = table_->selectedRows();
+        if (rows.size() == 2) Q_EMIT compareRequested(qt(listed_[rows[0]]->path), qt(listed_[rows[1]]->path));
+    });
+    connect(save, &QPushButton::clicked, this, [this] {
+        if (const QString path =
+                QFileDialog::getSaveFileName(this, "Save the table", "models.jsonl", "JSON Lines (*.jsonl)");
+            !path.isEmpty())
+            saveJsonLines(path);
+    });
+    return holder;
+}
+
+void LibraryTab::rescan() {
+    entries_.clear();
+    redundancy_.reset();
+    isComplete_ = false;
+    analysis_.cancel();
+    inbox_ = std::make_shared<Inbox>();
+    collector_.start();
+    // Without settings nothing is to be remembered, as for a screenshot.
+    const std::filesystem::path cache = preferences_.settings() ? EntryCache::usualFolder() : std::filesystem::path();
+    scan_.start([this, cache, folder = folder_.toStdString(),
+                 inbox = inbox_](const Progress& progress) -> std::function<void()> {
+        const auto deliver = [&](LibraryEntry entry) {
+            const std::scoped_lock lock(inbox->mutex);
+            inbox->entries.push_back(std::make_shared<const LibraryEntry>(std::move(entry)));
+        };
+        scanModels(modelsUnder(folder, progress), EntryCache(cache), deliver, progress);
+        return [this] { isComplete_ = true; };
+    });
+    collect();
+}
+
+void LibraryTab::collect() {
+    {
+        const std::scoped_lock lock(inbox_->mutex);
+        std::ranges::move(std::exchange(inbox_->entries, {}), std::back_inserter(entries_));
+    }
+    uses_ = operatorUses(entries_);
+    std::set<std::string> names;
+    for (const OperatorUse& use : uses_) names.insert(use.op);
+    if (std::ssize(names) + 1 != operator_->count()) {
+        const QVariant chosen = operator_->currentData();
+        operator_->clear();
+        operator_->addItem("With any operator");
+        for (const std::string& name : names) operator_->addItem(qt(printable(shortened(name, 40))), qt(name));
+        operator_->setCurrentIndex(std::max(0, operator_->findData(chosen)));
+    }
+    showRows();
+    showPages();
+    Q_EMIT statusChanged();
+}
+
+void LibraryTab::showRows() {
+    const std::string op = operator_->currentData().toString().toStdString();
+    LibraryEntries rows;
+    std::ranges::copy_if(entries_, std::back_inserter(rows), [&](const auto& entry) {
+        return operator_->currentIndex() <= 0 || entry->operators.contains(op);
+    });
+    table_->setSource([rows, folder = folder_.toStdString()] { return libraryTable(folder, rows); },
+                      [this, rows] { listed_ = rows; });
+}
+
+void LibraryTab::showPages() {
+    const Theme& theme = preferences_.theme();
+    const int position = operators_->verticalScrollBar()->value();
+    operators_->setHtml(operatorsPage(uses_, std::ssize(entries_), theme));
+    operators_->verticalScrollBar()->setValue(position);
+    duplicates_->setHtml(redundancy_ ? redundancyPage(folder_.toStdString(), entries_, *redundancy_, theme)
+                                     : colored("This follows the scan.", theme.muted));
+}
+
+void LibraryTab::follow(const QUrl& url) {
+    const auto number = [&](int part) {
+        return static_cast<std::size_t>(url.path().section('/', part, part).toULongLong());
+    };
+    const auto pathAt = [&](int part) {
+        return number(part) < entries_.size() ? qt(entries_[number(part)]->path) : QString();
+    };
+    if (url.scheme() == "model") Q_EMIT openRequested(pathAt(0));
+    if (url.scheme() == "pair") Q_EMIT compareRequested(pathAt(0), pathAt(1));
+    if (url.scheme() != "op" || number(0) >= uses_.size()) return;
+    operator_->setCurrentIndex(operator_->findData(qt(uses_[number(0)].op)));
+    showRows();
+}
+
+QString LibraryTab::status() const {
+    const auto unreadable = std::ranges::count_if(entries_, [](const auto& entry) { return !entry->error.empty(); });
+    const QString state = isComplete_ ? "" : scan_.isRunning() ? " so far" : " when the scan was stopped";
+    return qt(counted(std::ssize(entries_), "model")) + state +
+           (unreadable == 0 ? "" : QString(" · %1 unreadable").arg(unreadable));
+}
+
+void LibraryTab::saveJsonLines(const QString& path) {
+    try {
+        refuseToReplaceAny(entries_, path.toStdString());
+        writeAtomically(path.toStdString(), [&](const ByteSink& sink) {
+            for (const std::size_t row : table_->shownRows()) sink(entryJson(*listed_[row]) + "\n");
+        });
+    } catch (const Error& error) {
+        Q_EMIT failed(qt(error.what()));
+    }
+}
+
+} // namespace shapescope

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <QSplitter>
+#include <QTimer>
+#include <mutex>
+
+#include "core/library/redundancy.h"
+#include "ui/panels/table_view.h"
+#include "ui/state/preferences.h"
+
+class QComboBox;
+class QProgressBar;
+class QPushButton;
+class QTabWidget;
+class QTextBrowser;
+
+namespace shapescope {
+
+/// A folder of models: a table that fills as they are scanned, their operators, and which of them are redundant.
+class LibraryTab : public QSplitter {
+    Q_OBJECT
+
+public:
+    LibraryTab(const QString& folder, Preferences& preferences);
+
+    const QString& folder() const { return folder_; }
+    TableView& table() { return *table_; }
+    bool isBusy() const { return scan_.isRunning() || analysis_.isRunning() || table_->job().isRunning(); }
+    /// "120 models, 1 unreadable"
+    QString status() const;
+
+    void rescan();
+    /// The rows that are shown.
+    void saveJsonLines(const QString& path);
+
+Q_SIGNALS:
+    void openRequested(const QString& path);
+    void compareRequested(const QString& first, const QString& second);
+    void statusChanged();
+    void failed(const QString& cause);
+
+private:
+    /// Where the scan's threads leave entries for the window to collect.
+    struct Inbox {
+        std::mutex mutex;
+        LibraryEntries entries;
+    };
+
+    QWidget* makeTable();
+    QTextBrowser* addPage(const QString& title);
+    void collect();
+    void showRows();
+    void showPages();
+    void follow(const QUrl& url);
+
+    QString folder_;
+    Preferences& preferences_;
+    std::shared_ptr<Inbox> inbox_;
+    LibraryEntries entries_;
+    LibraryEntries listed_; ///< those in the table
+    std::vector<OperatorUse> uses_;
+    std::optional<Redundancy> redundancy_;
+    bool isComplete_ = false;
+    TableView* table_ = nullptr;
+    QComboBox* operator_ = nullptr;
+    QTabWidget* pages_;
+    QTextBrowser* operators_;
+    QTextBrowser* duplicates_;
+    QTimer collector_;
+    Job scan_;
+    Job analysis_;
+};
+
+} // namespace shapescope
