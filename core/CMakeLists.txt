@@ -15,6 +15,8 @@ foreach(header ${headers})
     file(COPY_FILE ${CMAKE_CURRENT_BINARY_DIR}/fresh/${header} ${CMAKE_CURRENT_BINARY_DIR}/schemas/${header} ONLY_IF_DIFFERENT)
 endforeach()
 target_include_directories(shapescope_core SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/schemas)
+# Only parsing numbers from text needs FlatBuffers' compiled library, and nothing here does that.
+set_source_files_properties(formats/tflite/options.cpp PROPERTIES COMPILE_DEFINITIONS FLATBUFFERS_LOCALE_INDEPENDENT=0)
 
 target_precompile_headers(shapescope_core PRIVATE
     <algorithm> <array> <cmath> <deque> <filesystem> <functional> <map> <memory> <numeric> <optional> <ranges> <span>

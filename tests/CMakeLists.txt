@@ -46,7 +46,7 @@ add_dependencies(ui_tests shapescope)
 set(SHAPESCOPE_CORPUS_ROOT ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "A folder with corpus/ and tools/conformance")
 target_compile_definitions(core_tests PRIVATE SHAPESCOPE_CORPUS="${SHAPESCOPE_CORPUS_ROOT}/corpus")
 if(EXISTS ${SHAPESCOPE_CORPUS_ROOT}/tools/conformance)
-    foreach(cases onnx onnx-public onnx-ops.tar.xz pt2 torchscript safetensors executorch paddle graphnet graphnet.tar.xz)
+    foreach(cases onnx onnx-public onnx-ops.tar.xz pt2 torchscript safetensors executorch paddle tflite gguf graphnet graphnet.tar.xz)
         add_test(NAME conformance/${cases} COMMAND python3 ${SHAPESCOPE_CORPUS_ROOT}/tools/conformance
                  $<TARGET_FILE:shapescope> ${SHAPESCOPE_CORPUS_ROOT}/corpus/${cases} --min-exact 100)
     endforeach()

@@ -1,5 +1,6 @@
 #include "core/analysis/weight_tree.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "core/analysis/cost.h"
@@ -41,6 +42,32 @@ WeightTree::WeightTree(const Model& model, const Inference& inference) {
             entry.bytes = checkedAdd(entry.bytes, bytesOf(type.dtype, count).value_or(0)).value_or(kMaxInt);
         }
     }
+}
+
+Metadata weightsByDType(const Model& model, const Inference& inference) {
+    std::map<DType, WeightTree::Entry> sums;
+    for (const ValueId id : model.values.ids()) {
+        const DType dtype = inference.types[id].dtype;
+        const Int count = parameterCount(model.values[id], inference.types[id]);
+        if (count == 0) continue;
+        WeightTree::Entry& sum = sums[dtype];
+        sum.name = infoOf(dtype).name;
+        sum.tensors += 1;
+        sum.parameters = checkedAdd(sum.parameters, count).value_or(kMaxInt);
+        sum.bytes = checkedAdd(sum.bytes, bytesOf(dtype, count).value_or(0)).value_or(kMaxInt);
+    }
+    std::vector<WeightTree::Entry> sorted;
+    sorted.reserve(sums.size());
+    for (auto& [dtype, sum] : sums) sorted.push_back(std::move(sum));
+    std::ranges::stable_sort(sorted, std::greater(), &WeightTree::Entry::bytes);
+    Metadata rows;
+    for (const WeightTree::Entry& sum : sorted) {
+        const double bits = 8 * static_cast<double>(sum.bytes) / static_cast<double>(sum.parameters);
+        rows.emplace_back(
+            sum.name, counted(sum.tensors, "tensor") +
+                          (sum.bytes == 0 ? "" : fmt::format(", {}, {:.4g} bits each", humanBytes(sum.bytes), bits)));
+    }
+    return rows;
 }
 
 } // namespace shapescope

@@ -29,4 +29,7 @@ struct WeightTree {
     std::unordered_map<ValueId, EntryId> byValue;
 };
 
+/// For each dtype, the largest first: "12 tensors, 3.1 GiB, 4.5 bits each".
+Metadata weightsByDType(const Model& model, const Inference& inference);
+
 } // namespace shapescope

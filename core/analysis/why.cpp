@@ -84,6 +84,7 @@ std::string reasonText(const Model& model, const Inference& inference, const Why
     if (step.carriers > 1) return "carried through " + counted(step.carriers, "node");
     if (step.reason == Reason::Carried && step.carriers == 0)
         return step.isElement ? "read from a shape" : place + " is set from a number";
+    if (step.carriers == 1) return "carried, unchanged";
     return fmt::format("{}, as {}", kReasons.at(static_cast<std::size_t>(step.reason)), place);
 }
 

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <future>
-#include <numeric>
 
 #include "core/analysis/type_text.h"
 #include "core/base/text.h"
+#include "core/compare/regions.h"
 #include "core/compare/weight_values.h"
 #include "core/infer/signature.h"
 
@@ -45,7 +45,7 @@ public:
         for (const auto& [a, b] : inputs) compareEnds("input", a, b);
         compareOutputs();
         compareUnusedWeights();
-        std::vector<Change> changes = unmatchedRegions();
+        std::vector<Change> changes = unmatchedRegions(models_, result_.matching, outputs_);
         for (const NodeId a : models_[0]->nodes.ids()) {
             progress_.report("Comparing", a.index(), models_[0]->nodes.size());
             const NodeId b = partnerOf(0, a);
@@ -233,55 +233,13 @@ private:
         return what;
     }
 
-    /// Nodes without a partner form a region if they touch, or give the same operand of a matched node.
-    std::vector<Change> unmatchedRegions() const {
-        const std::size_t firstCount = models_[0]->nodes.size();
-        std::vector<std::size_t> leaders(firstCount + models_[1]->nodes.size());
-        std::iota(leaders.begin(), leaders.end(), 0);
-        const auto leaderOf = [&](std::size_t side, NodeId node) {
-            std::size_t at = side * firstCount + node.index();
-            while (leaders[at] != at) at = leaders[at] = leaders[leaders[at]];
-            return at;
-        };
-        const auto loneMaker = [&](std::size_t side, ValueId id) {
-            const NodeId producer = id ? models_.at(side)->values[id].producer : NodeId();
-            return producer && !partnerOf(side, producer) ? producer : NodeId();
-        };
-        const auto joinAcross = [&](ValueId a, ValueId b) {
-            if (loneMaker(0, a) && loneMaker(1, b))
-                leaders[leaderOf(1, loneMaker(1, b))] = leaderOf(0, loneMaker(0, a));
-        };
-        for (const auto& [a, b] : outputs_) joinAcross(a, b);
-        for (const std::size_t side : {0U, 1U}) {
-            for (const NodeId id : models_.at(side)->nodes.ids()) {
-                const Node& node = models_.at(side)->nodes[id];
-                const NodeId partner = partnerOf(side, id);
-                for (std::size_t i = 0; i < node.inputs.size(); ++i) {
-                    if (const NodeId maker = loneMaker(side, node.inputs[i]); maker && !partner)
-                        leaders[leaderOf(side, id)] = leaderOf(side, maker);
-                    if (side == 0 && partner && i < models_[1]->nodes[partner].inputs.size())
-                        joinAcross(node.inputs[i], models_[1]->nodes[partner].inputs[i]);
-                }
-            }
-        }
-        std::map<std::size_t, Change> regions;
-        for (const std::size_t side : {0U, 1U}) {
-            for (const NodeId id : models_.at(side)->nodes.ids()) {
-                if (!partnerOf(side, id)) regions[leaderOf(side, id)].nodes.at(side).push_back(id);
-            }
-        }
-        std::vector<Change> changes;
-        for (auto& [leader, region] : regions) {
-            region.kind = region.nodes[0].empty()   ? Change::Kind::Added
-                          : region.nodes[1].empty() ? Change::Kind::Removed
-                                                    : Change::Kind::Replaced;
-            changes.push_back(std::move(region));
-        }
-        return changes;
-    }
-
-    std::string operatorsOf(std::size_t side, const std::vector<NodeId>& nodes) const {
+    std::string operatorsOf(std::size_t side, const Change& change) const {
         constexpr std::size_t kMostKinds = 6;
+        std::vector<NodeId> nodes = change.nodes.at(side);
+        if (!nodes.empty()) nodes.insert(nodes.begin(), change.shared.at(side).begin(), change.shared.at(side).end());
+        const auto isConstant = [&](NodeId id) { return models_.at(side)->nodes[id].inputs.empty(); };
+        if (!std::ranges::all_of(nodes, isConstant)) std::erase_if(nodes, isConstant);
+        std::sort(nodes.begin(), nodes.end());
         std::map<std::string_view, Int> counts;
         std::vector<std::string> parts;
         for (const NodeId id : nodes) {
@@ -301,8 +259,8 @@ private:
         std::ranges::stable_sort(changes, {}, &Change::depth);
         std::unordered_map<std::string, std::size_t> positions;
         for (Change& change : changes) {
-            const std::string before = operatorsOf(0, change.nodes[0]);
-            const std::string after = operatorsOf(1, change.nodes[1]);
+            const std::string before = operatorsOf(0, change);
+            const std::string after = operatorsOf(1, change);
             std::string text = before.empty()  ? after + " was added"
                                : after.empty() ? before + " was removed"
                                                : fmt::format("{} became {}", before, after);

@@ -10,8 +10,9 @@ struct Change {
 
     Kind kind = Kind::Changed;
     Both<std::vector<NodeId>> nodes = {};
-    double depth = 0;                   ///< how far through its graph it is, from 0 to 1
-    std::vector<std::string> what = {}; ///< of a changed pair
+    double depth = 0;                      ///< how far through its graph it is, from 0 to 1
+    std::vector<std::string> what = {};    ///< of a changed pair
+    Both<std::vector<NodeId>> shared = {}; ///< of an earlier change, that this one uses too
 };
 
 /// Changes that read the same.

@@ -146,7 +146,14 @@ std::string summaryText(const Document& document, const Binding& binding, GraphI
         model.graphs.size() > 1 ? " in " + counted(std::ssize(model.graphs), "graph") : "", knowledgeLine(cost));
     if (const std::string caveat = caveatOf(document); !caveat.empty())
         text += caveat + (lacksInputTypes(model, document.inference()) ? " Use --input NAME=2x7:float32.\n" : "\n");
-    if (model.holdsOnlyWeights()) text += section("Tensors", weightRows(document));
+    if (model.holdsOnlyWeights())
+        text +=
+            section("Tensors", weightRows(document)) + section("By dtype", weightsByDType(model, document.inference()));
+    if (model.format == "gguf") {
+        Table keys;
+        for (const auto& [key, value] : model.metadata) keys.emplace_back(key, shortened(value, 100));
+        text += section("Metadata", keys);
+    }
     text += section("Inputs", valueRows(document, binding, model.graphs[graph].inputs));
     text += section("Outputs", valueRows(document, binding, model.graphs[graph].outputs));
     text += section("Symbols", symbolRows(document, binding));

@@ -7,12 +7,15 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/formats/executorch/executorch_reader.h"
+#include "core/formats/gguf/gguf_reader.h"
 #include "core/formats/graphnet/graphnet_reader.h"
 #include "core/formats/json/json_reader.h"
 #include "core/formats/onnx/onnx_reader.h"
+#include "core/formats/other_files.h"
 #include "core/formats/paddle/paddle_reader.h"
 #include "core/formats/pytorch/pytorch_reader.h"
 #include "core/formats/safetensors/safetensors_reader.h"
+#include "core/formats/tflite/tflite_reader.h"
 #include "core/io/json_file.h"
 
 namespace shapescope {
@@ -33,6 +36,8 @@ struct Format {
 constexpr std::array kFormats{
     Format{json::recognise, json::read, startsLikeJson},
     Format{executorch::recognise, executorch::read, nullptr, executorch::programOf},
+    Format{tflite::recognise, tflite::read},
+    Format{gguf::recognise, gguf::read, nullptr, gguf::firstShardOf},
     Format{paddle::recognise, paddle::read, nullptr, paddle::programOf},
     Format{pytorch::recognise, pytorch::read, pytorch::probe, pytorch::indexOf},
     Format{safetensors::recognise, safetensors::read, nullptr, safetensors::indexOf},
@@ -40,6 +45,20 @@ constexpr std::array kFormats{
 };
 
 constexpr Int kHeadBytes = 4096;
+
+Model readByContent(const InputFile& input, const Progress& progress) {
+    const std::string_view head = input.bytes().substr(0, kHeadBytes);
+    for (const Format& format : kFormats) {
+        if (format.recognise(head, input.path())) return format.read(input, progress);
+    }
+    for (const Format& format : kFormats) {
+        if (format.probe && format.probe(head)) return format.read(input, progress);
+    }
+    if (paddle::startsLikeWeights(head))
+        throw Error(
+            "these are Paddle weights, which have no names without the program (.json or .pdmodel) beside them");
+    throw Error("not a model in any format that Shapescope reads");
+}
 
 } // namespace
 
@@ -66,20 +85,14 @@ Model readModel(const fs::path& path, const Progress& progress) {
     if (graphnet::isModel(path)) return graphnet::read(path, progress);
     const InputFile input(path);
     if (input.bytes().empty()) throw Error("the file is empty");
-    const std::string_view head = input.bytes().substr(0, kHeadBytes);
-    for (const Format& format : kFormats) {
-        if (format.recognise(head, path)) return format.read(input, progress);
+    try {
+        return readByContent(input, progress);
+    } catch (const Error&) {
+        const std::string byContent = explainByContent(input.bytes().substr(0, kHeadBytes));
+        if (const std::string cause = byContent.empty() ? explainByName(path) : byContent; !cause.empty())
+            throw Error(cause);
+        throw;
     }
-    for (const Format& format : kFormats) {
-        if (format.probe && format.probe(head)) return format.read(input, progress);
-    }
-    if (head.starts_with("version https://git-lfs")) {
-        throw Error("this is a Git LFS pointer, not the model; run `git lfs pull` in its repository");
-    }
-    if (paddle::startsLikeWeights(head))
-        throw Error(
-            "these are Paddle weights, which have no names without the program (.json or .pdmodel) beside them");
-    throw Error("not a model in any format that Shapescope reads");
 }
 
 std::vector<fs::path> modelsAt(const fs::path& path) {
@@ -93,6 +106,7 @@ std::vector<fs::path> modelsAt(const fs::path& path) {
     std::set<fs::path> models;
     for (const auto& entry : fs::directory_iterator(path, problem)) models.insert(modelOf(entry.path()));
     models.erase(fs::path());
+    if (const std::string cause = models.empty() ? explainByName(path) : ""; !cause.empty()) throw Error(cause);
     if (models.empty()) throw Error(problem ? problem.message() : "the folder holds no model");
     return {models.begin(), models.end()};
 }
@@ -113,6 +127,8 @@ std::string formatTitle(std::string_view format) {
         {"graphnet-paddle", "GraphNet sample (Paddle)"},
         {"executorch", "ExecuTorch"},
         {"paddle", "Paddle"},
+        {"tflite", "TFLite"},
+        {"gguf", "GGUF"},
         {"pt2", "torch.export"},
         {"torchscript", "TorchScript"},
         {"state-dict", "PyTorch checkpoint"},

@@ -66,6 +66,7 @@ const Dialect& dialectOf(std::string_view format) {
         {"torchscript", {"aten", true}},
         {"pt2", {"aten", true, true, true}},
         {"executorch", {"aten", true, true, true, true}},
+        {"tflite", {"tflite", false, false, false, true}},
         {"paddle", {"paddle", true, true, false, true}},
         {"graphnet-paddle", {"paddle", true, true, false, true}},
     });

@@ -9,6 +9,7 @@
 #include "core/infer/rules/executorch/tables.h"
 #include "core/infer/rules/onnx/tables.h"
 #include "core/infer/rules/paddle/tables.h"
+#include "core/infer/rules/tflite/tables.h"
 #include "core/infer/signature.h"
 
 namespace shapescope {
@@ -42,6 +43,11 @@ constexpr auto kTables = std::to_array<Table>({
     {"paddle", "", paddle::layoutOperators},
     {"paddle", "", paddle::sourceOperators},
     {"paddle", "", paddle::visionOperators},
+    {"tflite", "", tflite::controlOperators},
+    {"tflite", "", tflite::elementwiseOperators},
+    {"tflite", "", tflite::indexingOperators},
+    {"tflite", "", tflite::layerOperators},
+    {"tflite", "", tflite::layoutOperators},
     {"onnx", "", onnx::attentionOperators},
     {"onnx", "", onnx::controlOperators},
     {"onnx", "", onnx::elementwiseOperators},

@@ -7,7 +7,8 @@ namespace shapescope::flat {
 namespace {
 
 template <typename Number>
-std::optional<Argument> numbersOf(const flatbuffers::Table& table, flatbuffers::voffset_t field, bool repeats) {
+std::optional<Argument> numbersOf(const flatbuffers::Table& table, flatbuffers::voffset_t field, bool repeats,
+                                  Int fallback) {
     const auto one = [](Number number) {
         if constexpr (std::is_floating_point_v<Number>) {
             return Argument::ofReal(shortestDouble(number));
@@ -15,7 +16,7 @@ std::optional<Argument> numbersOf(const flatbuffers::Table& table, flatbuffers::
             return Argument::ofInteger(number);
         }
     };
-    if (!repeats) return one(table.GetField<Number>(field, 0));
+    if (!repeats) return one(table.GetField<Number>(field, static_cast<Number>(fallback)));
     Argument list{Argument::Kind::List};
     for (const Number number : items(table.GetPointer<const flatbuffers::Vector<Number>*>(field)))
         list.items.push_back(one(number));
@@ -23,22 +24,23 @@ std::optional<Argument> numbersOf(const flatbuffers::Table& table, flatbuffers::
 }
 
 std::optional<Argument> valueOf(const flatbuffers::Table& table, flatbuffers::voffset_t field,
-                                flatbuffers::TypeCode code) {
+                                flatbuffers::TypeCode code, Int fallback) {
     const bool repeats = code.is_repeating != 0;
     switch (code.base_type) {
         case flatbuffers::ET_BOOL:
             return repeats ? std::nullopt
-                           : std::optional(Argument::ofBool(table.GetField<std::uint8_t>(field, 0) != 0));
+                           : std::optional(Argument::ofBool(
+                                 table.GetField<std::uint8_t>(field, static_cast<std::uint8_t>(fallback)) != 0));
         case flatbuffers::ET_CHAR:
-            return numbersOf<std::int8_t>(table, field, repeats);
+            return numbersOf<std::int8_t>(table, field, repeats, fallback);
         case flatbuffers::ET_INT:
-            return numbersOf<std::int32_t>(table, field, repeats);
+            return numbersOf<std::int32_t>(table, field, repeats, fallback);
         case flatbuffers::ET_UINT:
-            return numbersOf<std::uint32_t>(table, field, repeats);
+            return numbersOf<std::uint32_t>(table, field, repeats, fallback);
         case flatbuffers::ET_LONG:
-            return numbersOf<std::int64_t>(table, field, repeats);
+            return numbersOf<std::int64_t>(table, field, repeats, fallback);
         case flatbuffers::ET_FLOAT:
-            return numbersOf<float>(table, field, repeats);
+            return numbersOf<float>(table, field, repeats, fallback);
         case flatbuffers::ET_STRING:
             return repeats ? std::nullopt
                            : std::optional(Argument::ofText(text(table.GetPointer<const flatbuffers::String*>(field))));
@@ -49,14 +51,19 @@ std::optional<Argument> valueOf(const flatbuffers::Table& table, flatbuffers::vo
 
 } // namespace
 
-std::vector<Attribute> fieldsOfMember(const flatbuffers::TypeTable& choices, std::size_t choice, const void* table) {
+std::vector<Attribute> fieldsOfMember(const flatbuffers::TypeTable& choices, std::size_t choice, const void* table,
+                                      const std::function<Int(std::string_view field)>& defaultOf) {
     std::vector<Attribute> fields;
+    // A union with gaps lists its members' numbers.
+    if (const std::span numbers(choices.values, choices.values ? choices.num_elems : 0); !numbers.empty())
+        choice = static_cast<std::size_t>(std::ranges::find(numbers, static_cast<Int>(choice)) - numbers.begin());
     if (!table || choice == 0 || choice >= choices.num_elems) return fields;
     const flatbuffers::TypeTable& type = *choices.type_refs[choices.type_codes[choice].sequence_ref]();
     for (std::size_t i = 0; i < type.num_elems; ++i) {
         const flatbuffers::TypeCode code = type.type_codes[i];
         auto value = valueOf(*static_cast<const flatbuffers::Table*>(table),
-                             flatbuffers::FieldIndexToOffset(static_cast<flatbuffers::voffset_t>(i)), code);
+                             flatbuffers::FieldIndexToOffset(static_cast<flatbuffers::voffset_t>(i)), code,
+                             defaultOf ? defaultOf(type.names[i]) : 0);
         if (!value) continue;
         const flatbuffers::TypeTable* names =
             code.sequence_ref >= 0 && code.is_repeating == 0 ? type.type_refs[code.sequence_ref]() : nullptr;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 
@@ -146,6 +147,14 @@ struct DeclaredSymbol {
     bool derived = false; ///< inference made it and will make it again, so only its example counts
 };
 
+/// An array in a file's metadata that is too long to write out, such as a vocabulary. It is no part of the graph's
+/// JSON.
+struct MetadataList {
+    std::string key;
+    std::size_t count = 0;
+    std::function<std::string(std::size_t)> item;
+};
+
 /// Something that a file spends its bytes on.
 struct FilePart {
     std::string name;
@@ -164,6 +173,7 @@ struct Model {
     std::vector<DeclaredSymbol> symbols;
     std::vector<std::string> guards; ///< comparisons of symbols that the exporter checks before a run
     Metadata metadata;
+    std::vector<MetadataList> lists;
     std::vector<FilePart> fileParts;
     std::vector<std::filesystem::path> companions; ///< the other files that it was read from
     std::vector<Diagnostic> readerNotices;         ///< about the file: only its reader can know these

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/model/ggml_types.h"
+
 namespace shapescope {
 namespace {
 
@@ -47,6 +49,8 @@ MaybeInt productOf(std::span<const Int> dims) {
 
 MaybeInt bytesOf(DType dtype, MaybeInt elementCount) {
     const int bits = infoOf(dtype).bits;
+    if (const BlockType* block = bits == 0 && elementCount ? blockTypeOf(dtype) : nullptr)
+        return checkedMultiply(ceilDivide(*elementCount, block->elements), block->bytes);
     if (bits == 0 || !elementCount) return std::nullopt;
     return bits < 8 ? ceilDivide(*elementCount, 8 / bits) : checkedMultiply(elementCount, bits / 8);
 }

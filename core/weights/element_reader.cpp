@@ -9,6 +9,7 @@
 #include "core/io/bytes.h"
 #include "core/io/input_file.h"
 #include "core/model/decode.h"
+#include "core/weights/blocks.h"
 
 namespace shapescope {
 namespace {
@@ -100,8 +101,14 @@ std::string encoded(const StoredTensor& tensor, std::size_t width) {
 
 ElementReader::ElementReader(std::shared_ptr<const StoredTensor> tensor)
     : tensor_(std::move(tensor)),
+      blocks_(blockTypeOf(tensor_->dtype)),
       count_(tensor_->elementCount().value_or(-1)),
       width_(std::max(infoOf(tensor_->dtype).bits / 8, 1)) {
+    if (blocks_ && decoderOf(*blocks_)) {
+        tensor_ = std::make_shared<StoredTensor>(
+            StoredTensor{.dtype = DType::Float32, .dims = tensor_->dims, .place = tensor_->place});
+        width_ = sizeof(float);
+    }
     if (tensor_->storedCount) throw Error("it is stored sparse");
     if (count_ < 0 || !checkedMultiply(count_, width_)) throw Error("it has more elements than can be counted");
     if (infoOf(tensor_->dtype).bits == 0)
@@ -182,9 +189,25 @@ std::string ElementReader::gathered(Int first, Int count) {
     return bytes;
 }
 
+std::string ElementReader::unpackedBlocks(Int first, Int count) {
+    const Int firstBlock = first / blocks_->elements;
+    const std::string packed =
+        fetch(firstBlock * blocks_->bytes, ((first + count - 1) / blocks_->elements - firstBlock + 1) * blocks_->bytes);
+    const BlockDecoder decode = decoderOf(*blocks_);
+    std::string bytes(static_cast<std::size_t>(count) * sizeof(float), '\0');
+    for (Int index = first; index < first + count; ++index) {
+        const auto start = static_cast<std::size_t>((index / blocks_->elements - firstBlock) * blocks_->bytes);
+        const float number =
+            decode(std::string_view(packed).substr(start), static_cast<unsigned>(index % blocks_->elements));
+        std::memcpy(bytes.data() + static_cast<std::size_t>(index - first) * sizeof(float), &number, sizeof(float));
+    }
+    return bytes;
+}
+
 std::string ElementReader::stored(Int first, Int count) {
     const int bits = infoOf(tensor_->dtype).bits;
     if (count <= 0) return {};
+    if (blocks_) return unpackedBlocks(first, count);
     if (tensor_->place && !tensor_->place->strides.empty() && bits >= 8) return gathered(first, count);
     if (bits >= 8 || !tensor_->place) return fetch(first * width_, count * width_);
     // The first element is in the lowest bits of a byte.

@@ -5,6 +5,7 @@
 namespace shapescope {
 
 class Archive;
+struct BlockType;
 
 /// Reads a stored tensor's elements from disk, a run at a time, in row-major order. It belongs to one thread.
 class ElementReader {
@@ -31,9 +32,11 @@ private:
     /// Each element's own bytes; one that is narrower than a byte gets a whole one.
     std::string stored(Int first, Int count);
     std::string gathered(Int first, Int count);
+    std::string unpackedBlocks(Int first, Int count);
     void unpackVarints();
 
     std::shared_ptr<const StoredTensor> tensor_;
+    const BlockType* blocks_; ///< if it is set, `tensor_` stands for the float32 numbers that they hold
     Int count_;
     Int width_;
     std::unique_ptr<Archive> archive_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/analysis/deployment.h"
+#include "core/analysis/weight_tree.h"
 #include "core/base/text.h"
 #include "core/document/summary.h"
 #include "core/formats/formats.h"
@@ -256,6 +257,7 @@ void describeGraph(Page& page) {
         if (!facts.empty()) page.heading(heading);
         for (const auto& [name, text] : facts) page.row(name, html(printable(text)));
     };
+    if (model.holdsOnlyWeights()) addFacts("By dtype", weightsByDType(model, session.inference()));
     if (graph.isEntry()) {
         addFacts("Delegates", delegationFacts(model, session.graph()));
         addFacts("File", fileFacts(model));

@@ -12,6 +12,7 @@
 #include "ui/panels/dimensions_panel.h"
 #include "ui/panels/inspector.h"
 #include "ui/panels/memory_plan_panel.h"
+#include "ui/panels/metadata_panel.h"
 #include "ui/panels/tables_panel.h"
 #include "ui/panels/values_panel.h"
 #include "ui/panels/weights_panel.h"
@@ -90,11 +91,15 @@ void ModelTab::addDrawerPages() {
     drawer_->addPage(cost, "Cost");
     drawer_->addPage(new TablesPanel(session_, nullptr), "Tables");
     drawer_->addPage(new ValuesPanel(session_, nullptr), "Values");
+    auto* metadata = new MetadataPanel(session_, nullptr);
+    drawer_->addPage(metadata, "Metadata");
+    drawer_->setAvailable(metadata, false);
     drawer_->addPage(plan, "Memory plan");
     drawer_->setAvailable(plan, false);
-    connect(&session_, &Session::documentChanged, this, [this, cost, plan, isFirst = true]() mutable {
+    connect(&session_, &Session::documentChanged, this, [this, cost, metadata, plan, isFirst = true]() mutable {
         const auto hasPlan = [](const Graph& graph) { return !graph.plan.tensors.empty(); };
         drawer_->setAvailable(plan, std::ranges::any_of(session_.model().graphs, hasPlan));
+        drawer_->setAvailable(metadata, session_.model().holdsOnlyWeights() && !session_.model().metadata.empty());
         drawer_->setAvailable(cost, !session_.model().holdsOnlyWeights());
         if (std::exchange(isFirst, false)) drawer_->open(plan);
     });
@@ -107,7 +112,8 @@ ModelTab::~ModelTab() {
 }
 
 bool ModelTab::isBusy() {
-    return session_.job().isRunning() || exportJob_.isRunning() || findChild<TablesPanel*>()->job().isRunning() ||
+    return session_.job().isRunning() || exportJob_.isRunning() ||
+           std::ranges::any_of(findChildren<TableView*>(), [](TableView* table) { return table->job().isRunning(); }) ||
            findChild<ValuesPanel*>()->isBusy();
 }
 

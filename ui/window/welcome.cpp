@@ -36,7 +36,8 @@ Welcome::Welcome(Preferences& preferences, QWidget* parent)
     invitation->setSpacing(12);
     for (QWidget* widget : std::initializer_list<QWidget*>{
              styledLabel("Drop a model here", "invitation"),
-             styledLabel("ONNX, PyTorch, ExecuTorch, Paddle, GraphNet or safetensors", "muted"), browse}) {
+             styledLabel("ONNX, PyTorch, ExecuTorch, TFLite, Paddle, GraphNet, GGUF or safetensors", "muted"),
+             browse}) {
         invitation->addWidget(widget, 0, Qt::AlignHCenter);
     }
     auto* column = new QVBoxLayout;

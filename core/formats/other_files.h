@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace shapescope {
+
+/// What a file is that holds no model, or one in a format without a reader, if its first bytes leave no doubt.
+/// Else empty.
+std::string explainByContent(std::string_view head);
+
+/// The same by its name or by its neighbours, for a file or a folder that could not be read.
+std::string explainByName(const std::filesystem::path& path);
+
+} // namespace shapescope

@@ -1,0 +1,151 @@
+#include "core/infer/rules/tflite/common.h"
+#include "core/infer/shapes/subscript.h"
+
+namespace shapescope::tflite {
+namespace {
+
+void sliceBySizes(RuleContext& node) {
+    const Shape& shape = node.shape(0);
+    const Shape begins = node.dims(1);
+    const Shape sizes = node.dims(2);
+    if (begins.size() != shape.size() || sizes.size() != shape.size())
+        throw CannotRun{"it has not a start and a size for each axis"};
+    TensorType type = node.input(0);
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        if (sizes[axis].is(-1) && begins[axis].is(0)) continue;
+        Dim length = sizes[axis].is(-1) ? (shape[axis] - begins[axis]).because(Reason::Sliced) : sizes[axis];
+        if (!length.known()) length = node.runTimeSize(1, "sliced", shape[axis]);
+        node.ledger().requireAtLeast(shape[axis], begins[axis] + length, "the axis and the end of the slice");
+        type = tensors::narrowed(type, axis, begins[axis], length);
+    }
+    node.set(0, std::move(type));
+}
+
+void sliceByMasks(RuleContext& node) {
+    using Kind = tensors::Subscript::Kind;
+    constexpr std::size_t kMaskBits = 32;
+    const Shape begins = node.dims(1);
+    const Shape ends = node.dims(2);
+    const Shape steps = node.dims(3);
+    if (begins.size() != ends.size() || begins.size() != steps.size() || begins.size() > kMaskBits)
+        throw CannotRun{"its starts, ends and strides differ in length"};
+    std::vector<tensors::Subscript> items;
+    for (std::size_t i = 0; i < begins.size(); ++i) {
+        const auto has = [&](std::string_view mask) {
+            return (static_cast<std::uint64_t>(option(node, mask)) >> i & 1U) != 0;
+        };
+        const bool forwards = provablyAtLeast(steps[i].size, 1);
+        if (!forwards && !provablyAtLeast(-1, steps[i].size) && (has("begin_mask") || has("end_mask")))
+            throw Undetermined{"the direction of a stride is unknown"};
+        const Dim begin = has("begin_mask") ? Dim(forwards ? 0 : -1) : begins[i];
+        const Dim end = has("end_mask")               ? Dim(forwards ? kMaxInt : -kMaxInt)
+                        : option(node, "offset") != 0 ? begins[i] + ends[i]
+                                                      : ends[i];
+        const Kind kind = has("ellipsis_mask")      ? Kind::Rest
+                          : has("new_axis_mask")    ? Kind::NewAxis
+                          : has("shrink_axis_mask") ? Kind::Position
+                                                    : Kind::Slice;
+        items.push_back({kind, {.fromData = node.input(1).fromData || node.input(2).fromData}, begin, end, steps[i]});
+    }
+    node.set(0, tensors::subscripted(node.ledger(), node.input(0), items));
+}
+
+void gather(RuleContext& node) {
+    const Shape& data = node.shape(0, 1, SIZE_MAX);
+    const Shape& indices = node.shape(1);
+    const std::size_t axis = axisIndex(option(node, "axis"), data.size());
+    const Int stated = option(node, "batch_dims");
+    const auto shared = static_cast<std::size_t>(stated < 0 ? stated + std::ssize(indices) : stated);
+    if (shared == 0) return node.set(0, tensors::gathered(node.ledger(), node.input(0), node.input(1), axis));
+    if (shared > axis || shared > indices.size()) throw CannotRun{"it has more batch axes than its operands"};
+    shapes::same(node.ledger(), part(data, 0, shared), part(indices, 0, shared));
+    node.setShape(0, shapes::gather(data, part(indices, shared), axis));
+}
+
+void gatherTuples(RuleContext& node) {
+    const Shape& indices = node.shape(1, 1, SIZE_MAX);
+    const Int used = indices.back().constant().value_or(-1);
+    if (used < 0) throw Undetermined{"its rank depends on the last size of its indices"};
+    node.setShape(0, chain(part(indices, 0, indices.size() - 1), part(node.shape(0), static_cast<std::size_t>(used))));
+}
+
+void lookUpRows(RuleContext& node) {
+    tensors::requireIndices(node.ledger(), node.input(0), node.shape(1, 1, SIZE_MAX)[0]);
+    node.setShape(0, shapes::gather(node.shape(1), node.shape(0), 0));
+}
+
+void lookUpKeys(RuleContext& node) {
+    node.setShape(0, shapes::gather(node.shape(2, 1, SIZE_MAX), node.shape(0), 0));
+    node.setShape(1, node.shape(0));
+}
+
+void likeSecond(RuleContext& node) {
+    node.setShape(0, node.shape(1));
+}
+
+template <std::size_t Position>
+void shapedAsInputSays(RuleContext& node) {
+    node.setShape(0, node.sizes(Position, "size"));
+}
+
+void oneHot(RuleContext& node) {
+    const Shape& shape = node.shape(0);
+    node.setShape(
+        0, shapes::inserted(shape, axisIndex(option(node, "axis"), shape.size() + 1), node.scalarSize(1, "depth")));
+}
+
+void coordinates(RuleContext& node) {
+    const Shape& shape = node.shape(0);
+    node.setShape(0, {node.ledger().dataSize("nonzero", 0, product(shape)), std::ssize(shape)});
+}
+
+void distinct(RuleContext& node) {
+    const Shape& shape = node.shape(0, 1, 1);
+    node.setShape(0, {node.ledger().dataSize("unique", 0, shape[0])});
+    node.setShape(1, shape);
+}
+
+void largestFew(RuleContext& node) {
+    const Shape& shape = node.shape(0, 1, SIZE_MAX);
+    const Dim k = node.scalarSize(1, "k", shape.back());
+    node.ledger().requireAtLeast(shape.back(), k, "the axis and k");
+    for (const std::size_t output : {0U, 1U}) node.setShape(output, with(shape, shape.size() - 1, k));
+}
+
+void sortedSegments(RuleContext& node) {
+    const Dim last = contents::largest(node.input(1));
+    node.setShape(0, with(node.shape(0, 1, SIZE_MAX), 0, last.known() ? last + 1 : node.runTimeSize(1, "segments")));
+}
+
+void unsortedSegments(RuleContext& node) {
+    node.setShape(0, chain({node.scalarSize(2, "segments")}, part(node.shape(0), node.shape(1).size())));
+}
+
+// clang-format off
+constexpr auto kLiteIndexing = std::to_array<Operator>({
+    {"SLICE", "input begin size", "output:?", Indexing, sliceBySizes, "Takes a run of each axis; a size of -1 goes to the end."},
+    {"STRIDED_SLICE", "input begin end strides", "output:?", Indexing, sliceByMasks, "Indexes as NumPy does; its masks say what each item is."},
+    {"GATHER", "params indices", "output:?", Indexing, gather, "Picks slices along an axis by index."},
+    {"GATHER_ND", "params indices", "output:?", Indexing, gatherTuples, "Picks slices by tuples of indices."},
+    {"EMBEDDING_LOOKUP", "indices table", "output:?", Indexing, lookUpRows, "Looks up a row of a table for each index."},
+    {"HASHTABLE_LOOKUP", "lookup keys values", "output:? hits:?", Indexing, lookUpKeys, "Looks up the row of each key."},
+    {"HASHTABLE_FIND", "table keys default", "output:?", Indexing, likeSecond, "Looks up the value of each key."},
+    {"SCATTER_ND", "indices updates shape", "output:?", Indexing, shapedAsInputSays<2>, "Adds slices into zeros by tuples of indices."},
+    {"SPARSE_TO_DENSE", "indices shape values default", "output:?", Indexing, shapedAsInputSays<1>, "Writes values at their coordinates."},
+    {"DYNAMIC_UPDATE_SLICE STABLEHLO_DYNAMIC_UPDATE_SLICE", "input update start*", "output:?", Indexing, likeInput, "Overwrites a slice."},
+    {"ONE_HOT", "indices depth on off", "output:?", Indexing, oneHot, "Turns each index into a vector with one marked place."},
+    {"WHERE", "condition", "output:?", Indexing, coordinates, "The coordinates of the elements that are true."},
+    {"UNIQUE", "input", "values:? positions:?", Indexing, distinct, "Each value once, and where each element is among them."},
+    {"TOPK_V2", "input k", "values:? indices:?", Indexing, largestFew, "The k largest along the last axis."},
+    {"SEGMENT_SUM", "data segment_ids", "output:?", Reduction, sortedSegments, "Sums runs of rows."},
+    {"UNSORTED_SEGMENT_SUM UNSORTED_SEGMENT_PROD UNSORTED_SEGMENT_MAX UNSORTED_SEGMENT_MIN", "data segment_ids segments", "output:?", Reduction, unsortedSegments, "Reduces the rows of each segment."},
+});
+// clang-format on
+
+} // namespace
+
+std::span<const Operator> indexingOperators() {
+    return kLiteIndexing;
+}
+
+} // namespace shapescope::tflite

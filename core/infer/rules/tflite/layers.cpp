@@ -1,0 +1,177 @@
+#include <fmt/format.h>
+
+#include "core/infer/rules/tflite/common.h"
+
+namespace shapescope::tflite {
+namespace {
+
+/// `axes` has a letter for each spatial axis, as the options name them: "hw".
+std::vector<shapes::Window> windowsOf(RuleContext& node, std::string_view axes, const Shape& kernel) {
+    std::vector<shapes::Window> windows;
+    for (const char axis : axes) {
+        const shapes::Window window{kernel.at(windows.size()), option(node, fmt::format("stride_{}", axis)),
+                                    option(node, fmt::format("dilation_{}_factor", axis), 1)};
+        windows.push_back(node.text("padding", "SAME") == "SAME" ? shapes::paddedToSame(window) : window);
+    }
+    return windows;
+}
+
+/// `weight` is [out, in / groups, kernel…].
+void convolve(RuleContext& node, std::string_view axes, const Shape& weight, const Dim& groups) {
+    const Shape input = shapes::channelsFirst(node.shape(0, weight.size(), weight.size()));
+    const auto [shape, macs] =
+        shapes::convolution(node.ledger(), input, weight, windowsOf(node, axes, part(weight, 2)), groups);
+    node.setShape(0, shapes::channelsLast(shape));
+    node.setMacs(macs);
+}
+
+void convolve2d(RuleContext& node) {
+    const Shape& filter = node.shape(1, 4, 4);
+    // The number of groups is not stated. Where the channels are dynamic, one is what was meant.
+    const Dim channels = node.shape(0, 4, 4)[3];
+    convolve(node, "hw", shapes::channelsFirst(filter),
+             channels.constant()
+                 ? node.ledger().requireDivisible(channels, filter[3], "the channels of the input and of the weight")
+                 : 1);
+}
+
+void convolveEachChannel(RuleContext& node) {
+    const Shape& filter = node.shape(1, 4, 4);
+    const Dim channels = node.shape(0, 4, 4)[3];
+    node.ledger().requireDivisible(filter[3], channels, "the channels of the weight and of the input");
+    convolve(node, "hw", {filter[3], 1, filter[1], filter[2]}, channels);
+}
+
+void convolve3d(RuleContext& node) {
+    const Shape& filter = node.shape(1, 5, 5);
+    convolve(node, "dhw", {filter[4], filter[3], filter[0], filter[1], filter[2]}, 1);
+}
+
+void convolveTransposed(RuleContext& node) {
+    node.setShape(0, node.sizes(0, "size"));
+    const Shape& input = node.shape(2, 4, 5);
+    const Shape& filter = node.shape(1, 4, 5);
+    node.ledger().requireEqual(input.back(), filter.back(), "the channels of the input and of the weight");
+    node.setMacs(product(input) * product(part(filter, 0, filter.size() - 1)));
+}
+
+void pool(RuleContext& node) {
+    const auto windows = windowsOf(node, "hw", {option(node, "filter_height"), option(node, "filter_width")});
+    node.setShape(
+        0, shapes::channelsLast(shapes::slide(node.ledger(), shapes::channelsFirst(node.shape(0, 4, 4)), windows)));
+}
+
+void resize(RuleContext& node) {
+    const Shape& shape = node.shape(0, 4, 4);
+    const Shape size =
+        node.has(1) ? node.sizes(1, "resized") : Shape{option(node, "new_height"), option(node, "new_width")};
+    node.setShape(0, {shape[0], size.at(0).because(Reason::Scaled), size.at(1).because(Reason::Scaled), shape[3]});
+}
+
+void fullyConnected(RuleContext& node) {
+    const Shape& weight = node.shape(1, 2, 2);
+    const Shape input = option(node, "keep_num_dims") != 0
+                            ? node.shape(0)
+                            : shapes::reshape(node.ledger(), node.input(0).shape, {-1, weight[1]}, false);
+    const auto [shape, macs] = shapes::linear(node.ledger(), input, weight);
+    node.setShape(0, shape);
+    node.setMacs(macs);
+}
+
+void multiplyBatches(RuleContext& node) {
+    const auto operand = [&](std::size_t position, std::string_view turned) {
+        Shape shape = node.shape(position, 2, SIZE_MAX);
+        if (option(node, turned) != 0) std::swap(shape[shape.size() - 2], shape.back());
+        return shape;
+    };
+    const auto [shape, macs] = shapes::matmul(node.ledger(), operand(0, "adj_x"), operand(1, "adj_y"));
+    node.setShape(0, shape);
+    node.setMacs(macs);
+}
+
+/// Each weight of rank 2 multiplies one vector at each step. `widths` names, for each direction, an input whose last
+/// axis is as wide as that direction's output.
+void recur(RuleContext& node, std::initializer_list<std::size_t> widths) {
+    const Shape& input = node.shape(0, 2, 3);
+    const Shape steps = part(input, 0, input.size() - 1);
+    if (steps.size() == 2) {
+        const std::size_t time = option(node, "time_major") != 0 ? 0 : 1;
+        node.engine().markRole(steps[time], AxisRole::Time);
+        node.engine().markRole(steps[1 - time], AxisRole::Batch);
+    }
+    Dim weights = 0;
+    for (std::size_t i = 1; i < node.inputCount(); ++i) {
+        const ValueId operand = node.engine().model().nodes[node.id()].inputs[i];
+        const bool isState = operand && lookUp(node.engine().model().values[operand].metadata, "role") == "state";
+        if (node.has(i) && !isState && node.shape(i).size() == 2) weights = weights + product(node.shape(i));
+    }
+    node.setMacs(product(steps) * weights);
+    Shape each;
+    for (const std::size_t position : widths) each.push_back(node.shape(position, 2, 2)[1]);
+    if (option(node, "merge_outputs") != 0) each = {each.at(0) + each.at(1)};
+    for (std::size_t i = 0; i < each.size(); ++i) node.setShape(i, chain(steps, {each[i]}));
+}
+
+template <std::size_t... Widths>
+void recurrent(RuleContext& node) {
+    if (node.text("kernel_type", "FULL") != "FULL") throw Undetermined{"there is no rule for the basic LSTM kernel"};
+    recur(node, {Widths...});
+}
+
+void lowRankFilter(RuleContext& node) {
+    const Shape& features = node.shape(1, 2, 2);
+    const Dim batch = node.shape(0, 2, 2)[0];
+    node.setShape(
+        0, {batch, node.ledger().requireDivisible(features[0], option(node, "rank"), "the filters and their rank")});
+    node.setMacs(batch * (product(features) + product(node.shape(2))));
+}
+
+void realTransform(RuleContext& node) {
+    const Shape& shape = node.shape(0, 2, SIZE_MAX);
+    const Shape length = node.sizes(1, "length");
+    node.setShape(0, chain(part(shape, 0, shape.size() - 2), {length.at(0), floorDiv(length.at(1), 2) + 1}));
+}
+
+/// The kernel pads its results to the most that were asked for, and counts those that are real.
+void suppressBoxes(RuleContext& node) {
+    const Dim most = node.scalarSize(2, "boxes");
+    for (std::size_t i = 0; i < node.outputCount(); ++i)
+        node.setShape(i, i + 1 == node.outputCount() ? Shape() : Shape{most});
+}
+
+void decodeDetections(RuleContext& node) {
+    const Dim boxes = Dim(node.integer("max_detections")) * node.integer("max_classes_per_detection");
+    node.setShape(0, {1, boxes, 4});
+    node.setShape(1, {1, boxes});
+    node.setShape(2, {1, boxes});
+    node.setShape(3, {1});
+}
+
+// clang-format off
+constexpr auto kLiteLayers = std::to_array<Operator>({
+    {"CONV_2D", "input filter bias", "output:?", Convolution, convolve2d, "Slides filters [out, height, width, in] over an image with its channels last."},
+    {"DEPTHWISE_CONV_2D", "input filter bias", "output:?", Convolution, convolveEachChannel, "Slides its own filters over each channel."},
+    {"CONV_3D", "input filter bias", "output:?", Convolution, convolve3d, "Slides filters [depth, height, width, in, out] over a volume."},
+    {"TRANSPOSE_CONV CONV_3D_TRANSPOSE", "output_shape filter input bias", "output:?", Convolution, convolveTransposed, "Spreads each position over a filter, into a given shape."},
+    {"AVERAGE_POOL_2D MAX_POOL_2D L2_POOL_2D", "input", "output:?", Pooling, pool, "Reduces each window of an image to one value."},
+    {"RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR", "input size", "output:?", Pooling, resize, "Resamples an image to a given height and width."},
+    {"FULLY_CONNECTED", "input weights bias", "output:?", Matrix, fullyConnected, "Multiplies by a matrix [out, in], and adds a bias."},
+    {"BATCH_MATMUL", "lhs rhs", "output:?", Matrix, multiplyBatches, "Multiplies the matrices in the last two axes."},
+    {"LSTM UNIDIRECTIONAL_SEQUENCE_LSTM", "input input_to_input input_to_forget input_to_cell input_to_output recurrent_to_input recurrent_to_forget recurrent_to_cell recurrent_to_output cell_to_input cell_to_forget cell_to_output input_bias forget_bias cell_bias output_bias projection projection_bias output_state cell_state norms*", "output:?", Recurrent, recurrent<8>, "Long short-term memory, for one step or a whole sequence."},
+    {"BIDIRECTIONAL_SEQUENCE_LSTM", "input operands*", "forward:? backward:?", Recurrent, recurrent<8, 25>, "Long short-term memory in both directions."},
+    {"RNN UNIDIRECTIONAL_SEQUENCE_RNN", "input weights recurrent_weights bias state", "output:?", Recurrent, recurrent<2>, "A plain recurrent layer, for one step or a whole sequence."},
+    {"BIDIRECTIONAL_SEQUENCE_RNN", "input operands*", "forward:? backward:?", Recurrent, recurrent<2, 6>, "A plain recurrent layer in both directions."},
+    {"SVDF", "input feature_weights time_weights bias state", "output:?", Recurrent, lowRankFilter, "A low-rank filter over features and recent time."},
+    {"RFFT2D", "input fft_length", "output:?", Other, realTransform, "The Fourier transform of real numbers over the last two axes."},
+    {"NON_MAX_SUPPRESSION_V4 NON_MAX_SUPPRESSION_V5", "boxes scores max_output_size iou_threshold score_threshold sigma", "results*:?", Indexing, suppressBoxes, "Keeps the best of boxes that overlap."},
+    {"TFLite_Detection_PostProcess", "box_encodings class_scores anchors", "boxes:? classes:? scores:? count:?", Indexing, decodeDetections, "Decodes boxes from anchors, and keeps the best."},
+});
+// clang-format on
+
+} // namespace
+
+std::span<const Operator> layerOperators() {
+    return kLiteLayers;
+}
+
+} // namespace shapescope::tflite

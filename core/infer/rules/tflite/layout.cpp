@@ -1,0 +1,219 @@
+#include "core/infer/rules/tflite/common.h"
+
+namespace shapescope::tflite {
+namespace {
+
+void reshape(RuleContext& node) {
+    const bool hasTarget = node.has(1) && node.shape(1).size() == 1;
+    Shape target = hasTarget ? node.dims(1) : shapeOf(node.integers("new_shape"));
+    if (!hasTarget && target.size() == 1 && target[0].is(0)) target.clear(); // how old files spell a scalar
+    Shape shape = shapes::reshape(node.ledger(), node.input(0).shape, std::move(target), false);
+    for (Dim& size : shape) {
+        if (!size.known()) size = node.runTimeSize(1, "reshaped");
+    }
+    node.set(0, tensors::reshaped(node.input(0), std::move(shape)));
+}
+
+void squeeze(RuleContext& node) {
+    const Shape& shape = node.shape(0);
+    std::vector<std::size_t> axes = shapes::axisIndices(node.integers("squeeze_dims"), shape.size());
+    for (const std::size_t axis : axes) node.ledger().requireEqual(shape[axis], 1, "a squeezed axis and 1");
+    for (const std::size_t axis : axes.empty() ? shapes::allAxes(shape.size()) : std::vector<std::size_t>()) {
+        if (!shape[axis].is(1) && !provablyUnequal(shape[axis].size, 1))
+            throw Undetermined{"its rank depends on whether a dynamic axis is 1"};
+        if (shape[axis].is(1)) axes.push_back(axis);
+    }
+    node.set(0, tensors::reshaped(node.input(0), shapes::reduce(shape, axes, false)));
+}
+
+void expandDims(RuleContext& node) {
+    node.set(0, tensors::unsqueezed(node.input(0), node.constants(1).at(0)));
+}
+
+void transpose(RuleContext& node) {
+    node.set(0, tensors::transposed(node.input(0), shapes::axisIndices(node.constants(1), node.shape(0).size())));
+}
+
+void concatenate(RuleContext& node) {
+    node.set(0, tensors::joined(node.ledger(), allInputs(node), option(node, "axis"), node.input(0).dtype));
+}
+
+void pack(RuleContext& node) {
+    node.set(0, tensors::stacked(node.ledger(), allInputs(node), option(node, "axis"), node.input(0).dtype));
+}
+
+void unpack(RuleContext& node) {
+    const std::size_t axis = axisIndex(option(node, "axis"), node.shape(0).size());
+    node.ledger().requireEqual(node.shape(0)[axis], static_cast<Int>(node.outputCount()),
+                               "the axis and the number of results");
+    for (std::size_t i = 0; i < node.outputCount(); ++i)
+        node.set(i, tensors::selected(node.ledger(), node.input(0), axis, static_cast<Int>(i)));
+}
+
+void splitEvenly(RuleContext& node) {
+    const std::size_t axis = axisAt(node, 0, 1);
+    if (node.outputCount() == 0) return;
+    const Dim each = node.ledger().requireDivisible(node.shape(1)[axis], static_cast<Int>(node.outputCount()),
+                                                    "the axis and its equal parts");
+    setAll(node, tensors::cut(node.ledger(), node.input(1), axis, Shape(node.outputCount(), each)));
+}
+
+void splitBySizes(RuleContext& node) {
+    const std::size_t axis = axisAt(node, 2);
+    Shape sizes = node.dims(1);
+    Dim rest = node.shape(0)[axis];
+    for (Dim& size : sizes) {
+        if (!size.known()) size = node.runTimeSize(1, "section", node.shape(0)[axis]);
+        if (!size.is(-1)) rest = rest - size;
+    }
+    for (Dim& size : sizes) size = size.is(-1) ? rest : size;
+    setAll(node, tensors::cut(node.ledger(), node.input(0), axis, sizes));
+}
+
+/// Each of `count` axes from `first` on, with what input `position` adds at both its ends, or with `sign` -1 takes
+/// away.
+Shape paddedBy(RuleContext& node, Shape shape, std::size_t position, std::size_t first, std::size_t count,
+               Int sign = 1) {
+    const Shape pads = node.sizes(position, "padding");
+    if (pads.size() != 2 * count || first + count > shape.size()) throw CannotRun{"it has not two pads for each axis"};
+    for (std::size_t i = 0; i < count; ++i) {
+        if (const Dim both = pads[2 * i] + pads[2 * i + 1]; !both.is(0))
+            shape[first + i] = (shape[first + i] + both * sign).because(Reason::Padded);
+    }
+    return shape;
+}
+
+void pad(RuleContext& node) {
+    node.setShape(0, paddedBy(node, node.shape(0), 1, 0, node.shape(0).size()));
+}
+
+void spaceToBatch(RuleContext& node) {
+    const Shape block = node.dims(1);
+    Shape shape = paddedBy(node, node.shape(0), 2, 1, block.size());
+    for (std::size_t i = 0; i < block.size(); ++i)
+        shape[i + 1] = node.ledger().requireDivisible(shape[i + 1], block[i], "a padded axis and its block");
+    node.setShape(0, with(shape, 0, shape[0] * product(block)));
+}
+
+void batchToSpace(RuleContext& node) {
+    const Shape block = node.dims(1);
+    Shape shape = node.shape(0, block.size() + 1, SIZE_MAX);
+    shape[0] = node.ledger().requireDivisible(shape[0], product(block), "the batch and its blocks");
+    for (std::size_t i = 0; i < block.size(); ++i) shape[i + 1] = shape[i + 1] * block[i];
+    node.setShape(0, paddedBy(node, std::move(shape), 2, 1, block.size(), -1));
+}
+
+void spaceToDepth(RuleContext& node) {
+    const Shape& shape = node.shape(0, 4, 4);
+    const Dim block = option(node, "block_size");
+    const auto shrunk = [&](std::size_t axis) {
+        return node.ledger().requireDivisible(shape[axis], block, "an axis and its block");
+    };
+    node.setShape(0, {shape[0], shrunk(1), shrunk(2), shape[3] * block * block});
+}
+
+void depthToSpace(RuleContext& node) {
+    const Shape& shape = node.shape(0, 4, 4);
+    const Dim block = option(node, "block_size");
+    node.setShape(0, {shape[0], shape[1] * block, shape[2] * block,
+                      node.ledger().requireDivisible(shape[3], block * block, "the channels and a block")});
+}
+
+void tile(RuleContext& node) {
+    node.set(0, tensors::tiled(node.input(0), node.sizes(1, "repeats")));
+}
+
+void broadcastTo(RuleContext& node) {
+    node.set(0, tensors::expanded(node.ledger(), node.input(0), node.sizes(1, "expanded")));
+}
+
+void setSizes(RuleContext& node, const Shape& sizes) {
+    TensorType type{node.declared(0).dtype, Shape{std::ssize(sizes)}, Contents()};
+    for (const Dim& size : sizes) type.contents->push_back({size});
+    node.set(0, std::move(type));
+}
+
+void commonShape(RuleContext& node) {
+    setSizes(node, shapes::broadcast(node.ledger(), node.dims(0), node.dims(1)));
+}
+
+void shapeOfInput(RuleContext& node) {
+    node.ignoreData();
+    node.setShape(0, Shape(1));
+    setSizes(node, node.shape(0));
+}
+
+void rankOfInput(RuleContext& node) {
+    node.ignoreData();
+    node.setShape(0, {});
+    node.set(0, {DType::Int32, Shape(), Contents{{std::ssize(node.shape(0))}}});
+}
+
+void fillShape(RuleContext& node) {
+    node.set(0, tensors::filled(node.declared(0).dtype, node.sizes(0, "size"), node.input(1)));
+}
+
+void zerosLike(RuleContext& node) {
+    node.ignoreData();
+    const DType dtype = node.input(0).dtype;
+    node.set(
+        0, tensors::filled(dtype, node.shape(0), {dtype, Shape(), Contents{elements::cast({0}, DType::Int64, dtype)}}));
+}
+
+void randomOfShape(RuleContext& node) {
+    node.setShape(0, node.sizes(0, "size"));
+    node.output(0).fromData = true;
+}
+
+void drawSamples(RuleContext& node) {
+    node.setShape(0, {node.shape(0, 2, 2)[0], node.scalarSize(1, "samples")});
+}
+
+void numberRange(RuleContext& node) {
+    node.set(0, tensors::range(node.ledger(), node.input(0).dtype, node.input(0), node.input(1), node.input(2)));
+}
+
+void diagonalMatrices(RuleContext& node) {
+    node.setShape(0, chain(node.shape(0), {node.shape(0, 1, SIZE_MAX).back()}));
+}
+
+// clang-format off
+constexpr auto kLiteLayout = std::to_array<Operator>({
+    {"RESHAPE", "input shape", "output:?", Layout, reshape, "The same elements in another shape."},
+    {"SQUEEZE", "input", "output:?", Layout, squeeze, "Drops axes of size 1."},
+    {"EXPAND_DIMS", "input axis", "output:?", Layout, expandDims, "Adds an axis of size 1."},
+    {"TRANSPOSE", "input perm", "output:?", Layout, transpose, "Reorders the axes."},
+    {"CONCATENATION", "inputs*", "output:?", Layout, concatenate, "Joins tensors along an axis."},
+    {"PACK", "inputs*", "output:?", Layout, pack, "Joins tensors along a new axis."},
+    {"UNPACK", "input", "outputs*:?", Layout, unpack, "Each slice along an axis."},
+    {"SPLIT", "axis input", "outputs*:?", Layout, splitEvenly, "Cuts an axis into equal parts."},
+    {"SPLIT_V", "input sizes axis", "outputs*:?", Layout, splitBySizes, "Cuts an axis into parts of given sizes."},
+    {"PAD PADV2 MIRROR_PAD", "input paddings value", "output:?", Layout, pad, "Adds elements at the ends of each axis."},
+    {"SPACE_TO_BATCH_ND", "input block_shape paddings", "output:?", Layout, spaceToBatch, "Moves the positions within each block into the batch."},
+    {"BATCH_TO_SPACE_ND", "input block_shape crops", "output:?", Layout, batchToSpace, "Moves parts of the batch back into blocks of positions."},
+    {"SPACE_TO_DEPTH", "input", "output:?", Layout, spaceToDepth, "Moves the positions within each block into the channels."},
+    {"DEPTH_TO_SPACE", "input", "output:?", Layout, depthToSpace, "Spreads channels over blocks of positions."},
+    {"TILE", "input multiples", "output:?", Layout, tile, "Repeats a tensor along each axis."},
+    {"BROADCAST_TO", "input shape", "output:?", Layout, broadcastTo, "Stretches axes of size 1."},
+    {"BROADCAST_ARGS", "lhs rhs", "output:?", Layout, commonShape, "The shape that two shapes stretch to."},
+    {"REVERSE_V2", "input axes", "output:?", Layout, likeInput, "Reverses along axes."},
+    {"REVERSE_SEQUENCE", "input lengths", "output:?", Layout, likeInput, "Reverses the start of each sequence."},
+    {"MATRIX_DIAG", "diagonal", "output:?", Layout, diagonalMatrices, "Matrices from their diagonals."},
+    {"MATRIX_SET_DIAG", "input diagonal", "output:?", Layout, likeInput, "Replaces the diagonal of each matrix."},
+    {"SHAPE", "input", "output:?", Layout, shapeOfInput, "The sizes of a tensor's axes."},
+    {"RANK", "input", "output:?", Layout, rankOfInput, "The number of a tensor's axes."},
+    {"FILL", "shape value", "output:?", Source, fillShape, "One value throughout a given shape."},
+    {"ZEROS_LIKE", "input", "output:?", Source, zerosLike, "Zeros in the shape of a tensor."},
+    {"RANDOM_UNIFORM RANDOM_STANDARD_NORMAL", "shape", "output:?", Source, randomOfShape, "Random numbers in a given shape."},
+    {"MULTINOMIAL", "logits samples", "output:?", Source, drawSamples, "Draws classes by their scores."},
+    {"RANGE", "start limit delta", "output:?", Source, numberRange, "Evenly spaced numbers."},
+});
+// clang-format on
+
+} // namespace
+
+std::span<const Operator> layoutOperators() {
+    return kLiteLayout;
+}
+
+} // namespace shapescope::tflite

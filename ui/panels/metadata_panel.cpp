@@ -1,0 +1,54 @@
+#include "ui/panels/metadata_panel.h"
+
+#include <QComboBox>
+
+#include "core/base/text.h"
+#include "ui/render/text.h"
+
+namespace shapescope {
+
+MetadataPanel::MetadataPanel(Session& session, QWidget* parent)
+    : TableView(parent, [&session](const std::filesystem::path& path) { session.document().refuseToOverwrite(path); }),
+      session_(session),
+      list_(new QComboBox) {
+    static constexpr std::size_t kMostLists = 200;
+    list_->setObjectName("list");
+    list_->setAccessibleName("Array");
+    list_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    addControl(list_);
+    connect(list_, &QComboBox::activated, this, [this] {
+        clearSorting();
+        rebuild();
+    });
+    connect(&session, &Session::documentChanged, this, [this] {
+        list_->clear();
+        list_->addItem("All keys");
+        for (const MetadataList& list : session_.model().lists | std::views::take(kMostLists))
+            list_->addItem(qt(printable(shortened(list.key, 40))));
+        if (isVisible()) rebuild();
+    });
+}
+
+void MetadataPanel::showEvent(QShowEvent* event) {
+    rebuild();
+    TableView::showEvent(event);
+}
+
+void MetadataPanel::rebuild() {
+    if (!session_.isLoaded()) return;
+    setSource([model = session_.document().sharedModel(), choice = list_->currentIndex()]() -> Table {
+        if (choice <= 0) {
+            return {{{"Key"}, {"Value"}}, model->metadata.size(), [model](std::size_t row, std::size_t column) {
+                        return column == 0 ? model->metadata[row].first : model->metadata[row].second;
+                    }};
+        }
+        const MetadataList list = model->lists[static_cast<std::size_t>(choice - 1)];
+        return {{{"Index", Table::Column::Kind::Count}, {"Item", Table::Column::Kind::Code}},
+                list.count,
+                [list](std::size_t row, std::size_t column) {
+                    return column == 0 ? Table::Cell(MaybeInt(static_cast<Int>(row))) : Table::Cell(list.item(row));
+                }};
+    });
+}
+
+} // namespace shapescope
