@@ -4,7 +4,7 @@
 namespace shapescope::app {
 
 int runCheck(const Arguments& arguments) {
-    const auto [document, values] = openDocument(arguments.paths.front(), arguments.request.sizes);
+    const auto [document, values] = openAndWarn(arguments.paths.front(), arguments);
     document->graphNamed(arguments.request.graph);
     Findings findings = document->findingsAt(Binding(document->inference(), values), values);
     for (const std::string& symbol : arguments.requiredDynamic | std::views::reverse) {

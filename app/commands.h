@@ -44,6 +44,10 @@ int runScan(const Arguments& arguments);
 int runWindow(const Arguments& arguments);
 int runScreenshot(const Arguments& arguments);
 
+/// Opens a model, and says on standard error if part of it could not be read.
+SizedDocument openAndWarn(const std::string& path, const Arguments& arguments);
+void warnOfDamage(const Document& document);
+
 /// Makes the Qt application, which then lives until the process ends. `headless` needs no display.
 void startQt(bool headless);
 

@@ -7,7 +7,7 @@ namespace shapescope::app {
 int runDiff(const Arguments& arguments) {
     const auto open = [&](const std::string& path) {
         try {
-            return openDocument(path, arguments.request.sizes);
+            return openAndWarn(path, arguments);
         } catch (const Error& error) {
             throw Error(path + ": " + error.what());
         }

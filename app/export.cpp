@@ -43,7 +43,7 @@ Picture pictureOf(const SizedDocument& sized, const Binding& binding, const Argu
 int runExport(const Arguments& arguments) {
     const bool toOutput = arguments.output == "-";
     const ExportFormat format = toOutput ? ExportFormat::Json : formatOf(arguments.output);
-    const auto [document, values] = openDocument(arguments.paths.front(), arguments.request.sizes);
+    const auto [document, values] = openAndWarn(arguments.paths.front(), arguments);
     const Binding binding(document->inference(), values);
     if (format == ExportFormat::Json) {
         document->graphNamed(arguments.request.graph); // the JSON has every graph, but a wrong name is still a mistake

@@ -4,7 +4,7 @@
 namespace shapescope::app {
 
 int runInfo(const Arguments& arguments) {
-    const auto [document, values] = openDocument(arguments.paths.front(), arguments.request.sizes);
+    const auto [document, values] = openAndWarn(arguments.paths.front(), arguments);
     const Binding binding(document->inference(), values);
     const GraphId graph = document->graphNamed(arguments.request.graph);
     printOut(arguments.json ? summaryJson(*document, binding, graph) : summaryText(*document, binding, graph));

@@ -5,6 +5,8 @@
 #include "app/commands.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/document/summary.h"
+#include "core/io/unpacked.h"
 
 namespace shapescope::app {
 
@@ -12,6 +14,19 @@ ViewOptions Arguments::painting(ViewOptions options) const {
     options.colorMode = colorMode.value_or(options.colorMode);
     options.dark = dark.value_or(options.dark);
     return options;
+}
+
+SizedDocument openAndWarn(const std::string& path, const Arguments& arguments) {
+    SizedDocument sized = openDocument(path, arguments.request.sizes);
+    warnOfDamage(*sized.document);
+    return sized;
+}
+
+void warnOfDamage(const Document& document) {
+    constexpr std::size_t kMostWarnings = 5;
+    const std::vector<std::string> damage = damageOf(document.model());
+    for (const std::string& message : damage | std::views::take(kMostWarnings))
+        printProblem(document.file().string() + ": warning: " + message);
 }
 
 void startQt(bool headless) {
@@ -28,6 +43,7 @@ void startQt(bool headless) {
     new QApplication(count, values.data());
     QApplication::setOrganizationName("shapescope");
     QApplication::setApplicationName("shapescope");
+    QApplication::setDesktopFileName("shapescope");
 }
 
 void printOut(std::string_view text) {
@@ -41,6 +57,7 @@ void printProblem(std::string_view text) {
 }
 
 void finish(int status) {
+    Unpacked::removeAll();
     std::_Exit(status);
 }
 

@@ -68,6 +68,8 @@ int runScreenshot(const Arguments& arguments) {
         for (const QEvent::Type type : {QEvent::MetaCall, QEvent::LayoutRequest})
             QApplication::sendPostedEvents(nullptr, type);
     }
+    if (window.currentTab() && window.currentTab()->session().isLoaded())
+        warnOfDamage(window.currentTab()->session().document());
     const QImage picture = window.grab().toImage();
     for (const std::string& path : arguments.paths) refuseToOverwrite(path, arguments.screenshot);
     writeAtomically(arguments.screenshot, [&](const ByteSink& sink) { sink(encodePng(picture).toStdString()); });

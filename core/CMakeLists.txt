@@ -1,8 +1,13 @@
 shapescope_sources(sources)
 add_library(shapescope_core STATIC ${sources})
-target_include_directories(shapescope_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(shapescope_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_compile_features(shapescope_core INTERFACE $<INSTALL_INTERFACE:cxx_std_17>)
 target_include_directories(shapescope_core SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
-target_link_libraries(shapescope_core PUBLIC fmt::fmt PRIVATE Qt6::Core nlohmann_json::nlohmann_json PkgConfig::libzip)
+target_link_libraries(shapescope_core PUBLIC fmt::fmt
+                      PRIVATE Qt6::Core $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> PkgConfig::libzip ZLIB::ZLIB)
+if(SHAPESCOPE_FUZZ)
+    target_compile_options(shapescope_core PRIVATE -O1 -fsanitize=fuzzer-no-link)
+endif()
 
 # Our own FlatBuffers schemas. They are compiled when configuring, so that the linter finds the headers too.
 file(GLOB_RECURSE schemas CONFIGURE_DEPENDS *.fbs)

@@ -1,6 +1,7 @@
-add_library(shapescope_test_support STATIC support/onnx_file.cpp support/scenes.cpp)
+add_library(shapescope_test_support STATIC support/archives.cpp support/fuzz_targets.cpp support/onnx_file.cpp
+            support/scenes.cpp)
 target_include_directories(shapescope_test_support SYSTEM PUBLIC ${PROTOZERO_INCLUDE_DIR})
-target_link_libraries(shapescope_test_support PUBLIC shapescope_core Qt6::Core)
+target_link_libraries(shapescope_test_support PUBLIC shapescope_core Qt6::Core PRIVATE ZLIB::ZLIB)
 target_compile_definitions(shapescope_test_support PUBLIC SHAPESCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 if(SHAPESCOPE_BENCHMARKS)
@@ -8,6 +9,16 @@ if(SHAPESCOPE_BENCHMARKS)
     add_executable(shapescope_bench bench/bench.cpp)
     target_link_libraries(shapescope_bench PRIVATE shapescope_ui shapescope_test_support benchmark::benchmark)
 endif()
+if(SHAPESCOPE_FUZZ OR SHAPESCOPE_LINT)
+    add_executable(shapescope_fuzz fuzz/fuzz.cpp)
+    target_link_libraries(shapescope_fuzz PRIVATE shapescope_test_support)
+    target_link_options(shapescope_fuzz PRIVATE -fsanitize=fuzzer)
+endif()
+if(SHAPESCOPE_LINT)
+    add_executable(print_shapes ../examples/print_shapes/main.cpp)
+    target_include_directories(print_shapes PRIVATE ../core/api)
+endif()
+
 if(NOT SHAPESCOPE_TESTS)
     return()
 endif()
@@ -43,11 +54,27 @@ target_link_libraries(ui_tests PRIVATE shapescope_ui)
 target_compile_definitions(ui_tests PRIVATE SHAPESCOPE_PROGRAM="$<TARGET_FILE:shapescope>")
 add_dependencies(ui_tests shapescope)
 
+# It takes only Job of the widgets' library, so that ThreadSanitizer needs no widgets built.
+shapescope_test_program(job_tests jobs)
+target_sources(job_tests PRIVATE ../ui/state/job.cpp ../ui/state/job.h)
+
+add_test(NAME package COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSOURCE=${PROJECT_SOURCE_DIR}
+         -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}"
+         -P ${CMAKE_CURRENT_SOURCE_DIR}/package/run.cmake)
+# Debian's own, which is the one that has its python3-jsonschema.
+find_program(SHAPESCOPE_PYTHON python3 HINTS /usr/bin REQUIRED)
+add_test(NAME schema COMMAND ${SHAPESCOPE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/package/schema_test.py
+         $<TARGET_FILE:shapescope> ${PROJECT_SOURCE_DIR})
+
 set(SHAPESCOPE_CORPUS_ROOT ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "A folder with corpus/ and tools/conformance")
 target_compile_definitions(core_tests PRIVATE SHAPESCOPE_CORPUS="${SHAPESCOPE_CORPUS_ROOT}/corpus")
 if(EXISTS ${SHAPESCOPE_CORPUS_ROOT}/tools/conformance)
     foreach(cases onnx onnx-public onnx-ops.tar.xz pt2 torchscript safetensors executorch paddle tflite gguf graphnet graphnet.tar.xz)
         add_test(NAME conformance/${cases} COMMAND python3 ${SHAPESCOPE_CORPUS_ROOT}/tools/conformance
                  $<TARGET_FILE:shapescope> ${SHAPESCOPE_CORPUS_ROOT}/corpus/${cases} --min-exact 100)
+    endforeach()
+    foreach(cases faults onnx onnx-public pt2)
+        add_test(NAME verdicts/${cases} COMMAND python3 ${SHAPESCOPE_CORPUS_ROOT}/tools/verdicts
+                 $<TARGET_FILE:shapescope> ${SHAPESCOPE_CORPUS_ROOT}/corpus/${cases})
     endforeach()
 endif()

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <deque>
 #include <utility>
 
 #include "core/base/error.h"
@@ -9,6 +10,7 @@
 #include "core/formats/formats.h"
 #include "core/infer/signature.h"
 #include "core/io/output_file.h"
+#include "core/io/unpacked.h"
 
 namespace shapescope {
 namespace {
@@ -24,6 +26,36 @@ SizedDocument sized(const std::filesystem::path& file, const std::shared_ptr<con
     auto document = std::make_shared<const Document>(file, model, sizing.assumptions, progress);
     applySets(document->inference(), flags, sizing.values);
     return {std::move(document), std::move(sizing.values)};
+}
+
+std::filesystem::path onlyModelAt(const std::filesystem::path& path) {
+    const std::vector<std::filesystem::path> files = modelsAt(path);
+    std::vector<std::string> names;
+    for (const std::filesystem::path& file : files) names.push_back(file.filename().string());
+    if (files.size() > 1) throw Error("the folder holds several models; name one of: " + listed(names));
+    return files[0];
+}
+
+/// What was unpacked stays on disk for as long as the model is held.
+std::shared_ptr<const Model> readUnwrapped(std::filesystem::path file, const Progress& progress) {
+    constexpr std::size_t kMostWrappers = 2;
+    struct Held {
+        std::deque<Unpacked> wrappers;
+        Model model;
+    };
+    const auto held = std::make_shared<Held>();
+    try {
+        while (isWrapped(file)) {
+            if (held->wrappers.size() == kMostWrappers) throw Error("it is packed more than twice over");
+            const std::filesystem::path& inside = held->wrappers.emplace_back(file, progress).path();
+            file = std::filesystem::is_directory(inside) ? onlyModelAt(inside) : inside;
+        }
+        held->model = readModel(file, progress);
+    } catch (const Error& error) {
+        throw Error((held->wrappers.empty() ? "" : "once unpacked, ") + std::string(error.what()));
+    }
+    nameArguments(held->model);
+    return {held, &held->model};
 }
 
 } // namespace
@@ -60,15 +92,8 @@ GraphId Document::graphNamed(std::string_view name) const {
 
 SizedDocument openDocument(const std::filesystem::path& path, const SizeFlags& flags, Sizing sizing,
                            const Progress& progress) {
-    const std::vector<std::filesystem::path> files = modelsAt(path);
-    if (files.size() > 1) {
-        std::vector<std::string> names;
-        for (const std::filesystem::path& file : files) names.push_back(file.filename().string());
-        throw Error("the folder holds several models; name one of: " + listed(names));
-    }
-    Model model = readModel(files[0], progress);
-    nameArguments(model);
-    return sized(files[0], std::make_shared<const Model>(std::move(model)), flags, std::move(sizing), progress);
+    const std::filesystem::path file = onlyModelAt(path);
+    return sized(file, readUnwrapped(file, progress), flags, std::move(sizing), progress);
 }
 
 SizedDocument reinfer(const Document& document, const SizeFlags& flags, Sizing sizing, const Progress& progress) {

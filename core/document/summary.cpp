@@ -112,6 +112,16 @@ bool lacksInputTypes(const Model& model, const Inference& inference) {
     });
 }
 
+std::vector<std::string> damageOf(const Model& model) {
+    std::vector<std::string> messages;
+    for (const Diagnostic& each : model.readerNotices) {
+        if (each.rule == "truncated-file" || each.rule == "unknown-syntax" || each.rule == "unreadable-graph" ||
+            each.rule == "weights-mismatch")
+            messages.push_back(each.message);
+    }
+    return messages;
+}
+
 std::string caveatOf(const Document& document) {
     if (document.model().holdsOnlyWeights())
         return "This file holds no graph, only tensors. How they are connected is in the code that loads it.";

@@ -19,6 +19,8 @@ std::string summaryJson(const Document& document, const Binding& binding, GraphI
 std::string sizeLine(const Model& model);
 /// Whether an input has neither a dtype nor a shape, as in a scripted module, so that the user has to give them.
 bool lacksInputTypes(const Model& model, const Inference& inference);
+/// The notices that say that part of the file could not be read.
+std::vector<std::string> damageOf(const Model& model);
 /// What to tell first about a file that leaves out something that people expect of a model; empty for any other.
 std::string caveatOf(const Document& document);
 

@@ -210,11 +210,13 @@ private:
             // That a kernel has to fit is true of every network with one.
             const bool isTelling = std::ranges::any_of(
                 own, [](const Constraint* each) { return each->subject.find("kernel") == std::string_view::npos; });
-            if (range.min > std::max<Int>(symbol.declaredRange.min, 1) && isTelling)
+            const std::string period = periodText(id, own);
+            if (range.min > std::max<Int>(symbol.declaredRange.min, 1) && isTelling &&
+                period != fmt::format("a multiple of {}", range.min))
                 parts.push_back(fmt::format("at least {}", range.min));
             if (range.max < symbol.declaredRange.max && symbol.range.max < symbol.declaredRange.max)
                 parts.push_back(fmt::format("at most {}", range.max));
-            if (std::string period = periodText(id, own); !period.empty()) parts.push_back(std::move(period));
+            if (!period.empty()) parts.push_back(period);
             const auto isBound = [](const Constraint* each) { return each->kind == Constraint::Kind::AtLeast; };
             const bool hasGaps = tried != feasible_.values.end() && std::ssize(tried->second) <= range.max - range.min;
             if (const auto other = std::ranges::find_if_not(own, isBound);

@@ -16,7 +16,9 @@
 #include "core/formats/pytorch/pytorch_reader.h"
 #include "core/formats/safetensors/safetensors_reader.h"
 #include "core/formats/tflite/tflite_reader.h"
+#include "core/io/archive.h"
 #include "core/io/json_file.h"
+#include "core/io/unpacked.h"
 
 namespace shapescope {
 namespace {
@@ -68,7 +70,7 @@ fs::path modelOf(const fs::path& file) {
         if (fs::path whole = format.wholeOf ? format.wholeOf(head, file) : fs::path(); !whole.empty()) return whole;
         if (format.recognise(head, file)) return file;
     }
-    return {};
+    return isGzip(head) && isNamedLikeModel(file.stem()) ? file : fs::path();
 }
 
 std::span<const std::string_view> modelExtensions() {
@@ -81,13 +83,21 @@ bool isNamedLikeModel(const fs::path& file) {
     return std::ranges::count(modelExtensions(), asciiLower(file.extension().string())) > 0;
 }
 
+bool isWrapped(const fs::path& file) {
+    const std::string head = readPart(file, 0, kHeadBytes);
+    return isGzip(head) || (isZip(head) && !pytorch::recognise(head, file) && explainByName(file).empty());
+}
+
 Model readModel(const fs::path& path, const Progress& progress) {
     if (graphnet::isModel(path)) return graphnet::read(path, progress);
     const InputFile input(path);
     if (input.bytes().empty()) throw Error("the file is empty");
     try {
-        return readByContent(input, progress);
+        Model model = readByContent(input, progress);
+        input.throwIfCut();
+        return model;
     } catch (const Error&) {
+        input.throwIfCut();
         const std::string byContent = explainByContent(input.bytes().substr(0, kHeadBytes));
         if (const std::string cause = byContent.empty() ? explainByName(path) : byContent; !cause.empty())
             throw Error(cause);

@@ -21,6 +21,9 @@ std::string modelTitle(const std::filesystem::path& path);
 /// "ONNX" for "onnx". A format that no reader has stays as it is.
 std::string formatTitle(std::string_view format);
 
+/// Whether it is a gzip file, or a zip that is no format's own, and so has to be unpacked first.
+bool isWrapped(const std::filesystem::path& file);
+
 /// The model that a file surely is or belongs to; empty if none.
 std::filesystem::path modelOf(const std::filesystem::path& file);
 

@@ -130,7 +130,8 @@ bool DeclaredTypes::isExpression(const std::string& text) const {
 Expr DeclaredTypes::inputDim(const DeclaredDim& dim, ValueId input, std::size_t axis) {
     constexpr std::size_t kLongestInputName = 20;
     if (const auto* size = std::get_if<Int>(&dim)) return *size;
-    const std::string inputName = identifierFrom(model_.values[input].label());
+    const std::string_view alias = lookUp(model_.values[input].metadata, "in the signature");
+    const std::string inputName = identifierFrom(alias.empty() ? model_.values[input].label() : alias);
     const std::string fallback = inputName.empty() || inputName.size() > kLongestInputName
                                      ? fmt::format("input{}_dim{}", inputs_.size() - 1, axis)
                                      : fmt::format("{}_dim{}", inputName, axis);

@@ -21,9 +21,11 @@ Zip openZip(Make make) {
     zip_error_init(&error);
     zip_source_t* source = make(&error);
     Zip zip(source ? zip_open_from_source(source, ZIP_RDONLY, &error) : nullptr, zip_discard);
-    const std::string cause = zip_error_code_zip(&error) == ZIP_ER_NOZIP
-                                  ? "its directory, which is at the very end, is missing, so it was probably cut short"
-                                  : zip_error_strerror(&error);
+    std::string cause = zip_error_strerror(&error);
+    const int code = zip_error_code_zip(&error);
+    if (zip_stat_t whole;
+        source && (code == ZIP_ER_NOZIP || code == ZIP_ER_INCONS) && zip_source_stat(source, &whole) == 0)
+        cause = fmt::format("it ends at byte {} without a whole directory, so it was probably cut short", whole.size);
     zip_error_fini(&error);
     if (zip) return zip;
     zip_source_free(source);
@@ -108,7 +110,8 @@ std::string Archive::read(const std::string& name) const {
     // The checksum is compared on reading past the end.
     char spare = 0;
     if (std::ssize(bytes) != size || zip_fread(handles_->entry.get(), &spare, 1) != 0)
-        throw Error(fmt::format("{} in the archive is damaged: its checksum or its size is wrong", name));
+        throw Error(fmt::format("{} in the archive is damaged: its checksum is wrong, somewhere before its byte {}",
+                                name, bytes.size()));
     return bytes;
 }
 

@@ -1,14 +1,17 @@
 #include "core/io/input_file.h"
 
 #include <QFile>
+#include <algorithm>
 
 #include "core/base/error.h"
+#include "core/io/mapping_guard.h"
 
 namespace shapescope {
 
 struct InputFile::Storage {
     QFile file;
     QByteArray copy;
+    std::optional<MappingGuard> guard;
 };
 
 InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)), storage_(std::make_unique<Storage>()) {
@@ -24,6 +27,7 @@ InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)), stora
         const void* mapped = file.map(0, size);
         if (!mapped) throw Error(file.errorString().toStdString());
         bytes_ = {static_cast<const char*>(mapped), static_cast<std::size_t>(size)};
+        storage_->guard.emplace(bytes_);
         return;
     }
     storage_->copy = file.readAll();
@@ -33,6 +37,10 @@ InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)), stora
 
 InputFile::~InputFile() = default;
 
+void InputFile::throwIfCut() const {
+    if (storage_->guard && storage_->guard->wasCut()) throw Error("the file was cut short while it was being read");
+}
+
 std::string readPart(const std::filesystem::path& path, Int offset, Int length) {
     std::error_code problem;
     QFile file(path);
@@ -40,7 +48,7 @@ std::string readPart(const std::filesystem::path& path, Int offset, Int length) 
         offset < 0 || offset > file.size() || !file.seek(offset)) {
         return {};
     }
-    return file.read(length).toStdString();
+    return file.read(std::clamp<Int>(length, 0, file.size() - offset)).toStdString();
 }
 
 std::optional<std::filesystem::path> pathBeside(const std::filesystem::path& model, std::string_view relative) {

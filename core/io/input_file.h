@@ -11,8 +11,7 @@
 namespace shapescope {
 
 /// A file's bytes while it is being read. Keep no pointer into them afterwards.
-///
-/// Only large files are mapped: touching the mapping of a file that somebody truncates kills the process.
+/// A small file is copied, and a large one is mapped.
 class InputFile {
 public:
     /// Throws Error if it is no readable regular file.
@@ -23,6 +22,8 @@ public:
 
     const std::filesystem::path& path() const { return path_; }
     std::string_view bytes() const { return bytes_; }
+    /// If the file has shrunk under its mapping, some bytes have read as zeros.
+    void throwIfCut() const;
 
 private:
     struct Storage;

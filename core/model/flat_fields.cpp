@@ -54,11 +54,8 @@ std::optional<Argument> valueOf(const flatbuffers::Table& table, flatbuffers::vo
 std::vector<Attribute> fieldsOfMember(const flatbuffers::TypeTable& choices, std::size_t choice, const void* table,
                                       const std::function<Int(std::string_view field)>& defaultOf) {
     std::vector<Attribute> fields;
-    // A union with gaps lists its members' numbers.
-    if (const std::span numbers(choices.values, choices.values ? choices.num_elems : 0); !numbers.empty())
-        choice = static_cast<std::size_t>(std::ranges::find(numbers, static_cast<Int>(choice)) - numbers.begin());
-    if (!table || choice == 0 || choice >= choices.num_elems) return fields;
-    const flatbuffers::TypeTable& type = *choices.type_refs[choices.type_codes[choice].sequence_ref]();
+    if (!table || !typeOfMember(choices, choice)) return fields;
+    const flatbuffers::TypeTable& type = *typeOfMember(choices, choice);
     for (std::size_t i = 0; i < type.num_elems; ++i) {
         const flatbuffers::TypeCode code = type.type_codes[i];
         auto value = valueOf(*static_cast<const flatbuffers::Table*>(table),

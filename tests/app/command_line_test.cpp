@@ -49,6 +49,68 @@ private Q_SLOTS:
                     .is_null());
     }
 
+    void checkFitsAProjectsRules() {
+        const QString frozen = text(sourcePath("resources/examples/frozen_batch"));
+        const auto status = [&](const QStringList& flags) { return run(QStringList{"check", frozen} + flags).status; };
+        QCOMPARE(status({}), 0);
+        QCOMPARE(status({"--set", "batch=2"}), 1);
+        QCOMPARE(status({"--fail-on", "warning"}), 1);
+        QCOMPARE(status({"--fail-on", "warning", "--ignore", "frozen-dim"}), 0);
+        QCOMPARE(status({"--require-dynamic", "batch"}), 1);
+        QCOMPARE(status({"--require-dynamic", "side"}), 0);
+        QCOMPARE(status({"--ignore", "frozen"}), 2);
+        const auto finding = nlohmann::json::parse(run({"check", "--json", frozen}).out.toStdString())["findings"][0];
+        QCOMPARE(
+            finding["rule"].dump() + finding["severity"].dump() + finding["symbol"].dump() + finding["nodes"][0].dump(),
+            R"("frozen-dim""warning""batch""features")");
+    }
+
+    void whyPrintsTheChain() {
+        const QString decoder = text(sourcePath("resources/examples/decoder.onnx"));
+        const auto steps = nlohmann::json::parse(
+            run({"why", decoder, "present.0.key", "--axis", "2", "--json"}).out.toStdString())["steps"];
+        QCOMPARE(steps.front()["dim"].dump() + steps.back()["value"].dump() + steps.back()["axis"].dump(),
+                 R"("past + seq""input_ids"1)");
+        VERIFY_CONTAINS(run({"why", decoder, "logits"}).out, "input_ids: axis 0 of the input");
+        QCOMPARE(run({"why", decoder, "nothing"}).status, 2);
+    }
+
+    void diffSaysWhetherTheyAreTheSame() {
+        const auto with = [](const char* op) {
+            return text(save(model(input("x", "n") + node(op, {"x"}, {"y"}, named(op)) + output("y")),
+                             op + std::string(".onnx")));
+        };
+        QCOMPARE(run({"diff", with("Relu"), with("Relu")}).status, 0);
+        const Outcome outcome = run({"diff", "--json", with("Relu"), with("Tanh")});
+        QCOMPARE(outcome.status, 1);
+        const auto report = nlohmann::json::parse(outcome.out.toStdString());
+        QCOMPARE(report["matched"].dump() + report["added"].dump() + report["changed"].dump(),
+                 R"([["Relu","Tanh"]][][{"a":"Relu","b":"Tanh","what":["operator Relu became Tanh"]}])");
+        VERIFY_CONTAINS(run({"diff", with("Relu"), "gone.onnx"}).error, "gone.onnx: No such file");
+    }
+
+    void scanPrintsRowsAndKnowsWhatIsNew() {
+        const QString folder = text(sourcePath("resources/examples"));
+        const QStringList lines = run({"scan", folder, "--json"}).out.split('\n', Qt::SkipEmptyParts);
+        QCOMPARE(lines.size(), 4);
+        const auto row = nlohmann::json::parse(lines[2].toStdString());
+        QCOMPARE(row["format"].dump() + row["nodes"].dump() + row["error"].dump(), R"("graphnet-torch"42null)");
+        QCOMPARE(run({"scan", folder, "--json"}).out, lines.join('\n') + '\n');
+        VERIFY_CONTAINS(run({"scan", folder, "--like", resnet()}).out, "is new.");
+        VERIFY_CONTAINS(run({"scan", folder, "--like", text(sourcePath("tests/data/control_flow.v1.json"))}).out,
+                        "is not new: it has the structure of control_flow.onnx");
+    }
+
+    void aFileThatIsCutShortSaysSoEverywhere() {
+        std::filesystem::copy(sourcePath("resources/examples/frozen_batch"), scratchPath("cut_sample"));
+        const std::string code = contentsOf(scratchPath("cut_sample/model.py"));
+        const QString path = text(save(code.substr(0, code.find("        features =")), "cut_sample/model.py"));
+        const Outcome outcome = run({"export", path, "-o", text(scratchPath("cut.svg"))});
+        QCOMPARE(outcome.status, 0);
+        VERIFY_CONTAINS(outcome.error, "warning: model.py:114");
+        VERIFY_CONTAINS(contentsOf(scratchPath("cut.svg")).c_str(), "could not be read");
+    }
+
     void sizesThatCannotRunStillExport() {
         const Outcome outcome = run({"export", resnet(), "-o", "-", "--input", "image=1x4x224x224"});
         QCOMPARE(outcome.status, 0);

@@ -1,5 +1,5 @@
-// What happens inside an open window, on the model that the first argument names. Further arguments are models whose
-// crossings to count.
+// What happens inside an open window, on the model that the first argument names. The second is a folder of GraphNet
+// samples, and further ones are models whose crossings to count.
 
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
@@ -10,6 +10,7 @@
 
 #include "core/formats/formats.h"
 #include "core/layout/opening.h"
+#include "core/library/scan.h"
 #include "tests/support/scenes.h"
 #include "ui/window/main_window.h"
 
@@ -32,6 +33,7 @@ void add(const char* name, int steps, const Step& step) {
             std::ranges::sort(times);
             state.counters["median_ms"] = times[times.size() / 2];
             state.counters["p95_ms"] = times[times.size() * 95 / 100];
+            state.counters["max_ms"] = times.back();
         })
         ->Iterations(steps)
         ->Unit(benchmark::kMillisecond)
@@ -98,7 +100,7 @@ int runBenchmarks(int count, char** values) {
     qputenv("QT_QPA_PLATFORM", qEnvironmentVariable("QT_QPA_PLATFORM", "offscreen").toUtf8());
     benchmark::Initialize(&count, values);
     const QApplication application(count, values);
-    if (count < 2) return 2;
+    if (count < 3) return 2;
 
     const Model model = readModel(values[1]);
     add("inference", 7, [&](int) { benchmark::DoNotOptimize(infer(model)); });
@@ -111,11 +113,10 @@ int runBenchmarks(int count, char** values) {
         benchmark::DoNotOptimize(sized.document->cost().peakActivationBytes(binding));
     });
 
-    for (const char* path : std::span(values, static_cast<std::size_t>(count)).subspan(2)) {
-        const std::string name = "opening " + std::filesystem::path(path).filename().string();
-        add(name.c_str(), 15,
-            [path](int) { benchmark::DoNotOptimize(openDocument(path).document->cost().parameters()); });
-    }
+    const std::vector<std::filesystem::path> samples = modelsUnder(values[2]);
+    add("opening and inferring a GraphNet sample", static_cast<int>(samples.size()), [&](int i) {
+        benchmark::DoNotOptimize(openDocument(samples[static_cast<std::size_t>(i)]).document->cost().parameters());
+    });
 
     Preferences preferences(nullptr);
     MainWindow window(preferences);
@@ -126,7 +127,7 @@ int runBenchmarks(int count, char** values) {
     addWindowSteps(window);
     benchmark::RunSpecifiedBenchmarks();
 
-    for (const char* path : std::span(values, static_cast<std::size_t>(count)).subspan(2)) {
+    for (const char* path : std::span(values, static_cast<std::size_t>(count)).subspan(3)) {
         const auto builder = test::builderFor(openDocument(path).document, {false, false, false, false});
         const Scene scene = builder->build(openLevels(*builder->source()->outline, 0));
         fmt::print("crossings with only constants inlined: {:4} in {}\n", test::crossingsIn(*scene.root), path);

@@ -124,7 +124,8 @@ private Q_SLOTS:
         const std::string whole = contentsOf(sourcePath("tests/data/cnn_qdq.onnx"));
         const auto problem = [](std::string_view bytes) { return errorOf([&] { openDocument(save(bytes)); }); };
         VERIFY_CONTAINS(problem(""), "empty");
-        VERIFY_CONTAINS(problem("<html>Not found</html>"), "not a model in any format");
+        VERIFY_CONTAINS(problem("<html>Not found</html>"), "saved HTML page");
+        VERIFY_CONTAINS(problem("Not found, sorry."), "not a model in any format");
         VERIFY_CONTAINS(problem("version https://git-lfs.github.com/spec/v1\n"), "git lfs pull");
         VERIFY_CONTAINS(problem(whole.substr(0, whole.size() / 2)), "cut short");
         VERIFY_CONTAINS(problem(model(field(1, field(4, 7)))), "damaged in the part at byte");

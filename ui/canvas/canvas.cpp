@@ -142,6 +142,7 @@ void Canvas::keepInPlace(const Scene& before) {
 }
 
 void Canvas::revealSelection() {
+    if (!scene_.root) return;
     const auto found = scene_.rectOf(memberFor(session_.model(), scene_.outline(), session_.selection()));
     if (!found) return;
     const QRectF target = qt(found->grown(2 * kMargin));

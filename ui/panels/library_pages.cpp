@@ -19,12 +19,10 @@ QString operatorsPage(const std::vector<OperatorUse>& uses, Int models, const Th
     QString markup = "<table width='100%' cellspacing='0' cellpadding='2'><tr>" + cell("", "") +
                      cell("colspan='2'", muted("models that use it")) + cell("align='right'", muted("nodes")) + "</tr>";
     for (std::size_t i = 0; i < std::min(uses.size(), kMostLibraryLines); ++i) {
-        const Int share = std::clamp<Int>(100 * uses[i].models / std::max<Int>(models, 1), 2, 100);
-        const QString bar = QString(
-                                "<table width='%1%' cellspacing='0' cellpadding='0' bgcolor='%2'><tr><td "
-                                "style='font-size:7px'>&nbsp;</td></tr></table>")
-                                .arg(share)
-                                .arg(theme.accent.name());
+        constexpr Int kLongestBar = 36; // in spaces, because rich text gives a table within a table no width of its own
+        const QString bar =
+            "<span style='font-size:9px; background-color:" + theme.accent.name() + "'>" +
+            QString("&nbsp;").repeated(ceilDivide(kLongestBar * uses[i].models, std::max<Int>(models, 1))) + "</span>";
         markup += "<tr>" +
                   cell("width='42%'", link("op", i, colored(html(printable(shortened(uses[i].op, 22))), theme.text))) +
                   cell("width='28%' valign='middle'", bar) +

@@ -65,7 +65,7 @@ TableView::TableView(QWidget* parent, std::function<void(const std::filesystem::
     header->setHighlightSections(false);
     header->setSortIndicatorShown(true);
     header->setResizeContentsPrecision(60);
-    header->setMaximumSectionSize(380);
+    header->setMaximumSectionSize(340);
     clearSorting();
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -77,6 +77,7 @@ TableView::TableView(QWidget* parent, std::function<void(const std::filesystem::
     connect(header, &QHeaderView::sortIndicatorChanged, this, &TableView::refresh);
     connect(filter_, &QLineEdit::textChanged, this, &TableView::refresh);
     connect(&model_, &QAbstractItemModel::modelReset, view_, &QTableView::resizeColumnsToContents);
+    connect(&model_, &QAbstractItemModel::rowsInserted, view_, &QTableView::resizeColumnsToContents);
     connect(view_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &TableView::selectionChanged);
     connect(view_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& index) {
         if (index.isValid()) Q_EMIT rowChosen(model_.rows()[static_cast<std::size_t>(index.row())]);

@@ -12,7 +12,8 @@ WeightsPanel::WeightsPanel(Session& session, QWidget* parent) : TreeView(parent)
     header()->setSectionResizeMode(WeightTreeModel::Name, QHeaderView::Stretch);
     for (int column = WeightTreeModel::Type; const int width : {110, 170, 124, 90, 76, 70})
         header()->resizeSection(column++, width);
-    connect(selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& index) {
+    connect(selectionModel(), &QItemSelectionModel::selectionChanged, this, [this](const QItemSelection& selected) {
+        const QModelIndex index = selected.indexes().value(0); // not the current one, which taking the focus sets
         if (index.isValid() && model_.valueAt(index) != session_.selection().value)
             session_.reveal({.value = model_.valueAt(index)});
     });

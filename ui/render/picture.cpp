@@ -12,6 +12,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/document/graph_json.h"
+#include "core/document/summary.h"
 #include "ui/render/scene_painter.h"
 
 namespace shapescope {
@@ -21,6 +22,15 @@ constexpr double kLongestPngSide = 32000; // Qt's rasteriser and most viewers st
 constexpr double kMostPngPixels = 64e6;
 constexpr double kLongestPdfSide = 14400; // points; the format's limit
 
+/// A picture travels without the warning that came with it.
+void markDamage(QPainter& painter, const Picture& picture, double zoom) {
+    if (damageOf(picture.scene.source->document->model()).empty()) return;
+    painter.setFont(fontFor(Font::Small));
+    painter.setPen(picture.appearance.theme->error);
+    painter.drawText(QRectF(6, 2, picture.area.width() * zoom - 12, 60), Qt::TextWordWrap,
+                     "Part of the file could not be read.");
+}
+
 void paintOn(QPaintDevice& device, const Picture& picture, ScenePainter::Target target, double zoom,
              double pageScale = 1) {
     QPainter painter(&device);
@@ -28,10 +38,12 @@ void paintOn(QPaintDevice& device, const Picture& picture, ScenePainter::Target 
     painter.scale(pageScale, pageScale);
     painter.fillRect(QRectF({}, picture.size() * zoom).adjusted(0, 0, 1, 1), picture.appearance.theme->canvas);
     ScenePainter(target).paint(painter, picture.scene, picture.appearance, picture.area, zoom);
+    markDamage(painter, picture, zoom);
     if (!picture.beside) return;
     painter.translate(picture.area.width() * zoom, 0);
     painter.fillRect(QRectF(0, 0, 1, picture.size().height() * zoom), picture.appearance.theme->blockBorder);
     ScenePainter(target).paint(painter, picture.beside->scene, picture.beside->appearance, picture.beside->area, zoom);
+    markDamage(painter, *picture.beside, zoom);
 }
 
 void writeSvg(const Picture& picture, QBuffer& buffer) {

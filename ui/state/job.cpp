@@ -3,8 +3,6 @@
 #include <QCoreApplication>
 #include <QThreadPool>
 
-#include "ui/render/text.h"
-
 namespace shapescope {
 
 void Job::start(Work work) {
@@ -22,7 +20,9 @@ void Job::start(Work work) {
             Qt::QueuedConnection);
     };
     const Progress progress{stop_.get_token(), [this, post](std::string_view stage, double fraction) {
-                                post([this, text = qt(stage), fraction] { Q_EMIT progressed(text, fraction); });
+                                post([this, text = QString::fromStdString(std::string(stage)), fraction] {
+                                    Q_EMIT progressed(text, fraction);
+                                });
                             }};
     QThreadPool::globalInstance()->start([this, post, progress, work = std::move(work)] {
         std::function<void()> outcome;
@@ -33,7 +33,7 @@ void Job::start(Work work) {
         } catch (const std::bad_alloc&) {
             outcome = [this] { Q_EMIT failed("there is not enough memory"); };
         } catch (const std::exception& error) {
-            outcome = [this, cause = qt(error.what())] { Q_EMIT failed(cause); };
+            outcome = [this, cause = QString(error.what())] { Q_EMIT failed(cause); };
         }
         post([this, outcome = std::move(outcome)] {
             running_ = false;

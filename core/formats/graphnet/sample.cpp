@@ -125,10 +125,24 @@ Sample::Sample(const fs::path& folder, std::string prefix, ModelBuilder& builder
     isPaddle_ =
         code().substr(0, static_cast<std::size_t>(forward_->source.data() - code().data())).find("import paddle") !=
         std::string_view::npos;
+    reportZeros("model.py", code());
     readDescription();
     readMeta("weight_meta.py");
     readMeta("input_meta.py");
     readSymbols();
+    reportUnrecorded();
+}
+
+void Sample::reportUnrecorded() {
+    std::vector<std::string> names;
+    for (const python::Parameter& parameter : forward_->parameters | std::views::drop(1)) {
+        if (parameter.annotation.text != "SymInt" && recorded(parameter.name).type.dtype == DType::Unknown)
+            names.emplace_back(parameter.name);
+    }
+    if (!names.empty() && lastWeightLine_ > 0)
+        builder_.notice(Severity::Warning, "truncated-file",
+                        fmt::format("{}weight_meta.py:{}: it ends without the type of {}, so it may be cut short.",
+                                    prefix_, lastWeightLine_, listed(names, 2)));
 }
 
 const Recorded& Sample::recorded(std::string_view name) const {
@@ -143,6 +157,12 @@ std::string Sample::location(int line) const {
 
 std::string Sample::symbolName(std::string_view name) const {
     return (prefix_.empty() ? "" : prefix_.substr(0, prefix_.size() - 1) + "_") + std::string(name);
+}
+
+void Sample::reportZeros(std::string_view file, std::string_view text) {
+    if (const std::size_t at = text.find('\0'); at != std::string_view::npos)
+        builder_.notice(Severity::Warning, "truncated-file",
+                        fmt::format("{}{} has zeros in place of text from byte {} on.", prefix_, file, at));
 }
 
 void Sample::reportMissingReturn() {
@@ -163,6 +183,7 @@ std::pair<std::unique_ptr<InputFile>, std::vector<Statement>> Sample::parse(cons
     if (!isFile(folder_ / name)) return {};
     auto file = std::make_unique<InputFile>(builder_.model().companions.emplace_back(folder_ / name));
     std::vector<Statement> statements = python::parse(file->bytes());
+    reportZeros(name, file->bytes());
     for (const Statement& statement : statements) {
         if (statement.kind == Statement::Kind::Unreadable) reportUnreadable(name, statement.line, statement.problem);
         for (const Statement& member : statement.body) {
@@ -194,6 +215,8 @@ void Sample::readMeta(const char* name) {
         builder_.notice(
             Severity::Warning, "missing-weights",
             prefix_ + "weight_meta.py is missing, so the sample does not say what dtypes its weights have.");
+    if (file && std::string_view(name) == "weight_meta.py" && !file->bytes().empty())
+        lastWeightLine_ = std::ranges::count(file->bytes(), '\n') + 1;
     for (const Statement& type : classes) {
         if (type.kind == Statement::Kind::Class)
             recorded_[python::stringValue(assigned(type.body, "name"))] = recordOf(type.body);

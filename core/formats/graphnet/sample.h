@@ -41,6 +41,8 @@ private:
     void readDescription();
     void readMeta(const char* name);
     void readSymbols();
+    void reportUnrecorded();
+    void reportZeros(std::string_view file, std::string_view text);
 
     std::filesystem::path folder_;
     std::string prefix_;
@@ -51,6 +53,7 @@ private:
     std::unordered_map<std::string, Recorded> recorded_;
     Metadata metadata_;
     bool isPaddle_ = false;
+    Int lastWeightLine_ = 0;
     int problems_ = 0;
 };
 

@@ -97,6 +97,10 @@ void addLegacyCheckpoint(ModelBuilder& builder, const InputFile& file) {
         storages[key->text] = {file.path(), {}, static_cast<Int>(bytes.position()), length};
         bytes.take(static_cast<std::uint64_t>(length));
     }
+    if (storages.size() < keys.root().items.size())
+        builder.notice(Severity::Warning, "truncated-file",
+                       fmt::format("{} is cut short or damaged from byte {} on.", file.path().filename().string(),
+                                   withThousands(static_cast<Int>(bytes.position()))));
     addTensors(builder, object.root(), TensorSource(std::move(storages)));
 }
 

@@ -1,0 +1,7 @@
+include(CMakeFindDependencyMacro)
+find_dependency(Qt6 6.4 COMPONENTS Core)
+find_dependency(fmt)
+find_dependency(ZLIB)
+find_dependency(PkgConfig)
+pkg_check_modules(libzip REQUIRED QUIET IMPORTED_TARGET libzip)
+include(${CMAKE_CURRENT_LIST_DIR}/ShapescopeTargets.cmake)

@@ -1,0 +1,91 @@
+#include <QThreadPool>
+#include <latch>
+
+#include "core/library/scan.h"
+#include "tests/support/onnx_file.h"
+#include "tests/support/scenes.h"
+#include "tests/support/suite.h"
+#include "ui/state/job.h"
+
+namespace shapescope::test {
+
+/// All that runs on more than one thread. `./dev tsan` runs these under ThreadSanitizer.
+class JobTest : public QObject {
+    Q_OBJECT
+
+    static void finish(const Job& job) {
+        QVERIFY(QTest::qWaitFor([&] { return !job.isRunning(); }, 120000));
+        drain();
+    }
+    static void drain() {
+        QThreadPool::globalInstance()->waitForDone();
+        QCoreApplication::processEvents();
+    }
+    static Job::Work opening(std::vector<Int>& results, Int batch) {
+        return [&results, batch](const Progress& progress) -> std::function<void()> {
+            const auto [document, values] = openDocument(sourcePath("resources/examples/unet.onnx"),
+                                                         {{"batch=" + std::to_string(batch)}, {}}, {}, progress);
+            return [&results, value = values.at("batch")] { results.push_back(value); };
+        };
+    }
+
+private Q_SLOTS:
+    void onlyTheLatestWorkIsDelivered() {
+        std::vector<Int> results;
+        Job job;
+        for (Int batch = 1; batch <= 8; ++batch) job.start(opening(results, batch));
+        finish(job);
+        QCOMPARE(results, Ints{8});
+    }
+
+    void workOutlivesItsJob() {
+        std::vector<Int> results;
+        std::latch running(1);
+        auto job = std::make_unique<Job>();
+        job->start([&, work = opening(results, 2)](const Progress& progress) {
+            running.count_down();
+            return work(progress);
+        });
+        running.wait();
+        job.reset();
+        drain();
+        QVERIFY(results.empty());
+    }
+
+    void aFailureArrivesAsItsMessage() {
+        Job job;
+        QString cause;
+        connect(&job, &Job::failed, this, [&](const QString& text) { cause = text; });
+        job.start([](const Progress&) -> std::function<void()> { throw Error("the disk is full"); });
+        finish(job);
+        QCOMPARE(cause, "the disk is full");
+    }
+
+    void threadsShareADocument() {
+        const Opened opened(sourcePath("resources/examples/decoder.onnx"), {{"batch=2", "seq=3", "past=4"}, {}});
+        const auto use = [&] {
+            const auto builder = builderFor(opened.document);
+            builder->build(OpenBlocks(builder->source()->outline->blocks.size(), true));
+            return entryJson(entryOf(*opened.document)) + opened.json();
+        };
+        std::array<std::future<std::string>, 3> results;
+        for (auto& result : results) result = std::async(std::launch::async, use);
+        const std::string expected = use();
+        for (auto& result : results) QVERIFY(result.get() == expected);
+    }
+
+    void aScanDeliversInOrder() {
+        const std::vector<std::filesystem::path> models = modelsUnder(sourcePath("tests/data"));
+        std::vector<std::filesystem::path> delivered;
+        scanModels(models, EntryCache(scratchPath("cache")), [&](const LibraryEntry& entry) {
+            delivered.emplace_back(entry.error.empty() ? entry.path : entry.error);
+        });
+        QVERIFY(delivered == models);
+    }
+};
+
+const bool kJobAdded = addSuite<JobTest>("job");
+
+} // namespace shapescope::test
+
+#include "job_test.moc"
