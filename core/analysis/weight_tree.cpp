@@ -22,11 +22,22 @@ WeightTree::WeightTree(const Model& model, const Inference& inference) {
         return id;
     };
     std::map<std::pair<EntryId, std::string_view>, EntryId> modules;
-    for (const ValueId id : weights) {
+    for (std::size_t position = 0; position < weights.size(); ++position) {
+        const ValueId id = weights[position];
         std::string_view rest = model.values[id].label();
+        // A module with one tensor is one row. In this order, a second one would be next to it.
+        const auto holdsOthers = [&](std::size_t dot) {
+            const std::string_view whole = model.values[id].label();
+            const std::string_view path = whole.substr(0, whole.size() - rest.size() + dot + 1);
+            const auto isInside = [&](std::size_t other) {
+                return other < weights.size() && model.values[weights[other]].label().starts_with(path);
+            };
+            return isInside(position - 1) || isInside(position + 1);
+        };
         EntryId at = kRoot;
         for (std::size_t depth = 0, dot = 0;
-             depth < kDeepest && (dot = rest.find('.', 1)) < rest.size() - 1 && !rest.empty(); ++depth) {
+             depth < kDeepest && (dot = rest.find('.', 1)) < rest.size() - 1 && !rest.empty() && holdsOthers(dot);
+             ++depth) {
             EntryId& module = modules[{at, rest.substr(0, dot)}];
             at = module = module ? module : addChild(at, rest.substr(0, dot));
             rest.remove_prefix(dot + 1);

@@ -26,7 +26,7 @@ public:
           result_{{IdVector<NodeId, NodeId>(models_[0]->nodes.size()),
                    IdVector<NodeId, NodeId>(models_[1]->nodes.size())}} {}
 
-    Matching run() {
+    Matching run(bool belowFirst, bool trustsNames) {
         using Key = Digest (*)(const NodeDigests&);
         const Key whole = [](const NodeDigests& node) { return digestOf(node.above, node.below); };
         const Key above = [](const NodeDigests& node) { return node.above; };
@@ -34,8 +34,8 @@ public:
         pairUnique(whole, false);
         pairUnique(whole, true);
         for (const bool byName : {true, false}) {
-            pairUnique(above, byName);
-            pairUnique(below, byName);
+            pairUnique(belowFirst ? below : above, byName && trustsNames);
+            pairUnique(belowFirst ? above : below, byName && trustsNames);
         }
         pairUnique([](const NodeDigests& node) { return node.near.back(); }, true);
         proposeAtEnds(Model::kMainGraph, Model::kMainGraph);
@@ -244,6 +244,26 @@ private:
     std::priority_queue<Candidate> candidates_;
 };
 
+/// How many nodes have no partner or another operator, and how many operands come from nodes that are not partners.
+Int misfitsOf(const Both<const Document*>& documents, const Matching& matching) {
+    const Model& first = documents[0]->model();
+    const Model& second = documents[1]->model();
+    Int count = std::ranges::count(matching.partners[0], NodeId()) + std::ranges::count(matching.partners[1], NodeId());
+    for (const NodeId a : first.nodes.ids()) {
+        const NodeId b = matching.partners[0][a];
+        if (!b) continue;
+        count += first.nodes[a].op == second.nodes[b].op ? 0 : 1;
+        for (std::size_t i = 0; i < std::min(first.nodes[a].inputs.size(), second.nodes[b].inputs.size()); ++i) {
+            const NodeId ours = first.nodes[a].inputs[i] ? first.values[first.nodes[a].inputs[i]].producer : NodeId();
+            const NodeId theirs =
+                second.nodes[b].inputs[i] ? second.values[second.nodes[b].inputs[i]].producer : NodeId();
+            const bool isExplained = (ours && !matching.partners[0][ours]) || (theirs && !matching.partners[1][theirs]);
+            count += isExplained || (ours ? matching.partners[0][ours] : NodeId()) == theirs ? 0 : 1;
+        }
+    }
+    return count;
+}
+
 } // namespace
 
 std::vector<Both<ValueId>> pairEnds(const Both<const Model*>& models, const Both<std::vector<ValueId>>& ends) {
@@ -272,7 +292,18 @@ std::vector<Both<ValueId>> pairEnds(const Both<const Model*>& models, const Both
 }
 
 Matching matchNodes(const Both<const Document*>& documents, const Both<Traits>& traits, const Progress& progress) {
-    return Matcher(documents, traits, progress).run();
+    // Beside an edit among like nodes, what is above, what is below and the names can each suggest another partner.
+    const Int fewestPossible =
+        std::abs(std::ssize(documents[0]->model().nodes) - std::ssize(documents[1]->model().nodes));
+    Matching best;
+    Int fewest = kMaxInt;
+    for (int attempt = 0; attempt < 4 && fewest > fewestPossible; ++attempt) {
+        Matching matching = Matcher(documents, traits, progress).run(attempt % 2 == 1, attempt < 2);
+        const Int misfits = misfitsOf(documents, matching);
+        if (misfits < fewest) best = std::move(matching);
+        fewest = std::min(fewest, misfits);
+    }
+    return best;
 }
 
 } // namespace shapescope

@@ -4,6 +4,15 @@
 #include <span>
 
 namespace shapescope::flat {
+namespace {
+
+bool isAmidZeros(std::string_view bytes, const char* place) {
+    constexpr std::size_t kReach = 32;
+    const auto at = static_cast<std::size_t>(place - bytes.data());
+    return bytes.substr(at - std::min(at, kReach), 2 * kReach).find_first_not_of('\0') == std::string_view::npos;
+}
+
+} // namespace
 
 const flatbuffers::TypeTable* typeOfMember(const flatbuffers::TypeTable& choices, std::size_t choice) {
     // A union with gaps lists its members' numbers.
@@ -13,26 +22,30 @@ const flatbuffers::TypeTable* typeOfMember(const flatbuffers::TypeTable& choices
                                                       : choices.type_refs[choices.type_codes[choice].sequence_ref]();
 }
 
-const void* firstZeroedTable(const flatbuffers::Table* table, const flatbuffers::TypeTable* type) {
+const void* firstZeroed(std::string_view bytes, const flatbuffers::Table* table, const flatbuffers::TypeTable* type) {
     if (!table || !type || type->st != flatbuffers::ST_TABLE) return nullptr;
     if (flatbuffers::ReadScalar<flatbuffers::voffset_t>(table->GetVTable()) < 2 * sizeof(flatbuffers::voffset_t))
         return table->GetVTable();
     const void* found = nullptr;
     for (flatbuffers::voffset_t i = 0; i < type->num_elems && !found; ++i) {
         const flatbuffers::TypeCode code = type->type_codes[i];
-        if (code.base_type != flatbuffers::ET_SEQUENCE) continue;
         const flatbuffers::voffset_t field = flatbuffers::FieldIndexToOffset(i);
+        if (code.base_type == flatbuffers::ET_STRING && code.is_repeating == 0) {
+            const auto* string = table->GetPointer<const flatbuffers::String*>(field);
+            if (string && string->size() == 0 && isAmidZeros(bytes, string->c_str())) return string;
+        }
+        if (code.base_type != flatbuffers::ET_SEQUENCE) continue;
         const flatbuffers::TypeTable* inner = type->type_refs[code.sequence_ref]();
         if (inner->st == flatbuffers::ST_UNION)
             inner = typeOfMember(*inner, table->GetField<std::uint8_t>(flatbuffers::FieldIndexToOffset(i - 1), 0));
         if (!inner || inner->st != flatbuffers::ST_TABLE) continue;
         if (code.is_repeating == 0) {
-            found = firstZeroedTable(table->GetPointer<const flatbuffers::Table*>(field), inner);
+            found = firstZeroed(bytes, table->GetPointer<const flatbuffers::Table*>(field), inner);
             continue;
         }
         for (const flatbuffers::Table* item :
              items(table->GetPointer<const flatbuffers::Vector<flatbuffers::Offset<flatbuffers::Table>>*>(field)))
-            found = found ? found : firstZeroedTable(item, inner);
+            found = found ? found : firstZeroed(bytes, item, inner);
     }
     return found;
 }

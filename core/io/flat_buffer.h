@@ -14,8 +14,9 @@ namespace shapescope::flat {
 /// Null for none, and for a member that the schema does not have.
 const flatbuffers::TypeTable* typeOfMember(const flatbuffers::TypeTable& choices, std::size_t choice);
 
-/// Zeros pass the verifier as a table without fields, although no writer makes one like that. Null if there is none.
-const void* firstZeroedTable(const flatbuffers::Table* table, const flatbuffers::TypeTable* type);
+/// Zeros pass the verifier as a table without fields, although no writer makes one like that, or as an empty
+/// string amid more zeros. Null if there is neither.
+const void* firstZeroed(std::string_view bytes, const flatbuffers::Table* table, const flatbuffers::TypeTable* type);
 
 /// The root of a FlatBuffer, after its verifier has passed every offset. `what` names it in the Error otherwise.
 template <typename Root>
@@ -31,8 +32,8 @@ const Root& verified(std::string_view bytes, std::string_view what) {
         throw Error(fmt::format("{} fails FlatBuffers verification: it is damaged, or cut short at byte {}", what,
                                 bytes.size()));
     if (const void* zeroed =
-            firstZeroedTable(flatbuffers::GetRoot<flatbuffers::Table>(bytes.data()), Root::MiniReflectTypeTable()))
-        throw Error(fmt::format("{} is damaged: at byte {} it has zeros in place of a table", what,
+            firstZeroed(bytes, flatbuffers::GetRoot<flatbuffers::Table>(bytes.data()), Root::MiniReflectTypeTable()))
+        throw Error(fmt::format("{} is damaged: at byte {} it has zeros in place of its contents", what,
                                 static_cast<const char*>(zeroed) - bytes.data()));
     return *flatbuffers::GetRoot<Root>(bytes.data());
 }

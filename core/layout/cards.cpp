@@ -20,28 +20,62 @@ std::string fitName(std::string_view text, std::size_t limit = kLongestName) {
 /// Attributes that say "nothing special" would make every Conv five rows taller. The inspector has them all.
 bool isUnremarkable(const Node& node, const Attribute& attribute) {
     static constexpr auto kUsuallyOne = std::to_array<std::string_view>(
-        {"alpha", "beta", "dilations", "group", "stash_type", "strides", "saturate", "dilation", "groups", "stride"});
+        {"alpha", "beta", "dilations", "group", "stash_type", "strides", "saturate", "dilation", "groups", "stride",
+         "stride_h", "stride_w", "stride_d", "dilation_h_factor", "dilation_w_factor", "dilation_d_factor",
+         "depth_multiplier"});
     static constexpr auto kUsuallyZero = std::to_array<std::string_view>(
         {"allowzero", "ceil_mode", "fmod", "noop_with_empty_axes", "output_padding", "pads", "storage_order",
-         "training_mode", "transA", "transB", "padding", "paddings"});
-    static constexpr auto kNeverTelling =
-        std::to_array<std::string_view>({"allow_tf32",       "benchmark",        "cudnn_enable",  "cudnn_enabled",
-                                         "deterministic",    "device",           "dropout_p",     "eps",
-                                         "inplace",          "layout",           "memory_format", "momentum",
-                                         "norm_type",        "normalized_shape", "epsilon",       "is_test",
-                                         "output_slots",     "infer_flags",      "place",         "stop_gradient",
-                                         "use_global_stats", "exclusive",        "use_cudnn",     "workspace_size_MB",
-                                         "mkldnn_data_type", "bias_after_scale", "Scale_in",      "Scale_out",
-                                         "Scale_x",          "Scale_y",          "Scale_weights", "Scale_in_eltwise",
-                                         "fuse_alpha",       "fuse_beta",        "group_inputs",  "group_outputs",
-                                         "_stacklevel"});
+         "training_mode", "transA", "transB", "padding", "paddings", "batch_dims", "begin_mask", "end_mask",
+         "ellipsis_mask", "new_axis_mask", "shrink_axis_mask"});
+    static constexpr auto kNeverTelling = std::to_array<std::string_view>({"allow_tf32",
+                                                                           "benchmark",
+                                                                           "cudnn_enable",
+                                                                           "cudnn_enabled",
+                                                                           "deterministic",
+                                                                           "device",
+                                                                           "dropout_p",
+                                                                           "eps",
+                                                                           "inplace",
+                                                                           "layout",
+                                                                           "memory_format",
+                                                                           "momentum",
+                                                                           "norm_type",
+                                                                           "normalized_shape",
+                                                                           "epsilon",
+                                                                           "is_test",
+                                                                           "output_slots",
+                                                                           "infer_flags",
+                                                                           "place",
+                                                                           "stop_gradient",
+                                                                           "use_global_stats",
+                                                                           "exclusive",
+                                                                           "use_cudnn",
+                                                                           "workspace_size_MB",
+                                                                           "mkldnn_data_type",
+                                                                           "bias_after_scale",
+                                                                           "Scale_in",
+                                                                           "Scale_out",
+                                                                           "Scale_x",
+                                                                           "Scale_y",
+                                                                           "Scale_weights",
+                                                                           "Scale_in_eltwise",
+                                                                           "fuse_alpha",
+                                                                           "fuse_beta",
+                                                                           "group_inputs",
+                                                                           "group_outputs",
+                                                                           "_stacklevel",
+                                                                           "pot_scale_int16",
+                                                                           "values_count",
+                                                                           "weights_format",
+                                                                           "quantized_bias_type"});
     if (const auto* argument = std::get_if<ArgumentPtr>(&attribute.data);
         argument && (**argument == Argument() || **argument == Argument::ofBool(false)))
         return true;
     if (std::ranges::count(kNeverTelling, attribute.name) > 0) return true;
     if (attribute.name == "kernel_shape") return node.inputs.size() > 1; // the weights show it
     if (const auto* text = std::get_if<std::string>(&attribute.data))
-        return text->empty() || *text == "NOTSET" || *text == "EXPLICIT" || *text == "NCHW" || *text == "AnyLayout";
+        return text->empty() || *text == "NOTSET" || *text == "NONE" || *text == "EXPLICIT" || *text == "NCHW" ||
+               *text == "AnyLayout";
     const Int usual = std::ranges::count(kUsuallyOne, attribute.name) > 0    ? 1
                       : std::ranges::count(kUsuallyZero, attribute.name) > 0 ? 0
                                                                              : -1;

@@ -40,7 +40,7 @@ Plan randomPlan(std::minstd_rand& random, bool repeats) {
 
 /// Each node and value is called what `names` has at its id.
 Bytes graphOf(const Plan& plan, const Names& names) {
-    const int last = std::ranges::max(plan, {}, [](const PlannedNode& each) { return each.id % 1000; }).id;
+    const int last = std::ranges::max(plan, {}, [](const PlannedNode& each) { return each.id % 100; }).id;
     const auto valueOf = [&](int id) {
         return id == 0 ? "x" : id == last ? "y" : "v" + names[static_cast<std::size_t>(id)];
     };
@@ -60,7 +60,7 @@ Bytes graphOf(const Plan& plan, const Names& names) {
 class CompareTest : public QObject {
     Q_OBJECT
 
-    static constexpr int kNewId = 1000;
+    static constexpr int kNewId = 100;
 
     struct Outcome {
         Names added;
@@ -110,7 +110,7 @@ private Q_SLOTS:
     void anEditIsFoundExactly() {
         QFETCH(QString, edit);
         QFETCH(bool, renames);
-        const unsigned seeds = qEnvironmentVariable("SHAPESCOPE_SEEDS", "60").toUInt();
+        const unsigned seeds = qEnvironmentVariable("SHAPESCOPE_SEEDS", "120").toUInt();
         for (unsigned seed = 1; seed <= seeds; ++seed) {
             std::minstd_rand random(seed * 7919);
             const Plan before = randomPlan(random, seed % 2 == 0);

@@ -91,6 +91,9 @@ private Q_SLOTS:
         auto& growth = driver.find<Plot>("growthPlot");
         QTest::mouseClick(&growth, Qt::LeftButton, {}, growth.placeOf(19).toPoint());
         QCOMPARE(session.binding().value(session.inference().findSymbol("past")), 20);
+        const int beside = driver.canvas().height() + memory.height();
+        driver.press("Ctrl+2");
+        QVERIFY(!memory.isVisible() && driver.canvas().height() >= beside);
     }
 
     void aTableSortsFiltersSelectsAndSaves() {

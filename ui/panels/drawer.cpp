@@ -73,6 +73,7 @@ void Drawer::open(QWidget* page) {
 void Drawer::close() {
     pages_->hide();
     widget(1)->setMaximumHeight(tabs_->sizeHint().height());
+    setSizes({height(), tabs_->sizeHint().height()});
     tabs_->setProperty("closed", true);
     tabs_->style()->polish(tabs_);
     tabs_->update();

@@ -137,7 +137,7 @@ void CardPainter::closedBlock(Member member, const QRectF& rect) {
     box(rect.adjusted(3, 3, 0, 0), kRadius, theme_.closedBlock, mixed(theme_.blockBorder, theme_.canvas, 0.35));
     const QColor heat = blockColor(appearance_, member.block);
     box(rect.adjusted(0, 0, -3, -3), kRadius,
-        heat.isValid() ? mixed(theme_.closedBlock, heat, 0.3) : theme_.closedBlock,
+        heat.isValid() ? mixed(theme_.closedBlock, heat, 0.16) : theme_.closedBlock,
         heat.isValid() ? heat : theme_.blockBorder);
     const QPointF left = rect.topLeft() + QPointF(kPadding, 14);
     triangle(left + QPointF(3, 0), false, theme_.text);

@@ -229,6 +229,10 @@ private:
         if (!node.outputs.empty() && node.outputs[0])
             node.scope =
                 builder_.scope(modulePathOf(lookUp(builder_.model().values[node.outputs[0]].metadata, "name")));
+        // What the converter has put in has no module in its name, and goes with the node before it.
+        const NodeId before =
+            node.inputs.empty() || !node.inputs[0] ? NodeId() : builder_.model().values[node.inputs[0]].producer;
+        if (!node.scope && before) node.scope = builder_.model().nodes[before].scope;
         node.attributes = optionsOf(operation, node.op, file_.bytes());
         for (const Attribute& option : node.attributes)
             spend(asArgument(option.data).items.size() + asArgument(option.data).text.size() / 4);
