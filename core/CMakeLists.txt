@@ -7,6 +7,9 @@ target_link_libraries(shapescope_core PUBLIC fmt::fmt
                       PRIVATE Qt6::Core $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> PkgConfig::libzip ZLIB::ZLIB)
 if(SHAPESCOPE_FUZZ)
     target_compile_options(shapescope_core PRIVATE -O1 -fsanitize=fuzzer-no-link)
+    # Tracing layout's comparisons would take half of each run, and guides the fuzzer nowhere.
+    file(GLOB layout_sources layout/*.cpp)
+    set_source_files_properties(${layout_sources} PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
 endif()
 
 # Our own FlatBuffers schemas. They are compiled when configuring, so that the linter finds the headers too.

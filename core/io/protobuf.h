@@ -18,9 +18,10 @@ public:
     bool next() {
         if (unread_) reader_.skip();
         unread_ = reader_.next();
+        field_ = reader_.tag(); // with assertions on, protozero forgets it once the value is read
         return unread_;
     }
-    std::uint32_t field() const { return reader_.tag(); }
+    std::uint32_t field() const { return field_; }
     bool packed() const { return reader_.wire_type() == Wire::length_delimited; }
     const char* position() const { return reader_.data().data(); }
 
@@ -66,6 +67,7 @@ private:
     }
 
     protozero::pbf_reader reader_;
+    std::uint32_t field_ = 0;
     bool unread_ = false;
 };
 
