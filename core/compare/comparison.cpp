@@ -60,7 +60,7 @@ private:
     NodeId partnerOf(std::size_t side, NodeId node) const { return result_.matching.partners.at(side)[node]; }
     const TensorType& typeAt(std::size_t side, ValueId id) const { return documents_.at(side)->inference().types[id]; }
     std::string typeText(std::size_t side, ValueId id) const {
-        return plainText(TypeWriter(documents_.at(side)->inference().names).type(typeAt(side, id)));
+        return plainText(writers_.at(side).type(typeAt(side, id)));
     }
 
     void compareEnds(std::string_view kind, ValueId a, ValueId b) {
@@ -278,6 +278,8 @@ private:
 
     Both<const Document*> documents_;
     Both<const Model*> models_;
+    Both<TypeWriter> writers_{TypeWriter(documents_[0]->inference().names),
+                              TypeWriter(documents_[1]->inference().names)};
     bool byValue_;
     const Progress& progress_;
     const Both<Traits>* traits_ = nullptr;

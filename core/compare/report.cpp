@@ -41,6 +41,8 @@ void addTotalContrasts(ContrastList& list, std::size_t side, const Document& doc
 void addEndContrasts(ContrastList& list, const std::string& section, const Both<const Document*>& documents,
                      std::vector<ValueId> Graph::*ends) {
     const Both<const Model*> models{&documents[0]->model(), &documents[1]->model()};
+    const Both<TypeWriter> writers{TypeWriter(documents[0]->inference().names),
+                                   TypeWriter(documents[1]->inference().names)};
     for (const Both<ValueId>& pair : pairEnds(models, {models[0]->mainGraph().*ends, models[1]->mainGraph().*ends})) {
         std::vector<std::string> names;
         for (const std::size_t side : {0U, 1U}) {
@@ -51,7 +53,7 @@ void addEndContrasts(ContrastList& list, const std::string& section, const Both<
             const Inference& inference = documents.at(side)->inference();
             if (pair.at(side))
                 list.set(side, section, joined(names, " → "),
-                         plainText(TypeWriter(inference.names).type(inference.types[pair.at(side)])));
+                         plainText(writers.at(side).type(inference.types[pair.at(side)])));
         }
     }
 }

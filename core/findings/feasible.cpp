@@ -16,6 +16,7 @@ public:
         : inference_(inference), given_(given), trial_(given) {}
 
     Feasible run() {
+        Int candidatesLeft = kMostTrials;
         for (const SymbolId id : inference_.symbols.ids()) {
             const Symbol& symbol = inference_.symbols[id];
             // From the declared start, so that the constraint that rules a small value out is the one that is blamed.
@@ -25,6 +26,8 @@ public:
                               0);
             if (given_[id] || symbol.kind != Symbol::Kind::Free || symbol.range.max - least >= kMostCandidates)
                 continue;
+            if (symbol.range.max - least >= candidatesLeft) continue;
+            candidatesLeft -= std::max<Int>(symbol.range.max - least, 0);
             std::vector<Int>& values = result_.values[id];
             for (Int value = least; value <= symbol.range.max; ++value) values.push_back(value);
         }

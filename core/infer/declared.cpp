@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "core/base/error.h"
 #include "core/symbolic/parse.h"
 #include "core/symbolic/pool.h"
 
@@ -91,6 +92,9 @@ DeclaredTypes::DeclaredTypes(const Model& model, Inference& result) : model_(mod
 }
 
 Expr DeclaredTypes::addSymbol(const DeclaredSymbol& declared, const std::string& name, ValueId input) {
+    constexpr std::size_t kMostFreeSymbols = 10'000;
+    if (result_.symbols.size() == kMostFreeSymbols)
+        throw Error("its inputs have more than 10,000 different dynamic dimensions");
     Interval range{declared.min.value_or(soundsLikeCache(name) ? 0 : 1), declared.max.value_or(kInfinity)};
     if (result_.assumptions.mayBeZero.contains(name) || range.max == 0 || declared.example == 0)
         range.min = std::min<Int>(range.min, 0);

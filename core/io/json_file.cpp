@@ -1,6 +1,7 @@
 #include "core/io/json_file.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 #include <cmath>
 
 #include "core/base/error.h"
@@ -20,7 +21,10 @@ void checkDepth(const Json& value, int depth) {
 
 } // namespace
 
-Json parseJson(std::string_view text) {
+Json parseJson(std::string_view text, Int mostValues) {
+    if (std::ssize(text) > mostValues &&
+        std::ranges::count_if(text, [](char c) { return c == ',' || c == '[' || c == '{'; }) > mostValues)
+        throw Error(fmt::format("the JSON has more than {} values", withThousands(mostValues)));
     Json root;
     try {
         root = Json::parse(text, nullptr, true, true);

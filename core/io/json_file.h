@@ -10,8 +10,11 @@ namespace shapescope {
 
 using Json = nlohmann::json;
 
+/// A parsed value takes about a hundred bytes, however short its text is.
+inline constexpr Int kMostJsonValues = 16'000'000;
+
 /// Takes comments and a byte order mark, and refuses nesting past 100 levels.
-Json parseJson(std::string_view text);
+Json parseJson(std::string_view text, Int mostValues = kMostJsonValues);
 /// Whether a file that starts like this may be a JSON object.
 bool startsLikeJson(std::string_view head);
 

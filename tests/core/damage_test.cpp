@@ -157,6 +157,14 @@ private Q_SLOTS:
         VERIFY_CONTAINS(problemWith(bomb, "bomb.gz"), "more than 256 MiB");
     }
 
+    void countsPastTheirLimitsAreRefused() {
+        Bytes inputs;
+        for (int i = 0; i <= 10'000; ++i) inputs += input("x" + std::to_string(i), "?");
+        VERIFY_CONTAINS(problemWith(model(inputs), "symbols.onnx"), "more than 10,000");
+        VERIFY_CONTAINS(problemWith(R"({"schema": "shapescope.graph", "x": )" + Bytes(16'000'001, '['), "values.json"),
+                        "more than 16,000,000 values");
+    }
+
     void aFileThatShrinksUnderItsMappingReadsAsZeros() {
         const std::filesystem::path path = save("", "shrinking");
         std::filesystem::resize_file(path, 40U << 20U);

@@ -336,7 +336,8 @@ bool recognise(std::string_view head, const std::filesystem::path& /*path*/) {
 
 Model read(const InputFile& file, const Progress& progress) {
     progress.report("Reading", 0, 1);
-    const Json root = parseJson(file.bytes());
+    // An export of any size must open again, and has about 17 bytes to a value.
+    const Json root = parseJson(file.bytes(), std::max(kMostJsonValues, std::ssize(file.bytes()) / 10));
     if (!root.is_object() || field(root, "schema") != kSchema) {
         throw Error(fmt::format(R"(JSON, but not a Shapescope graph: "schema" is not "{}")", kSchema));
     }
