@@ -198,7 +198,8 @@ private:
             result_.unitOf[id] = result_.units.add(std::move(unit));
             for (const ValueId output : node.outputs) {
                 if (!output) continue;
-                result_.sourceOf[output] = result_.unitOf[id];
+                // In a damaged file it may be written twice, and lines must not start below their ends.
+                if (!result_.sourceOf[output]) result_.sourceOf[output] = result_.unitOf[id];
                 if (isOutput_[output]) addOutput(output);
             }
         }
@@ -208,6 +209,13 @@ private:
         for (const ValueId input : graph_.inputs) {
             if (!result_.sourceOf[input] && !isStatedNumber(input))
                 result_.sourceOf[input] = result_.units.add({.kind = Unit::Kind::Input, .value = input});
+        }
+        // A graph may return what a folded node gives; that then starts at a box of its own.
+        for (const UnitId unit : result_.units.ids()) {
+            for (const ValueId link : std::vector(result_.units[unit].links)) {
+                if (!result_.sourceOf[link])
+                    result_.sourceOf[link] = result_.units.add({.kind = Unit::Kind::Input, .value = link});
+            }
         }
     }
 

@@ -6,6 +6,7 @@
 #include "core/io/input_file.h"
 #include "tests/support/fuzz_targets.h"
 #include "tests/support/onnx_file.h"
+#include "tests/support/scenes.h"
 #include "tests/support/suite.h"
 
 namespace shapescope::test {
@@ -44,6 +45,15 @@ private Q_SLOTS:
             refused += target.run(bytes).empty() ? 0 : 1;
         }
         QVERIFY(refused > 0 && refused < 150);
+    }
+
+    void everyLineHasABoxToStartAt() {
+        QByteArray program = QByteArray::fromStdString(fixture("paddle_pir/inference.json"));
+        const Opened opened(save(program.replace("1.fetch", "7.fetch").toStdString(), "unfetched.json"));
+        const auto builder = builderFor(opened.document);
+        const FoldedGraph& folded = builder->source()->outline->folded;
+        for (const Unit& unit : folded.units)
+            QVERIFY(std::ranges::all_of(unit.links, [&](ValueId link) { return bool(folded.sourceOf[link]); }));
     }
 
     void namesAndWrappersMakeNoDifference_data() {

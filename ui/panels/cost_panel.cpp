@@ -31,6 +31,7 @@ CostPanel::CostPanel(Session& session, QWidget* parent)
       growth_(new Plot(session.preferences(), this)),
       measure_(new QComboBox),
       symbols_(new QComboBox) {
+    setFocusProxy(memory_);
     memory_->setObjectName("memoryPlot");
     growth_->setObjectName("growthPlot");
     measure_->addItems({"Multiply-adds", "Peak memory"});

@@ -55,6 +55,8 @@ QWidget* Drawer::openPage() const {
 
 void Drawer::toggle(QWidget* page) {
     openPage() == page ? close() : open(page);
+    // A page that only follows the selection leaves the keys with whatever makes it.
+    (openPage() && (page->focusProxy() || page->focusPolicy() != Qt::NoFocus) ? page : widget(0))->setFocus();
 }
 
 void Drawer::open(QWidget* page) {

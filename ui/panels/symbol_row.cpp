@@ -58,7 +58,7 @@ SymbolRow::SymbolRow(Session& session, SymbolId symbol, QGridLayout& grid, int r
     span_.max = std::max(span_.min, std::min(limit, details.declaredRange.max));
 
     name_->setObjectName("symbol");
-    name_->setText(qt(shortened(name, 15)));
+    name_->setText(qt(shortened(name, 14)));
     name_->setCheckable(true);
     name_->setFont(fontFor(Font::Mono));
     const std::string origin = details.node ? "Decided by data at " + session.model().nodes[details.node].name
@@ -74,7 +74,7 @@ SymbolRow::SymbolRow(Session& session, SymbolId symbol, QGridLayout& grid, int r
     slider_->setAccessibleName(qt(name));
     slider_->setRange(positionOf(span_.min), positionOf(span_.max));
     slider_->setPageStep(kStepsPerDoubling);
-    slider_->setMinimumWidth(50);
+    slider_->setMinimumWidth(30);
     field_->setObjectName(qt("size:" + name));
     field_->setAccessibleName(qt(name));
     field_->setFont(fontFor(Font::Mono));

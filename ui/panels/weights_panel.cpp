@@ -24,6 +24,7 @@ WeightsPanel::WeightsPanel(Session& session, QWidget* parent) : TreeView(parent)
     connect(&session, &Session::selectionChanged, this, [this] {
         const QModelIndex index = outdated_ ? QModelIndex() : model_.indexOf(session_.selection().value);
         if (index.isValid()) setCurrentIndex(index);
+        if (!index.isValid() && !outdated_ && model_.valueAt(currentIndex())) clearSelection();
     });
 }
 

@@ -66,6 +66,7 @@ ModelTab::ModelTab(const QString& path, const OpenRequest& request, Preferences&
     connect(&session_, &Session::documentChanged, this, [=, this, said = QString()]() mutable {
         QWidget* shown = session_.model().holdsOnlyWeights() ? static_cast<QWidget*>(weights) : canvas_;
         centre->setCurrentWidget(shown);
+        centre->setFocusProxy(shown);
         setFocusProxy(shown);
         const QString text = qt(caveatOf(session_.document()));
         const bool asks = lacksInputTypes(session_.model(), session_.inference());
