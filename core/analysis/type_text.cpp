@@ -117,7 +117,7 @@ std::optional<std::size_t> axisAtColumn(const StyledText& text, std::size_t colu
     for (const auto& [axis, run] : splitByAxis(text)) {
         const std::string letters = plainText(run);
         last = axis ? axis : letters.starts_with(',') ? last : std::nullopt;
-        const std::size_t length = static_cast<std::size_t>(
+        const auto length = static_cast<std::size_t>(
             std::ranges::count_if(letters, [](unsigned char byte) { return byte >> 6U != 2; }));
         if (column < length) return last;
         column -= length;

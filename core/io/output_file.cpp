@@ -15,7 +15,11 @@ void refuseToOverwrite(const std::filesystem::path& model, const std::filesystem
 void writeAtomically(const std::filesystem::path& path, const std::function<void(const ByteSink&)>& produce) {
     QSaveFile file(QString::fromStdString(path.string()));
     const auto check = [&](bool succeeded) {
-        if (!succeeded) throw Error("cannot write " + path.string() + ": " + file.errorString().toStdString());
+        // A write that stops part of the way sets no error.
+        const bool hasCause = file.error() != QFileDevice::NoError;
+        if (!succeeded)
+            throw Error("cannot write " + path.string() + ": " +
+                        (hasCause ? file.errorString().toStdString() : "there is no room for all of it"));
     };
     check(file.open(QIODevice::WriteOnly));
     produce([&](std::string_view bytes) { check(file.write(bytes.data(), std::ssize(bytes)) == std::ssize(bytes)); });

@@ -14,8 +14,8 @@
 namespace shapescope {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sketch, lowest, features)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LibraryEntry, format, nodes, parameters, tensors, unknownTensors, errors, warnings,
-                                   dtypes, symbols, frozenSymbols, operators, storedHash, fingerprint, sketch)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LibraryEntry, format, nodes, mainNodes, parameters, tensors, unknownTensors, errors,
+                                   warnings, dtypes, symbols, frozenSymbols, operators, storedHash, fingerprint, sketch)
 
 namespace {
 

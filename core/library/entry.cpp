@@ -77,9 +77,14 @@ LibraryEntry entryOf(const Document& document) {
     const Model& model = document.model();
     const Inference& inference = document.inference();
     const CostModel& cost = document.cost();
-    LibraryEntry entry{
-        document.file().string(), {}, model.format, std::ssize(model.nodes), cost.parameters(), cost.tensorCount(),
-        cost.unknownCount()};
+    LibraryEntry entry{document.file().string(),
+                       {},
+                       model.format,
+                       std::ssize(model.nodes),
+                       std::ssize(model.mainGraph().nodes),
+                       cost.parameters(),
+                       cost.tensorCount(),
+                       cost.unknownCount()};
     for (const Finding& finding : document.findings()) {
         entry.errors += finding.severity == Severity::Error ? 1 : 0;
         entry.warnings += finding.severity == Severity::Warning ? 1 : 0;
@@ -107,7 +112,8 @@ std::string entryJson(const LibraryEntry& entry, std::optional<double> similarit
     using Object = nlohmann::ordered_json;
     Object row{{"path", entry.path},
                {"format", entry.format},
-               {"nodes", entry.nodes},
+               {"nodes", entry.mainNodes},
+               {"nodes_in_all_graphs", entry.nodes},
                {"parameters", entry.parameters},
                {"symbols", entry.symbols},
                {"tensors", entry.tensors},

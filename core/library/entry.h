@@ -24,6 +24,7 @@ struct LibraryEntry {
     std::string error = {}; ///< if it is set, nothing else is
     std::string format = {};
     Int nodes = 0;
+    Int mainNodes = 0; ///< of the main graph alone
     Int parameters = 0;
     Int tensors = 0;
     Int unknownTensors = 0;

@@ -112,7 +112,7 @@ private Q_SLOTS:
         QFETCH(bool, renames);
         const unsigned seeds = qEnvironmentVariable("SHAPESCOPE_SEEDS", "120").toUInt();
         for (unsigned seed = 1; seed <= seeds; ++seed) {
-            std::minstd_rand random(seed * 7919);
+            std::minstd_rand random(seed * 7919UL);
             const Plan before = randomPlan(random, seed % 2 == 0);
             Plan after = before;
             const auto fits = [&](const PlannedNode& each) {

@@ -171,8 +171,9 @@ private Q_SLOTS:
         Bytes inputs;
         for (int i = 0; i <= 10'000; ++i) inputs += input("x" + std::to_string(i), "?");
         VERIFY_CONTAINS(problemWith(model(inputs), "symbols.onnx"), "more than 10,000");
-        VERIFY_CONTAINS(problemWith(R"({"schema": "shapescope.graph", "x": )" + Bytes(16'000'001, '['), "values.json"),
-                        "more than 16,000,000 values");
+        Bytes brackets = R"({"schema": "shapescope.graph", "x": )";
+        brackets.append(16'000'001, '[');
+        VERIFY_CONTAINS(problemWith(brackets, "values.json"), "more than 16,000,000 values");
     }
 
     void aFileThatShrinksUnderItsMappingReadsAsZeros() {

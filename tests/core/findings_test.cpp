@@ -1,6 +1,8 @@
 #include "core/analysis/why.h"
 #include "core/base/text.h"
 #include "core/document/reports.h"
+#include "core/io/archive.h"
+#include "tests/support/archives.h"
 #include "tests/support/onnx_file.h"
 #include "tests/support/suite.h"
 
@@ -124,6 +126,43 @@ private Q_SLOTS:
         QCOMPARE(std::ranges::count(found, rule.toStdString(), &Finding::rule), 1);
         QVERIFY(std::ranges::none_of(found, &std::string::empty, &Finding::advice));
         QCOMPARE(textOf(findingsIn(save(healthy.toStdString())), rule.toStdString()), "");
+    }
+
+    void whatAReaderNoticesIsAFindingToo() {
+        const auto said = [](const std::filesystem::path& path, std::string_view rule) {
+            return textOf(findingsIn(path), rule);
+        };
+        const auto copyOf = [](const char* fixture, const std::string& name) {
+            std::filesystem::copy(sourcePath("tests/data") / fixture, scratchPath(name));
+            return scratchPath(name);
+        };
+        const Bytes graph = input("x", "n") + node("Relu", {"x"}, {"y"}) + output("y");
+        QCOMPARE(said(save(model(graph)), "no-opset"), "");
+        VERIFY_CONTAINS(said(save(field(1, 10) + field(7, graph)), "no-opset"), "imports no operator set");
+
+        const std::filesystem::path program = copyOf("paddle_pir", "program");
+        QCOMPARE(said(program, "weights-mismatch"), "");
+        save(contentsOf(sourcePath("tests/data/paddle_legacy/model.pdiparams")), "program/inference.pdiparams");
+        VERIFY_CONTAINS(said(program, "weights-mismatch"), "conv.w_0");
+
+        const std::filesystem::path parts = copyOf("paddle_sample", "parts/subgraph_0").parent_path();
+        const std::string code = contentsOf(copyOf("paddle_sample", "parts/subgraph_1") / "model.py");
+        QCOMPARE(said(parts, "unreadable-graph") + said(parts, "unknown-syntax") + said(parts, "truncated-file"), "");
+        save(code.substr(0, code.find("        return")) + "        x = = 1\n", "parts/subgraph_0/model.py");
+        save("class Other:\n    pass\n", "parts/subgraph_1/model.py");
+        VERIFY_CONTAINS(said(parts, "unknown-syntax"), "subgraph_0/model.py:15");
+        VERIFY_CONTAINS(said(parts, "truncated-file"), "without a return");
+        VERIFY_CONTAINS(said(parts, "unreadable-graph"), "subgraph_1 is left out");
+
+        const Archive script(sourcePath("tests/data/if_for_scripted.pt"));
+        NamedFiles entries;
+        for (const std::string& name : script.names()) {
+            QByteArray bytes = QByteArray::fromStdString(script.read(name));
+            if (name.ends_with(".py")) bytes.replace("y: Tensor) ->", "y: Tensor, scale: int=2) ->");
+            entries.emplace_back(name, bytes.toStdString());
+        }
+        QCOMPARE(said(script.file(), "default-arguments"), "");
+        VERIFY_CONTAINS(said(save(zipOf(entries), "defaults.pt"), "default-arguments"), "scale");
     }
 
     void sizesThatCannotRunNameTheNodeWhereItStops() {

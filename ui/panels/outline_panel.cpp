@@ -13,7 +13,7 @@ OutlinePanel::OutlinePanel(Session& session, QWidget* parent) : TreeView(parent)
     setExpandsOnDoubleClick(false);
     header()->setStretchLastSection(false);
     header()->setSectionResizeMode(0, QHeaderView::Stretch);
-    header()->resizeSection(1, 58);
+    header()->resizeSection(1, 46);
     connect(selectionModel(), &QItemSelectionModel::currentRowChanged, this, &OutlinePanel::reveal);
     connect(this, &QTreeView::clicked, this, &OutlinePanel::reveal);
     connect(this, &QTreeView::activated, this, [this](const QModelIndex& index) {

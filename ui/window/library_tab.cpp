@@ -24,8 +24,8 @@ void refuseToReplaceAny(const LibraryEntries& entries, const std::filesystem::pa
 
 } // namespace
 
-LibraryTab::LibraryTab(const QString& folder, Preferences& preferences)
-    : folder_(folder),
+LibraryTab::LibraryTab(QString folder, Preferences& preferences)
+    : folder_(std::move(folder)),
       preferences_(preferences),
       pages_(new QTabWidget),
       operators_(addPage("Operators")),

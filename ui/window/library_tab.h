@@ -21,7 +21,7 @@ class LibraryTab : public QSplitter {
     Q_OBJECT
 
 public:
-    LibraryTab(const QString& folder, Preferences& preferences);
+    LibraryTab(QString folder, Preferences& preferences);
 
     const QString& folder() const { return folder_; }
     TableView& table() { return *table_; }
