@@ -70,7 +70,7 @@ void addWindowSteps(MainWindow& window) {
     add("slider step", 200, [=, &window](int i) {
         if (i == 0) look(middle, 1);
         const auto sliders = window.findChildren<QSlider*>();
-        sliders[i % sliders.size()]->setValue(10 + i / 8 + (i % 4 == 2 ? 30 : 0) + i / 4 % 2);
+        sliders[i % sliders.size()]->setValue(10 + i / 4 + (i % 4 == 2 ? 30 : 0));
         paintAll();
     });
     const auto type = [&window](int i) {

@@ -65,9 +65,11 @@ void Navigator::listGraphs() {
 
 void Navigator::listFindings() {
     const Int count = std::ssize(session_.findings());
-    setTabVisible(indexOf(findings_), count > 0);
-    if (const QString title = "Findings " + qt(withThousands(count)); tabText(indexOf(findings_)) != title)
+    // Touching a tab repaints the whole panel, and this runs at every step of a slider.
+    if (const QString title = "Findings " + qt(withThousands(count)); tabText(indexOf(findings_)) != title) {
+        setTabVisible(indexOf(findings_), count > 0);
         setTabText(indexOf(findings_), title);
+    }
     hideIfEmpty();
     if (currentWidget() != findings_) return;
     Page page(session_);

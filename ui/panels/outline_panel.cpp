@@ -3,6 +3,9 @@
 #include <QHeaderView>
 #include <QScopedValueRollback>
 
+#include "core/base/text.h"
+#include "ui/render/text.h"
+
 namespace shapescope {
 
 OutlinePanel::OutlinePanel(Session& session, QWidget* parent) : TreeView(parent), session_(session) {
@@ -13,7 +16,6 @@ OutlinePanel::OutlinePanel(Session& session, QWidget* parent) : TreeView(parent)
     setExpandsOnDoubleClick(false);
     header()->setStretchLastSection(false);
     header()->setSectionResizeMode(0, QHeaderView::Stretch);
-    header()->resizeSection(1, 46);
     connect(selectionModel(), &QItemSelectionModel::currentRowChanged, this, &OutlinePanel::reveal);
     connect(this, &QTreeView::clicked, this, &OutlinePanel::reveal);
     connect(this, &QTreeView::activated, this, [this](const QModelIndex& index) {
@@ -37,6 +39,8 @@ void OutlinePanel::followScene() {
     constexpr std::size_t kFewRows = 40;
     const QScopedValueRollback following(following_, true);
     if (!model_.setSource(session_.scene().source)) return;
+    const QString widestCount = qt(withThousands(std::ssize(session_.model().nodes)));
+    header()->resizeSection(1, std::max(46, fontMetrics().horizontalAdvance(widestCount) + 16));
     const std::vector<Member>& top = session_.outline().blocks[Outline::kRoot].members;
     for (const Member member : top) {
         if (top.size() < kFewRows && member.block && session_.isOpen(member.block)) expand(model_.indexOf(member));

@@ -86,9 +86,11 @@ QString Page::withAxisLinks(const StyledText& text, ValueId value) const {
     if (!session_.inference().types[value].isTensor() || session_.inference().types[value].isNumber)
         return html(text, theme_);
     QString markup;
-    for (const auto& [axis, part] : splitByAxis(text))
-        markup += axis ? link("axis", value.index() * kAxesPerValue + *axis, html(part, theme_)) : html(part, theme_);
-    return markup;
+    for (const auto& [axis, part] : splitByAxis(text)) {
+        const QString spans = coloredSpans(part, theme_);
+        markup += axis ? link("axis", value.index() * kAxesPerValue + *axis, spans) : spans;
+    }
+    return monospaced(markup);
 }
 
 QString Page::typeOf(ValueId value) const {

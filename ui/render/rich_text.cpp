@@ -12,13 +12,21 @@ QString link(std::string_view kind, std::size_t index, const QString& markup) {
     return "<a href='" + qt(kind) + ":" + QString::number(index) + "' style='text-decoration:none'>" + markup + "</a>";
 }
 
-QString html(const StyledText& text, const Theme& theme, bool linked) {
-    QString markup = "<span style=\"font-family:'JetBrains Mono',monospace; font-size:12px\">";
+QString monospaced(const QString& markup) {
+    return "<span style=\"font-family:'JetBrains Mono',monospace; font-size:12px\">" + markup + "</span>";
+}
+
+QString coloredSpans(const StyledText& text, const Theme& theme, bool linked) {
+    QString markup;
     for (const Span& span : text) {
         const QString piece = colored(html(printable(span.text)), theme.of(span));
         markup += linked && span.symbol ? link("symbol", span.symbol.index(), piece) : piece;
     }
-    return markup + "</span>";
+    return markup;
+}
+
+QString html(const StyledText& text, const Theme& theme, bool linked) {
+    return monospaced(coloredSpans(text, theme, linked));
 }
 
 } // namespace shapescope
