@@ -209,6 +209,15 @@ private Q_SLOTS:
         QVERIFY(driver.session().appearance().highlight->has(driver.boxOf(driver.nodeOf("Relu"))));
     }
 
+    void theInspectorCatchesUpWithAQuickDrag() {
+        Driver driver;
+        driver.drop({save(fork())});
+        driver.find<QLineEdit>("size:batch").setFocus();
+        driver.type("4");
+        for (int step = 0; step < 3; ++step) QTest::keyClick(&driver.find<QSlider>("slider:batch"), Qt::Key_Right);
+        QTRY_VERIFY(inspected(driver).contains("= [7, 8]"));
+    }
+
     void whatIfInfersAgain() {
         Driver driver;
         driver.drop({save(fork())});

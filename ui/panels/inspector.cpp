@@ -1,5 +1,7 @@
 #include "ui/panels/inspector.h"
 
+#include <QTimer>
+
 #include <fmt/format.h>
 
 #include "core/analysis/deployment.h"
@@ -286,7 +288,15 @@ Inspector::Inspector(Session& session, QWidget* parent) : PageView(session, pare
         present(page.finish(), fromTop);
     };
     connect(&session, &Session::selectionChanged, this, [refresh] { refresh(true); });
-    connect(&session, &Session::bindingChanged, this, [refresh] { refresh(false); });
+    // Laying the page out takes as long as the rest of a slider's frame, so a quick drag shows only where it pauses.
+    auto* pause = new QTimer(this);
+    pause->setSingleShot(true);
+    pause->setInterval(50);
+    connect(pause, &QTimer::timeout, this, [refresh] { refresh(false); });
+    connect(&session, &Session::bindingChanged, this, [refresh, pause] {
+        if (!pause->isActive()) refresh(false);
+        pause->start();
+    });
     connect(&session, &Session::appearanceChanged, this, [refresh] { refresh(false); });
 }
 
