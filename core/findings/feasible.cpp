@@ -19,17 +19,16 @@ public:
         Int candidatesLeft = kMostTrials;
         for (const SymbolId id : inference_.symbols.ids()) {
             const Symbol& symbol = inference_.symbols[id];
+            const Int most = std::max<Int>(symbol.range.max, -1);
             // From the declared start, so that the constraint that rules a small value out is the one that is blamed.
-            const Int least =
-                std::max<Int>(symbol.range.max - symbol.declaredRange.min < kMostCandidates ? symbol.declaredRange.min
-                                                                                            : symbol.range.min,
-                              0);
-            if (given_[id] || symbol.kind != Symbol::Kind::Free || symbol.range.max - least >= kMostCandidates)
+            const Int declared = std::max<Int>(symbol.declaredRange.min, 0);
+            const Int least = most - declared < kMostCandidates ? declared : std::max<Int>(symbol.range.min, 0);
+            if (given_[id] || symbol.kind != Symbol::Kind::Free ||
+                most - least >= std::min(kMostCandidates, candidatesLeft))
                 continue;
-            if (symbol.range.max - least >= candidatesLeft) continue;
-            candidatesLeft -= std::max<Int>(symbol.range.max - least, 0);
+            candidatesLeft -= std::max<Int>(most - least, 0);
             std::vector<Int>& values = result_.values[id];
-            for (Int value = least; value <= symbol.range.max; ++value) values.push_back(value);
+            for (Int step = 0; step <= most - least; ++step) values.push_back(least + step);
         }
         for (bool changed = true; std::exchange(changed, false) && trialsLeft_ > 0;) {
             for (const Constraint& constraint : inference_.constraints) {

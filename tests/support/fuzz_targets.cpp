@@ -30,7 +30,7 @@ const std::map<std::string, std::string_view> kFixturesOfReaders{
     {"pt2", "cond_while.pt2 derived_dims.pt2 layout_attention_torch_2_5.pt2"},
     {"safetensors", "small.safetensors"},
     {"tflite", "control.tflite slices.tflite text.tflite vision_int8.tflite"},
-    {"torchscript", "if_for_scripted.pt cnn_traced.pt"},
+    {"torchscript", "if_for_scripted.pt cnn_traced.pt lstm_packed_batch_first.pt"},
 };
 
 void exercise(const std::filesystem::path& path) {
