@@ -2,8 +2,33 @@
 
 #include <QCoreApplication>
 #include <QThreadPool>
+#include <mutex>
 
 namespace shapescope {
+namespace {
+
+/// Qt's own locks already order a handover between threads, but ThreadSanitizer cannot see them. It sees this one.
+std::mutex handover;
+
+void awaitHandover() {
+    const std::lock_guard lock(handover);
+}
+
+void runInBackground(std::function<void()> action) {
+    struct Task : QRunnable {
+        std::function<void()> action;
+        void run() override {
+            awaitHandover();
+            action();
+        }
+    };
+    const std::lock_guard lock(handover);
+    auto* task = new Task; // the pool deletes it
+    task->action = std::move(action);
+    QThreadPool::globalInstance()->start(task);
+}
+
+} // namespace
 
 void Job::start(Work work) {
     stop_.request_stop();
@@ -12,9 +37,11 @@ void Job::start(Work work) {
     Q_EMIT started();
     // The token is only ever stopped on the UI thread, so there a token that is not stopped means the Job is alive.
     const auto post = [token = stop_.get_token()](std::function<void()> action) {
+        const std::lock_guard lock(handover);
         QMetaObject::invokeMethod(
             QCoreApplication::instance(),
             [token, action = std::move(action)] {
+                awaitHandover();
                 if (!token.stop_requested()) action();
             },
             Qt::QueuedConnection);
@@ -24,7 +51,7 @@ void Job::start(Work work) {
                                     Q_EMIT progressed(text, fraction);
                                 });
                             }};
-    QThreadPool::globalInstance()->start([this, post, progress, work = std::move(work)] {
+    runInBackground([this, post, progress, work = std::move(work)] {
         std::function<void()> outcome;
         try {
             outcome = work(progress);
@@ -44,7 +71,7 @@ void Job::start(Work work) {
 }
 
 void releaseInBackground(std::shared_ptr<const void> data) {
-    QThreadPool::globalInstance()->start([held = std::move(data)] {});
+    runInBackground([held = std::move(data)] {});
 }
 
 void Job::cancel() {
