@@ -25,6 +25,13 @@ class PaddleTest : public QObject {
         return record;
     }
 
+    static std::filesystem::path program(const std::string& folder, const Json& ops) {
+        const Json block{{"ops", ops}};
+        const Json region{{"blocks", Json::array({block})}};
+        return save(Json{{"base_code", {{"magic", "pir"}}}, {"program", {{"regions", Json::array({region})}}}}.dump(),
+                    folder + "/inference.json");
+    }
+
     /// A strided convolution, whose rows are then flattened.
     static std::filesystem::path pir(const std::string& folder, const Ints& declared = {-1, 4, -1, -1}) {
         const Json ops{{{"#", "p"}, {"A", {0, 1, 1, "conv.w_0"}}, {"O", result(1, {4, 3, 3, 3})}},
@@ -34,10 +41,7 @@ class PaddleTest : public QObject {
                        op("1.full_int_array", {}, result(4, {3}, "i64"), {{"value", {0, 4, -1}}}),
                        op("1.reshape", {3, 4}, result(5, {-1, 4, -1})),
                        op("1.fetch", {5}, result(6, {-1, 4, -1}), {{"name", "rows"}})};
-        const Json block{{"ops", ops}};
-        const Json region{{"blocks", Json::array({block})}};
-        return save(Json{{"base_code", {{"magic", "pir"}}}, {"program", {{"regions", Json::array({region})}}}}.dump(),
-                    folder + "/inference.json");
+        return program(folder, ops);
     }
 
     static Bytes description(const Ints& dims) {
@@ -71,6 +75,21 @@ private Q_SLOTS:
         QCOMPARE(opened.document->cost().parameters(), 108);
         VERIFY_CONTAINS(opened.notices().c_str(), "inference.pdiparams is missing");
         QCOMPARE(Opened(save(opened.json(), "pir.json")).json(), opened.json());
+    }
+
+    void rulesCarrySymbolsThroughPatchesAndBlocks() {
+        const Opened opened(
+            program("patches", {op("1.data", {}, result(1, {-1, 3, -1, -1}), {{"name", "x"}}),
+                                op("1.dequantize_linear", {1}, result(2, {-1, 3, -1, -1})),
+                                op("1.pixel_unshuffle", {2}, result(3, {-1, 12, -1, -1}), {{"downscale_factor", 2}}),
+                                op("1.unfold", {3}, result(4, {-1, 72, -1}),
+                                   {{"kernel_sizes", {3, 2}}, {"paddings", {1, 0, 2, 0}}}),
+                                op("1.full_batch_size_like", {4}, result(5, {7, -1}, "i64"),
+                                   {{"shape", {7, -1}}, {"dtype", "int64"}, {"output_dim_idx", 1}})}),
+            {{}, {"x=2x3x8x20"}});
+        QCOMPARE(opened.notices(), "");
+        QCOMPARE(opened.sizes("3") + opened.sizes("4"), "[2, 12, 4, 10][2, 72, 45]");
+        QCOMPARE(opened.type("5"), "i64 [7, x_dim0]");
     }
 
     void aDeclaredTypeThatTheRulesContradictStandsAndIsReported() {

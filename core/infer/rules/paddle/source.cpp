@@ -29,6 +29,14 @@ void fullLike(Call& call) {
     call.give(tensors::filled(dtype, call.shape(), call.value(call.argument("value"))));
 }
 
+void fullForBatch(Call& call) {
+    call.node().ignoreData();
+    call.result().dtype = dtypeIn(call, DType::Float32);
+    const Shape shape = call.numbers("shape");
+    const Dim batch = call.shape()[axisIndex(call.integer("input_dim_idx", 0), call.shape().size())];
+    call.give(with(shape, axisIndex(call.integer("output_dim_idx", 0), shape.size()), batch));
+}
+
 void integerList(Call& call) {
     call.give(tensors::converted(numberListType(call.numbers("value")), dtypeIn(call, DType::Int64)));
 }
@@ -75,6 +83,7 @@ constexpr auto kPaddleSource = std::to_array<Operator>({
     {"full fill_constant", "shape value dtype place", "out:?", Source, full, "A new tensor of one value."},
     {"full_with_tensor", "value shape dtype", "out:?", Source, full, "A new tensor of one value, with sizes that the graph computes."},
     {"full_like fill_any_like fill_zeros_like", "x value dtype place", "out:?", Source, fullLike, "A new tensor of one value, in the shape of another."},
+    {"full_batch_size_like fill_constant_batch_size_like", "input shape dtype value input_dim_idx output_dim_idx place", "out:?", Source, fullForBatch, "A new tensor of one value, with one size from another."},
     {"full_int_array", "value dtype place", "out:?", Source, integerList, "A constant list of integers."},
     {"assign_value", "output:v shape dtype values place|shape dtype values place", "out:?", Source, givenValues, "A tensor of the given numbers."},
     {"arange range", "start end step dtype place", "out:?", Source, arange, "Evenly spaced numbers, up to but not including the end."},

@@ -104,6 +104,28 @@ void shufflePixels(Call& call) {
                      image[2] * factor, image.back() * factor});
 }
 
+void gatherPixels(Call& call) {
+    const Shape image = imageOf(call);
+    const Dim factor = call.number("downscale_factor");
+    const auto blocks = [&](const Dim& size) {
+        return call.ledger().requireDivisible(size, factor, "the image and the block");
+    };
+    giveImage(call, {image[0], image[1] * factor * factor, blocks(image[2]), blocks(image.back())});
+}
+
+/// Its pads are top, left, bottom, right, unlike a convolution's.
+void unfoldPatches(Call& call) {
+    const Shape& image = call.shape(4, 4);
+    const Shape kernel = call.perAxis("kernel_sizes", 2, {});
+    const Shape strides = call.perAxis("strides", 2, 1);
+    const Shape dilations = call.perAxis("dilations", 2, 1);
+    const Shape pads = call.perAxis("paddings", 4, 0);
+    const auto positions = [&](std::size_t i) {
+        return shapes::window(call.ledger(), image[i + 2], {kernel[i], strides[i], dilations[i], pads[i], pads[i + 2]});
+    };
+    call.give({image[0], image[1] * product(kernel), positions(0) * positions(1)});
+}
+
 void poolRegions(Call& call) {
     call.give({call.shape("boxes|ROIs", 2, 2)[0], call.shape(4, 4)[1], call.number("pooled_height"),
                call.number("pooled_width")});
@@ -171,6 +193,10 @@ constexpr auto kPaddleVision = std::to_array<Operator>({
     {"nearest_interp linear_interp bilinear_interp bicubic_interp trilinear_interp nearest_interp_v2 linear_interp_v2 bilinear_interp_v2 bicubic_interp_v2 trilinear_interp_v2", "x out_size size_tensor scale_tensor data_format out_d out_h out_w scale interp_method align_corners align_mode", "out", Pooling, resample, "Resamples the spatial axes."},
     {"grid_sample grid_sampler", "x grid mode padding_mode align_corners", "out", Indexing, sampleGrid, "Reads an image at given coordinates."},
     {"pixel_shuffle", "x upscale_factor data_format", "out", Layout, shufflePixels, "Spreads channels out into blocks of pixels."},
+    {"pixel_unshuffle", "x downscale_factor data_format", "out", Layout, gatherPixels, "Gathers blocks of pixels into channels."},
+    {"channel_shuffle shuffle_channel", "x groups data_format", "out", Layout, likeInput, "Interleaves groups of channels."},
+    {"temporal_shift", "x seg_num shift_ratio data_format", "out", Layout, likeInput, "Moves some channels to the neighbouring frames."},
+    {"unfold", "x kernel_sizes strides paddings dilations", "out", Layout, unfoldPatches, "Each patch of an image as a column."},
     {"roi_align", "x boxes boxes_num pooled_height pooled_width spatial_scale sampling_ratio aligned", "out", Pooling, poolRegions, "Pools each region to one size."},
     {"prior_box", "x image min_sizes max_sizes aspect_ratios variances flip clip step_w step_h offset min_max_aspect_ratios_order", "Boxes Variances", Source, priorBoxes, "Anchor boxes for each position of a feature map."},
     {"yolo_box", "x img_size anchors class_num conf_thresh downsample_ratio clip_bbox scale_x_y iou_aware iou_aware_factor", "Boxes Scores", Indexing, yoloBoxes, "Decodes a detector's feature map into boxes and scores."},
