@@ -30,6 +30,36 @@ private Q_SLOTS:
         QCOMPARE(opened.needs(), "");
     }
 
+    void sideOperandsMakeDemands_data() {
+        QTest::addColumn<QByteArray>("graph");
+        QTest::addColumn<QString>("needs");
+        const auto row = [](const char* op, const char* x, const Bytes& operands, const Names& inputs,
+                            const char* needs) {
+            QTest::newRow(op) << QByteArray::fromStdString(input("x", x) + operands +
+                                                           node(op, inputs, {"y"}, attribute("axis", 1)))
+                              << needs;
+        };
+        const Bytes steps = input("steps", "1,n", kInt64) + scalar("zero", 0) + scalar("one", 1) + ints("front", {0}) +
+                            node("Size", {"steps"}, {"count"}) + node("Range", {"zero", "count", "one"}, {"range"}) +
+                            node("Unsqueeze", {"range", "front"}, {"at"});
+        row("LayerNormalization", "b,n,4", weight("w", {8, 4}), {"x", "w"}, "n = 8 or 1; n = 8");
+        row("PRelu", "b,n,4", weight("w", {8, 1}), {"x", "w"}, "n = 8 or 1");
+        row("QuantizeLinear", "b,n", weight("w", {8}), {"x", "w"}, "n = 8");
+        row("GatherElements", "b,12", steps, {"x", "at"}, "n ≤ 12");
+        row("ScatterElements", "b,9", input("at", "2,3", kInt64) + weight("w", {2, 3}), {"x", "at", "w"}, "b ≥ 2");
+        row("ScatterND", "9,n", input("at", "2,1", kInt64) + weight("w", {2, 5}), {"x", "at", "w"}, "n = 5");
+        row("TensorScatter", "b,16,4", input("new", "2,n,4"), {"x", "new"}, "b = 2; n ≤ 16");
+        row("RotaryEmbedding", "1,2,n,4", steps + weight("w", {32, 2}), {"x", "w", "w", "at"}, "n ≤ 32");
+        row("Attention", "b,2,n,4", input("k", "3,2,5,4"), {"x", "k", "k"}, "b = 3");
+        row("DeformConv", "1,1,n,3", weight("w", {1, 1, 2, 2}) + weight("offsets", {1, 8, 6, 2}), {"x", "w", "offsets"},
+            "n ≥ 2; n - 1 = 6");
+    }
+
+    void sideOperandsMakeDemands() {
+        const QFETCH(QByteArray, graph);
+        QTEST(QString::fromStdString(Opened(save(model(graph.toStdString(), 24))).needs()), "needs");
+    }
+
     void contentsFlowIntoTileExpandPadAndRange() {
         const Opened opened =
             openGraph(input("x", "1,seq") + input("other", "n") + sizeOf("other", 0, "n") + ints("three", {3}) +

@@ -22,13 +22,18 @@ void attention(RuleContext& node) {
         key = shapes::concat(ledger, node.shape(kPastKey, 4, 4), key, 2);
         value = shapes::concat(ledger, node.shape(kPastKey + 1, 4, 4), value, 2);
     }
+    ledger.requireEqual(query[0], key[0], "the batches of query and key");
+    ledger.requireEqual(key[0], value[0], "the batches of key and value");
     ledger.requireEqual(query[3], key[3], "the head sizes of query and key");
     ledger.requireDivisible(query[1], key[1], "the heads of query and key");
     const Dim total = ledger.requireEqual(key[2], value[2], "the lengths of key and value");
     const Shape scores = with(query, 3, total);
     // A mask that is too short is padded, but one that is too long is an error.
-    if (node.has(3) && node.input(3).shape && !node.shape(3).empty())
-        ledger.requireAtLeast(maxOf(total, 1), node.shape(3).back(), "the keys and the mask");
+    if (node.has(3) && node.input(3).shape && !node.shape(3).empty()) {
+        const Shape& mask = node.shape(3);
+        ledger.requireAtLeast(maxOf(total, 1), mask.back(), "the keys and the mask");
+        shapes::stretch(ledger, part(mask, 0, mask.size() - 1), part(scores, 0, 3));
+    }
     node.setShape(
         0, node.shape(0).size() == 4 ? with(query, 3, value[3]) : Shape{query[0], query[2], query[1] * value[3]});
     node.setShape(1, key);
@@ -37,11 +42,21 @@ void attention(RuleContext& node) {
     node.setMacs(product(scores) * (query[3] + value[3]));
 }
 
+/// The caches are tables that positions index, or else have a row for each step of each sample.
+void rotaryEmbedding(RuleContext& node) {
+    sameShape(node);
+    const std::size_t source = node.has(3) ? 3 : 1;
+    if (!node.input(source).shape || !node.input(1).shape) return;
+    const Shape& x = node.shape(0, 3, 4);
+    shapes::stretch(node.ledger(), part(node.shape(source), 0, 2), {x[0], x[x.size() - 2]});
+    if (node.has(3)) tensors::requireIndices(node.ledger(), node.input(3), node.shape(1, 2, 2)[0]);
+}
+
 // clang-format off
 constexpr auto kAttention = std::to_array<Operator>({
     {"Attention", "Q K V attn_mask past_key past_value nonpad_kv_seqlen", "Y present_key present_value:2 qk_matmul_output", Attention, attention, "softmax(QKᵀ × scale + mask) V, for each head."},
     {"LinearAttention", "query key value past_state decay beta", "output present_state", Attention, linearAttention, "Attention through a running state of fixed size."},
-    {"RotaryEmbedding", "X cos_cache sin_cache position_ids", "Y", Attention, sameShape, "Turns pairs of features by an angle that grows with position."},
+    {"RotaryEmbedding", "X cos_cache sin_cache position_ids", "Y", Attention, rotaryEmbedding, "Turns pairs of features by an angle that grows with position."},
 });
 
 constexpr auto kPreview = std::to_array<Operator>({

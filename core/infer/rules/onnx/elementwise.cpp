@@ -141,10 +141,25 @@ void bitCast(RuleContext& node) {
     sameShape(node);
 }
 
+/// Before version 7 the slope was one for each channel, whatever its shape.
+void parametricRelu(RuleContext& node) {
+    node.version() >= 7 && node.input(1).shape ? broadcastOf<0, 1>(node) : sameShape(node);
+}
+
+/// A vector of several scales has one for each position of an axis.
+void rescaled(RuleContext& node) {
+    sameShape(node);
+    const std::optional<Shape>& scale = node.input(1).shape;
+    if (!scale || scale->size() != 1 || scale->front().constant() <= 1 || node.integer("block_size", 0) != 0) return;
+    const Shape& x = node.shape(0);
+    node.ledger().requireEqual(x[axisIndex(node.integer("axis", x.size() > 1 ? 1 : 0), x.size())], scale->front(),
+                               "the axis and its scales");
+}
+
 void dequantise(RuleContext& node) {
     dtypeFromAttribute(node, "output_dtype");
     if (node.output(0).dtype == DType::Float8E8M0) node.output(0).dtype = DType::Unknown; // only a scale can be that
-    sameShape(node);
+    rescaled(node);
 }
 
 void dynamicQuantise(RuleContext& node) {
@@ -213,7 +228,7 @@ constexpr auto kElementwise = std::to_array<Operator>({
     {"Neg", "X", "Y", Arithmetic, unary<Unary::Negate>, "−x."},
     {"Not", "X", "Y:bool", Arithmetic, unary<Unary::Not>, "True where X is false."},
     {"Or", "A B", "C:bool", Arithmetic, binary<Binary::Or>, "True where either is true."},
-    {"PRelu", "X slope", "Y", Activation, sameShape, "x above zero, a learnt slope times x below."},
+    {"PRelu", "X slope", "Y", Activation, parametricRelu, "x above zero, a learnt slope times x below."},
     {"Pow", "X Y", "Z", Arithmetic, binary<Binary::Power>, "X to the power Y."},
     {"QuantizeLinear", "x y_scale y_zero_point", "y:2", Conversion, quantise, "x / scale + zero point, rounded and saturated."},
     {"Reciprocal", "X", "Y", Arithmetic, unary<Unary::Reciprocal>, "1 / x."},
@@ -245,7 +260,7 @@ constexpr auto kElementwise = std::to_array<Operator>({
 void quantise(RuleContext& node) {
     if (!node.has(2)) node.output(0).dtype = DType::UInt8;
     dtypeFromAttribute(node, "output_dtype");
-    sameShape(node);
+    rescaled(node);
 }
 
 std::span<const Operator> elementwiseOperators() {

@@ -20,8 +20,21 @@ void gather(RuleContext& node) {
     node.set(0, tensors::gathered(node.ledger(), node.input(0), node.input(1), axis));
 }
 
+/// Each index stands for one element: it names the position on one axis, and its own position gives the others.
+void requireElementIndices(RuleContext& node) {
+    if (!node.input(0).shape || !node.input(1).shape) return;
+    const Shape& data = node.shape(0);
+    const Shape& indices = node.shape(1, data.size(), data.size());
+    const std::size_t axis = axisIndex(node.integer("axis", 0), data.size());
+    for (std::size_t i = 0; i < data.size(); ++i) {
+        if (i != axis) node.ledger().requireAtLeast(data[i], indices[i], "the data and its indices");
+    }
+    tensors::requireIndices(node.ledger(), node.input(1), data[axis]);
+}
+
 void gatherElements(RuleContext& node) {
     sameShape<1>(node);
+    requireElementIndices(node);
     if (!node.input(0).contents) return;
     const std::size_t rank = node.shape(1).size();
     const std::size_t axis = axisIndex(node.integer("axis", 0), node.shape(0, rank, rank).size());
@@ -44,6 +57,36 @@ void scatter(RuleContext& node) {
     Contents result = *data.contents;
     for (std::size_t i = 0; i < updates.size(); ++i) result[axisIndex((*positions)[i], result.size())] = updates[i];
     node.output(0).contents = std::move(result);
+}
+
+void scatterElements(RuleContext& node) {
+    scatter(node);
+    requireElementIndices(node);
+    if (node.input(1).shape && node.input(2).shape) shapes::same(node.ledger(), node.shape(1), node.shape(2));
+}
+
+/// The shape of the slices that tuples of indices pick.
+Shape slicesAt(RuleContext& node) {
+    const Shape& data = node.shape(0);
+    const Shape& indices = node.shape(1, 1, kAnyRank);
+    const MaybeInt used = (indices.back() + node.integer("batch_dims", 0)).constant();
+    if (!used) throw Undetermined{"its rank depends on the last size of its indices"};
+    if (*used < 0 || *used > std::ssize(data))
+        throw CannotRun{"its indices have more coordinates than its data has axes"};
+    const TensorType& tuples = node.input(1);
+    if (tuples.largest && indices.back().is(std::ssize(*tuples.largest)) && std::ssize(*tuples.largest) <= *used) {
+        const std::size_t first = static_cast<std::size_t>(*used) - tuples.largest->size();
+        for (std::size_t i = 0; i < tuples.largest->size(); ++i)
+            tensors::requireLargest(node.ledger(), tuples, (*tuples.largest)[i], data[first + i]);
+    }
+    return chain(part(indices, 0, indices.size() - 1), part(data, static_cast<std::size_t>(*used)));
+}
+
+void scatterSlices(RuleContext& node) {
+    scatter(node);
+    const std::optional<Shape>& indices = node.input(1).shape;
+    if (indices && !indices->empty() && indices->back().constant() && node.input(2).shape)
+        shapes::same(node.ledger(), slicesAt(node), node.shape(2));
 }
 
 void slice(RuleContext& node) {
@@ -124,6 +167,16 @@ void unique(RuleContext& node) {
     node.setShape(3, {count});
 }
 
+void updateCache(RuleContext& node) {
+    sameShape(node);
+    if (!node.input(1).shape) return;
+    const Shape& cache = node.shape(0);
+    const Shape& update = node.shape(1, cache.size(), cache.size());
+    const std::size_t axis = axisIndex(node.integer("axis", -2), cache.size());
+    shapes::same(node.ledger(), shapes::without(cache, axis), shapes::without(update, axis));
+    node.ledger().requireAtLeast(cache[axis], update[axis], "the cache and its new steps");
+}
+
 void topK(RuleContext& node) {
     const Shape& input = node.shape(0);
     const std::size_t axis = axisIndex(node.integer("axis", -1), input.size());
@@ -136,6 +189,7 @@ void topK(RuleContext& node) {
 void nonMaxSuppression(RuleContext& node) {
     const Shape& scores = node.shape(1, 3, 3);
     const Dim boxes = node.ledger().requireEqual(node.shape(0, 3, 3)[1], scores[2], "the numbers of boxes and scores");
+    node.ledger().requireEqual(node.shape(0, 3, 3)[0], scores[0], "the batches of boxes and scores");
     const Dim most = node.has(2) ? maxOf(node.scalar(2), 0) : 0;
     node.setShape(
         0, {node.ledger().dataSize(
@@ -167,11 +221,11 @@ constexpr auto kIndexing = std::to_array<Operator>({
     {"NonZero", "X", "Y:int64", Indexing, nonZero, "The coordinates of the elements that are not zero."},
     {"OneHot", "indices depth values", "output:2", Indexing, oneHot, "Turns each index into a vector with one marked place."},
     {"ReverseSequence", "input sequence_lens", "Y", Indexing, reverseSequence, "Reverses each sequence of a batch, up to its length."},
-    {"Scatter", "data indices updates", "output", Indexing, scatter, "A copy with single elements replaced."},
-    {"ScatterElements", "data indices updates", "output", Indexing, scatter, "A copy with single elements replaced."},
-    {"ScatterND", "data indices updates", "output", Indexing, scatter, "A copy with slices replaced."},
+    {"Scatter", "data indices updates", "output", Indexing, scatterElements, "A copy with single elements replaced."},
+    {"ScatterElements", "data indices updates", "output", Indexing, scatterElements, "A copy with single elements replaced."},
+    {"ScatterND", "data indices updates", "output", Indexing, scatterSlices, "A copy with slices replaced."},
     {"Slice", "data starts ends axes steps", "output", Indexing, slice, "Takes a range of each named axis."},
-    {"TensorScatter", "past_cache update write_indices", "present_cache", Indexing, sameShape, "Writes new steps into a cache of fixed length."},
+    {"TensorScatter", "past_cache update write_indices", "present_cache", Indexing, updateCache, "Writes new steps into a cache of fixed length."},
     {"TopK", "X K", "Values Indices:int64", Indexing, topK, "The k largest or smallest along an axis."},
     {"Trilu", "input k", "output", Indexing, sameShape, "Zeroes all but one triangle of each matrix."},
     {"Unique", "X", "Y indices:int64 inverse_indices:int64 counts:int64", Indexing, unique, "Each distinct element or slice, once."},
@@ -181,19 +235,7 @@ constexpr auto kIndexing = std::to_array<Operator>({
 } // namespace
 
 void gatherNd(RuleContext& node) {
-    const Shape& data = node.shape(0);
-    const Shape& indices = node.shape(1, 1, kAnyRank);
-    const MaybeInt used = (indices.back() + node.integer("batch_dims", 0)).constant();
-    if (!used) throw Undetermined{"its rank depends on the last size of its indices"};
-    if (*used < 0 || *used > std::ssize(data))
-        throw CannotRun{"its indices have more coordinates than its data has axes"};
-    const TensorType& tuples = node.input(1);
-    if (tuples.largest && indices.back().is(std::ssize(*tuples.largest)) && std::ssize(*tuples.largest) <= *used) {
-        const std::size_t first = static_cast<std::size_t>(*used) - tuples.largest->size();
-        for (std::size_t i = 0; i < tuples.largest->size(); ++i)
-            tensors::requireLargest(node.ledger(), tuples, (*tuples.largest)[i], data[first + i]);
-    }
-    node.setShape(0, chain(part(indices, 0, indices.size() - 1), part(data, static_cast<std::size_t>(*used))));
+    node.setShape(0, slicesAt(node));
 }
 
 std::span<const Operator> indexingOperators() {

@@ -19,6 +19,9 @@ void groupNormalisation(RuleContext& node) {
     sameShape(node);
     node.ledger().requireDivisible(node.shape(0, 2, kAnyRank)[1], node.integer("num_groups"),
                                    "the channels and their groups");
+    // Before version 21 the scale is one for each group.
+    if (node.version() >= 21 && node.input(1).shape)
+        node.ledger().requireEqual(node.shape(0)[1], product(node.shape(1)), "the channels and the scale");
 }
 
 // clang-format off
@@ -48,9 +51,9 @@ void layerNormalisation(RuleContext& node) {
     const Shape statistics = chain(part(x, 0, axis), Shape(x.size() - axis, Dim(1).because(Reason::Reduced)));
     node.setShape(1, statistics);
     node.setShape(2, statistics);
-    // Runtimes also take a scale that is flattened over several axes, so only the plain case is checked.
+    // Runtimes also take a scale that is flattened over several axes, which is left unchecked.
     const std::optional<Shape>& scale = node.input(1).shape;
-    if (axis + 1 == x.size() && scale && scale->size() == 1) shapes::stretch(node.ledger(), *scale, x);
+    if (scale && axis + scale->size() == x.size()) shapes::stretch(node.ledger(), *scale, x);
 }
 
 std::span<const Operator> normalisationOperators() {

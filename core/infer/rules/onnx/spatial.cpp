@@ -87,7 +87,16 @@ void globalPool(RuleContext& node) {
     poolGlobally(node, Channels::First);
 }
 
+void deformedConvolution(RuleContext& node) {
+    conv<1>(node);
+    const std::optional<Shape> result = node.output(0).shape;
+    if (!result || !node.input(2).shape) return;
+    const Shape& offsets = node.shape(2, result->size(), result->size());
+    shapes::same(node.ledger(), shapes::without(*result, 1), shapes::without(offsets, 1));
+}
+
 void maxUnpool(RuleContext& node) {
+    if (node.input(0).shape && node.input(1).shape) shapes::same(node.ledger(), node.shape(0), node.shape(1));
     if (node.has(2)) return node.setShape(0, node.sizes(2, "unpooled"));
     const Shape kernel = shapeOf(node.integers("kernel_shape"));
     Shape shape = node.shape(0, kernel.size() + 2, kernel.size() + 2);
@@ -112,6 +121,7 @@ void affineGrid(RuleContext& node) {
     const Shape size = node.sizes(1, "grid");
     if (size.size() != 4 && size.size() != 5) throw CannotRun{"its size must have 4 or 5 elements"};
     node.setShape(0, chain(shapes::without(size, 1), {std::ssize(size) - 2}));
+    node.ledger().requireEqual(node.shape(0, 3, 3)[0], size[0], "the batches of the maps and the grid");
 }
 
 void col2Im(RuleContext& node) {
@@ -196,7 +206,7 @@ constexpr auto kSpatial = std::to_array<Operator>({
     {"Conv", "X W B", "Y", Convolution, conv<1>, "Slides learnt kernels over the input."},
     {"ConvInteger", "x w x_zero_point w_zero_point", "y:int32", Convolution, conv<1>, "Convolution of 8-bit integers, summed in 32 bits."},
     {"ConvTranspose", "X W B", "Y", Convolution, convTranspose, "A convolution run backwards, which enlarges its input."},
-    {"DeformConv", "X W offset B mask", "Y", Convolution, conv<1>, "A convolution whose taps move by given offsets."},
+    {"DeformConv", "X W offset B mask", "Y", Convolution, deformedConvolution, "A convolution whose taps move by given offsets."},
     {"GlobalAveragePool", "X", "Y", Pooling, globalPool, "The average of each channel."},
     {"GlobalLpPool", "X", "Y", Pooling, globalPool, "The p-norm of each channel."},
     {"GlobalMaxPool", "X", "Y", Pooling, globalPool, "The largest element of each channel."},
