@@ -27,6 +27,10 @@ private Q_SLOTS:
         QTest::newRow("space")
             << "serving_default_x:0=2x12x10x4"
             << "[2, 1, 6, 5, 2][2, 13, 11, 4][2, 5, 5][2, 12, 4, 5][2, 5, 8, 6][2, 12, 10, 4][2, 5, 3, 4][2, 5, 7, 4]";
+        QTest::newRow("lstm") << "x=2x7x3"
+                              << "[2, 7, 5]";
+        QTest::newRow("sparse") << "serving_default_x:0=3x32"
+                                << "[3, 32]";
         QTest::newRow("vision_int8") << "serving_default_x:0=2x33x27x3"
                                      << "[2, 5][2, 33, 27, 7]";
     }
@@ -64,6 +68,27 @@ private Q_SLOTS:
         QCOMPARE(filter.quantisation->scales.size(), 4U);
         const auto [least, most] = std::ranges::minmax(ElementReader(filter.constant).numbers(0, 108));
         QCOMPARE(std::max(-least, most), 127.0);
+    }
+
+    void aSparseWeightCountsWhatIsStored() {
+        const Opened opened(fixture("sparse"));
+        QCOMPARE(opened.type("1"), "f32 [32, 32]");
+        QCOMPARE(opened.document->cost().weightBytes(), 8 * 4);
+    }
+
+    void aBufferMayLieBehindTheFlatBuffer() {
+        const Opened opened(fixture("offsets"));
+        const Value& weight = opened.model().values[first(opened, "FULLY_CONNECTED").inputs[1]];
+        QCOMPARE(ElementReader(weight.constant).numbers(0, 5), (std::vector<double>{0, 3, 6, 9, 1}));
+        const Bytes cut =
+            contentsOf(fixture("offsets")).substr(0, static_cast<std::size_t>(weight.constant->place->offset) + 4);
+        VERIFY_CONTAINS(Opened(save(cut, "cut.tflite")).notices().c_str(), "cut short");
+    }
+
+    void declaredTypesFillInAfterAFlexOperator() {
+        const Opened opened(fixture("flex"));
+        QVERIFY(first(opened, "FlexMatrixInverse").attribute("adjoint"));
+        QCOMPARE(opened.type(opened.model().values[first(opened, "RELU").outputs[0]].name), "f32 [?, 2, 2]");
     }
 
     void branchesAndLoopsAreGraphs() {

@@ -29,7 +29,9 @@ const std::map<std::string, std::string_view> kFixturesOfReaders{
     {"paddle", "paddle_pir paddle_legacy"},
     {"pt2", "cond_while.pt2 derived_dims.pt2 layout_attention_torch_2_5.pt2"},
     {"safetensors", "small.safetensors"},
-    {"tflite", "control.tflite slices.tflite text.tflite vision_int8.tflite"},
+    {"tflite",
+     "control.tflite slices.tflite text.tflite vision_int8.tflite sparse.tflite offsets.tflite flex.tflite "
+     "lstm.tflite"},
     {"torchscript", "if_for_scripted.pt cnn_traced.pt lstm_packed_batch_first.pt"},
 };
 

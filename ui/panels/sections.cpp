@@ -8,14 +8,12 @@
 namespace shapescope {
 namespace {
 
-// A page is made again at each step of a slider.
+// A page is made on the UI thread, and again whenever a size changes.
 constexpr std::size_t kMostSummedNodes = 20'000;
-constexpr std::size_t kMostSummedFormulas = 3'000;
 
 Formulas formulasFor(const Session& session, std::span<const NodeId> nodes) {
-    return nodes.size() > kMostSummedFormulas
-               ? Formulas()
-               : formulasOf(session.model(), session.inference(), session.names(), nodes);
+    return nodes.size() > kMostSummedNodes ? Formulas()
+                                           : formulasOf(session.model(), session.inference(), session.names(), nodes);
 }
 
 } // namespace
