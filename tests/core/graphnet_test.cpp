@@ -106,6 +106,14 @@ private Q_SLOTS:
         QCOMPARE(Opened(scratchPath("symint")).type("y"), "f32 [S0, S0]");
     }
 
+    void slopesAndScatteredIndicesMakeDemands() {
+        QCOMPARE(Opened(sample("slopes", "    y = torch.prelu(x, torch.ones(6))\n    return y\n")).needs(), "S0 = 6");
+        QCOMPARE(Opened(sample("scatter",
+                               "    at = torch.arange(5).unsqueeze(0)\n    y = x.scatter(1, at, 1.0)\n    return y\n"))
+                     .needs(),
+                 "S0 ≥ 5");
+    }
+
     void squeezingWhatMayBeOneIsDecidedOnlyByTheRestOfTheGraph() {
         QCOMPARE(Opened(sample("open", "    y = x.squeeze(1)\n    return y\n")).type("y"), "f32 […?]");
         const Opened forced(sample("forced", "    y = x.squeeze(1)\n    z = y.permute(1, 0)\n    return z\n"));

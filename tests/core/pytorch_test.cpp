@@ -76,6 +76,11 @@ private Q_SLOTS:
         QCOMPARE(opened.type("1.num_batches_tracked"), "i64 []");
     }
 
+    void aTracedLoopOverATensorFixesItsAxis() {
+        const Opened opened(data("unbind_traced.pt"), {{}, {"x=[b,t]:float32"}});
+        QCOMPARE(opened.needs(), "t = 3");
+    }
+
     void packedSequencesWorkEitherWayRound() {
         const Opened batchFirst(data("lstm_packed_batch_first.pt"), {{}, {"x=[b,t,6]:float32", "lengths=[b]:int64"}});
         QCOMPARE(outputs(batchFirst), "f32 [b, longest, 20]; f32 [b, t, 20]; i64 [b]; f32 [4, b, 10]; ");

@@ -168,9 +168,18 @@ void ScriptWriter::run(const Statement& statement) {
 }
 
 void ScriptWriter::assign(const Expression& target, Item value) {
+    static constexpr std::array<std::string_view, 3> kCuts{"aten::unbind", "aten::split", "aten::chunk"};
     if (target.isSequence()) {
-        for (std::size_t i = 0; i < target.items.size(); ++i)
-            assign(target.items[i], subscript(value, Item::of(Argument::ofInteger(static_cast<Int>(i)))));
+        // A traced loop over a tensor becomes an unpacking, which fixes the number of its parts.
+        const ValueId list = value.kind == Item::Kind::Plain ? referent(value.plain) : ValueId();
+        const NodeId source = list ? model_.values[list].producer : NodeId();
+        const bool isCut = source && std::ranges::count(kCuts, model_.nodes[source].op) > 0;
+        const Item count = Item::of(Argument::ofInteger(std::ssize(target.items)));
+        for (std::size_t i = 0; i < target.items.size(); ++i) {
+            const Item index = Item::of(Argument::ofInteger(static_cast<Int>(i)));
+            assign(target.items[i], isCut && i == 0 ? callOperator("aten::__getitem__", {value, index}, {{"of", count}})
+                                                    : subscript(value, index));
+        }
         return;
     }
     if (target.kind == Expression::Kind::Attribute) {

@@ -234,6 +234,13 @@ void dequantise(Call& call) {
     likeSelf(call);
 }
 
+void learntSlopes(Call& call) {
+    likeSelf(call);
+    const std::optional<Shape>& slopes = call.tensor("weight").shape;
+    if (call.name() == "prelu" && slopes && call.shape().size() > 1 && product(*slopes).constant() > 1)
+        call.ledger().requireEqual(call.shape()[1], product(*slopes), "the channels and their slopes");
+}
+
 // clang-format off
 constexpr auto kElementwise = std::to_array<Operator>({
     {"add", "self other alpha", "out:?", Arithmetic, arithmetic<Binary::Add>, "Adds, with broadcasting."},
@@ -304,7 +311,7 @@ constexpr auto kElementwise = std::to_array<Operator>({
     {"leaky_relu", "self negative_slope inplace", "out", Activation, likeSelf, "Scales down what is negative."},
     {"F.elu F.celu", "input alpha inplace", "out", Activation, likeSelf, "Bends what is negative towards a limit."},
     {"elu celu", "self alpha scale input_scale", "out", Activation, likeSelf, "Bends what is negative towards a limit."},
-    {"prelu _prelu_kernel", "self weight", "out", Activation, likeSelf, "Scales what is negative by learnt slopes."},
+    {"prelu _prelu_kernel", "self weight", "out", Activation, learntSlopes, "Scales what is negative by learnt slopes."},
     {"rrelu", "self lower upper training", "out", Activation, likeSelf, "Scales what is negative by a random slope."},
     {"softplus", "self beta threshold", "out", Activation, likeSelf, "A smooth ReLU."},
     {"softshrink hardshrink", "self lambd", "out", Activation, likeSelf, "Zeroes what is near zero."},

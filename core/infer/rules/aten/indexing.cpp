@@ -136,7 +136,9 @@ void gather(Call& call) {
 
 void scatter(Call& call) {
     likeSelf(call);
-    requireWithin(call, call.shape(), axisOf(call, 0));
+    const std::size_t axis = axisOf(call, 0);
+    requireWithin(call, call.shape(), axis);
+    if (!call.shape().empty()) tensors::requireIndices(call.ledger(), call.tensor("index"), call.shape()[axis]);
     if (call.has("src") && call.tensor("src").shape) requireWithin(call, call.shape("src"), {});
 }
 
@@ -248,7 +250,7 @@ void suppress(Call& call) {
 
 // clang-format off
 constexpr auto kIndexing = std::to_array<Operator>({
-    {"getitem", "self index", "out", Indexing, getItem, "x[…]: a part of a tensor, or an item of a tuple."},
+    {"getitem", "self index of", "out", Indexing, getItem, "x[…]: a part of a tensor, or an item of a tuple."},
     {"setitem", "self index value", "out", Indexing, assign<true>, "x[…] = value: overwrites a part of a tensor."},
     {"index _unsafe_index", "self indices", "out", Indexing, index, "Picks elements by tensors of indices, or by masks."},
     {"index_put _index_put_impl _unsafe_index_put", "self indices values accumulate", "out", Indexing, assign<false>, "Overwrites the elements that tensors of indices pick."},

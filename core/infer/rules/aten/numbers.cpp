@@ -200,6 +200,8 @@ void itemOfList(Call& call, const TensorType& list, const Argument& index) {
     }
     if (!list.sequence || slices) throw Undetermined{"the items of its tuple are unknown"};
     const SequenceFacts& facts = *list.sequence;
+    if (call.has("of"))
+        call.ledger().requireEqual(facts.length, call.number("of"), "the parts and those that are unpacked");
     Dim position = number(index, {});
     if (provablyAtLeast(-1, position.size)) position = position + facts.length;
     if (facts.itemAt) return call.give(facts.itemAt(call.ledger(), position));
