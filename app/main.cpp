@@ -20,6 +20,7 @@ void addSizeFlags(CLI::App& command, Arguments& arguments) {
             "Give an input sizes (x=2x7, x=scalar, x=2x7:int64) or names (x=[batch,3,224,224]); repeatable")
         ->type_name("NAME=SIZES")
         ->trigger_on_parse();
+    command.add_flag("--fixed", request.sizes.fixes, "Infer as if the given sizes were fixed in the file");
     command.add_option("--graph", request.graph, "The graph to show, if not the main one")->type_name("NAME");
 }
 

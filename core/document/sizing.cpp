@@ -142,6 +142,20 @@ void solve(const Inference& inputs, std::vector<Equation> equations, IdVector<Sy
     }
 }
 
+void fixAxes(const Model& model, const Inference& inputs, const IdVector<SymbolId, MaybeInt>& values,
+             Assumptions& assumptions) {
+    for (const ValueId id : model.entryInputs()) {
+        const Shape shape = inputs.types[id].shape.value_or(Shape());
+        for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+            const MaybeInt size = shape[axis].size.isSymbolic() ? evaluate(shape[axis].size, values) : MaybeInt();
+            if (!size) continue;
+            DeclaredType& type =
+                assumptions.inputs.try_emplace(model.inputKey(id), model.values[id].declared).first->second;
+            if (type.shape && type.shape->size() == shape.size()) (*type.shape)[axis] = *size;
+        }
+    }
+}
+
 } // namespace
 
 Sizing withFlags(const Model& model, Sizing sizing, const SizeFlags& flags) {
@@ -160,7 +174,9 @@ Sizing withFlags(const Model& model, Sizing sizing, const SizeFlags& flags) {
     IdVector<SymbolId, MaybeInt> values(inputs.symbols.size());
     for (const std::string& set : flags.sets) {
         const auto [name, value] = parseSet(set);
-        if (const SymbolId symbol = inputs.findSymbol(name)) values[symbol] = value;
+        const SymbolId symbol = inputs.findSymbol(name);
+        if (symbol) values[symbol] = value;
+        if (symbol && flags.fixes) sizing.values[name] = value; // tells applySets that it was a symbol
     }
     std::vector<Equation> equations;
     for (const InputFlag& flag : parsed) {
@@ -171,6 +187,7 @@ Sizing withFlags(const Model& model, Sizing sizing, const SizeFlags& flags) {
         }
     }
     solve(inputs, std::move(equations), values);
+    if (flags.fixes) fixAxes(model, inputs, values, sizing.assumptions);
     for (const SymbolId id : values.ids()) {
         const MaybeInt value = values[id];
         if (value) sizing.values[inputs.names[id]] = *value;
@@ -187,6 +204,7 @@ void applySets(const Inference& inference, const SizeFlags& flags, SymbolValues&
             values[inference.names[symbol]] = value;
             continue;
         }
+        if (flags.fixes && values.contains(name)) continue;
         std::vector<std::string> names;
         for (const SymbolId id : inference.symbols.ids()) {
             if (inference.symbols[id].used) names.push_back(inference.names[id]);

@@ -9,6 +9,7 @@ struct SizeFlags {
     std::vector<std::string> sets;   ///< "batch=2"
     std::vector<std::string> inputs; ///< "x=2x7", "x=scalar", "x=2x7:int64", "x=[batch,3,224,224]"
     std::string graph = {};          ///< whose inputs they are, if not the main graph's
+    bool fixes = false;              ///< the inputs' axes that they determine become numbers
 
     bool empty() const { return sets.empty() && inputs.empty(); }
 };

@@ -121,6 +121,22 @@ private Q_SLOTS:
         QCOMPARE(forced.needs(), "S0 ≥ 2");
     }
 
+    void fixedSizesDecideASqueeze() {
+        const std::filesystem::path file = sample("fixed", "    y = x.squeeze()\n    return y\n");
+        QCOMPARE(Opened(file, {{"S0=1"}, {}}).type("y"), "f32 […?]");
+        QCOMPARE(Opened(file, {{"S0=1"}, {}, "", true}).type("y"), "f32 [2]");
+        QCOMPARE(Opened(file, {{}, {"x=2x5"}, "", true}).type("y"), "f32 [2, 5]");
+        VERIFY_CONTAINS(errorOf([&] { Opened(file, {{"S1=1"}, {}, "", true}); }), "no symbol");
+    }
+
+    void anUpdateByAnUnknownKeepsItsType() {
+        const Opened opened(sample("update",
+                                   "    a = torch.frobnicate(x)\n    b = x * a\n    x *= a\n    c = x\n"
+                                   "    return (b, c)\n"));
+        QCOMPARE(opened.type("c"), "f32 [2, S0]");
+        QVERIFY(!opened.inference().types[opened.value("b")].shape);
+    }
+
     void subgraphsAreOneModel() {
         sample("whole/subgraph_10", "    y = x.t()\n    return y\n");
         sample("whole/subgraph_2", "    y = x + x\n    return y\n");

@@ -235,6 +235,15 @@ private Q_SLOTS:
         QVERIFY(driver.find<QSlider>("slider:features").isEnabled());
     }
 
+    void aNumberInAWhatIfFixesTheSymbolEverywhere() {
+        Driver driver;
+        driver.drop({example("decoder")});
+        driver.session().whatIf({"input_ids=[3,seq]"});
+        driver.settle();
+        VERIFY_CONTAINS(inspected(driver), "i64 [3, seq]");
+        QVERIFY(!driver.session().inference().findSymbol("batch"));
+    }
+
     void aChangedFileReloadsAndKeepsTheView() {
         Driver driver;
         driver.drop({save(fork(), "live.onnx")});

@@ -45,9 +45,8 @@ WhatIfDialog::WhatIfDialog(Session& session, QWidget* parent)
     setWindowTitle(asks ? "Input types" : "What if");
     auto* help = new QLabel(asks ? "The file does not say what its inputs are. Give each a shape, with names for sizes "
                                    "that vary, as in [batch, 3, 224, 224]."
-                                 : "A name makes a dimension symbolic, as in [batch, 3, 224, 224]. A number changes a "
-                                   "fixed one. The file stays "
-                                   "as it is.");
+                                 : "A name makes a dimension symbolic, as in [batch, 3, 224, 224]. A number fixes it "
+                                   "at that size. The file stays as it is.");
     help->setWordWrap(true);
     table_->setColumnCount(3);
     table_->setHorizontalHeaderLabels({"Input", "Shape", "Dtype"});

@@ -284,7 +284,7 @@ void Session::rename(SymbolId symbol, const std::string& name) {
 
 void Session::whatIf(const std::vector<std::string>& inputs) {
     plan_.saved.sizing.assumptions.inputs.clear();
-    plan_.request.sizes = {{}, inputs};
+    plan_.request.sizes = {.sets = {}, .inputs = inputs, .fixes = true};
     plan_.reinfer = true;
     run();
 }

@@ -82,7 +82,7 @@ public:
     void setValue(SymbolId symbol, MaybeInt value);
     /// Throws Error if the name is no identifier or is taken. An empty name gives the old one back.
     void rename(SymbolId symbol, const std::string& name);
-    /// Infers again with these `--input` flags in place of the earlier what-ifs.
+    /// Infers again with these `--input` flags, and `--fixed`, in place of the earlier what-ifs.
     void whatIf(const std::vector<std::string>& inputs);
 
     void reload();

@@ -6,6 +6,9 @@
 
 namespace shapescope::shapes {
 
+inline constexpr const char* kOpenSqueeze =
+    "its rank depends on whether a dynamic size is 1; fix the sizes in a what-if, or with --fixed";
+
 /// An axis that may count from the end, as an index.
 std::size_t axisIndex(Int axis, std::size_t rank);
 /// Several of them, none twice.

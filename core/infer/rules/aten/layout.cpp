@@ -60,7 +60,7 @@ bool isSqueezed(Call& call, const Dim& size, std::size_t axis) {
     const auto planned = size.known() ? engine.plannedBranch(call.node().id(), axis) : std::nullopt;
     if (!planned) {
         if (size.known()) engine.reportOpenBranch(call.node().id(), axis);
-        throw Undetermined{"its rank depends on whether a dynamic size is 1"};
+        throw Undetermined{shapes::kOpenSqueeze};
     }
     call.ledger().adopt({*planned ? Constraint::Kind::Equal : Constraint::Kind::Unequal, size, 1, call.node().id(),
                          "the rank that the rest of the graph needs after squeezing"});

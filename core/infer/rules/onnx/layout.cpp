@@ -53,7 +53,7 @@ void squeeze(RuleContext& node) {
         if (provablyEqual(input[axis].size, 1)) {
             axes.push_back(axis);
         } else if (!provablyUnequal(input[axis].size, 1)) {
-            throw Undetermined{"it names no axes, so its rank depends on whether a dynamic size is 1"};
+            throw Undetermined{shapes::kOpenSqueeze};
         }
     }
     setReshaped(node, shapes::reduce(input, axes, false));

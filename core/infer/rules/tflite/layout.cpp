@@ -19,8 +19,7 @@ void squeeze(RuleContext& node) {
     std::vector<std::size_t> axes = shapes::axisIndices(node.integers("squeeze_dims"), shape.size());
     for (const std::size_t axis : axes) node.ledger().requireEqual(shape[axis], 1, "a squeezed axis and 1");
     for (const std::size_t axis : axes.empty() ? shapes::allAxes(shape.size()) : std::vector<std::size_t>()) {
-        if (!shape[axis].is(1) && !provablyUnequal(shape[axis].size, 1))
-            throw Undetermined{"its rank depends on whether a dynamic axis is 1"};
+        if (!shape[axis].is(1) && !provablyUnequal(shape[axis].size, 1)) throw Undetermined{shapes::kOpenSqueeze};
         if (shape[axis].is(1)) axes.push_back(axis);
     }
     node.set(0, tensors::reshaped(node.input(0), shapes::reduce(shape, axes, false)));
