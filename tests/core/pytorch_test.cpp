@@ -1,6 +1,7 @@
 #include "core/analysis/weight_tree.h"
 #include "core/document/summary.h"
 #include "core/formats/formats.h"
+#include "tests/support/archives.h"
 #include "tests/support/onnx_file.h"
 #include "tests/support/suite.h"
 
@@ -25,6 +26,14 @@ class PyTorchTest : public QObject {
     }
 
 private Q_SLOTS:
+    void anArchiveWithoutAProgramSaysWhy() {
+        const auto problemWith = [](const std::string& entry) {
+            return errorOf([&] { Opened(save(zipOf({{"m/archive_format", "pt2"}, {entry, "0"}}), "empty.pt2")); });
+        };
+        VERIFY_CONTAINS(problemWith("m/data/aotinductor/model/model.so"), "AOTInductor compiled");
+        VERIFY_CONTAINS(problemWith("m/data/weights/weight_0"), "torch.export.save that fails");
+    }
+
     void everyKindSurvivesJson_data() {
         QTest::addColumn<QString>("name");
         for (const char* name : {"cond_while.pt2", "layout_attention_torch_2_5.pt2", "if_for_scripted.pt",

@@ -234,8 +234,14 @@ Model readExportedProgram(const Archive& archive, const Progress& progress) {
         if (entry.ends_with(kOldProgram) || (entry.starts_with(models) && entry.ends_with(".json")))
             ProgramReader(archive, entry, builder, progress).read();
     }
-    if (builder.model().graphs.empty())
-        throw Error("the .pt2 archive holds no exported program; one from AOTInductor has only compiled code");
+    if (builder.model().graphs.empty()) {
+        const bool compiled = std::ranges::any_of(archive.names(), [](const std::string& entry) {
+            return entry.find("data/aotinductor/") != std::string::npos;
+        });
+        throw Error(std::string("the .pt2 archive holds no exported program") +
+                    (compiled ? ", only code that AOTInductor compiled"
+                              : "; a torch.export.save that fails leaves such a file"));
+    }
     return builder.finish();
 }
 
