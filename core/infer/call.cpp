@@ -54,8 +54,7 @@ Call::Call(RuleContext& node, const Operator& op) : node_(node), op_(op) {
 void Call::run(RuleContext& node, const Operator& op) {
     Call call(node, op);
     try {
-        op.rule.onCall(call);
-        call.keepTypeOfSelf();
+        call.applyRule();
     } catch (...) {
         // Half a tuple must not pass for one tensor.
         if (node.outputCount() > 1 || op.outputs.find_first_of(" *") == std::string_view::npos) {
@@ -69,11 +68,20 @@ void Call::run(RuleContext& node, const Operator& op) {
 }
 
 /// An operator that works in place cannot change its tensor's dtype or shape, unless that is all that it does.
-void Call::keepTypeOfSelf() {
+void Call::applyRule() {
     const Model& model = node_.engine().model();
-    if (op_.family == Family::Layout || !worksInPlace(model.format, model.nodes[node_.id()]) || !has(first_)) return;
-    const TensorType& target = self();
-    if (target.isNumber || !target.isTensor() || results_.size() != 1) return;
+    const bool keepsType = op_.family != Family::Layout && worksInPlace(model.format, model.nodes[node_.id()]) &&
+                           has(first_) && !self().isNumber && self().isTensor();
+    try {
+        op_.rule.onCall(*this);
+    } catch (const Undetermined&) {
+        if (keepsType) results_.assign(1, {self().dtype, self().shape});
+        throw;
+    }
+    if (keepsType && results_.size() == 1) keepTypeOf(self());
+}
+
+void Call::keepTypeOf(const TensorType& target) {
     TensorType& type = result();
     if (type.dtype != target.dtype) type.forgetElements();
     type.dtype = target.dtype;

@@ -59,7 +59,8 @@ public:
 
 private:
     Call(RuleContext& node, const Operator& op);
-    void keepTypeOfSelf();
+    void applyRule();
+    void keepTypeOf(const TensorType& target);
     void deliver();
     void spread();
 

@@ -69,4 +69,13 @@ class GraphModule(torch.nn.Module):
         packed_1 = torch._pack_padded_sequence(swapped, lengths, False)
         both_1 = torch._pad_packed_sequence(packed_1[0], packed_1[1], True, 0.0, steps)
         batch_first = both_1[0]  # float32 [3, 5, 8]; float32 [4, 8, 8]
+        length = torch.tensor(x.size(1))  # int64 []; int64 []
+        missing = torch.rsub(length % 3, 3) % 3  # int64 []; int64 []
+        windows = torch.nn.functional.pad(x, (0, 0, 0, missing.item()))  # float32 [3, 6, 8]; float32 [4, 9, 8]
+        clamped = torch.zeros(length.clamp(6, 7).item())  # float32 [6]; float32 [7]
+        chosen = torch.zeros(torch.where(length > 6, length, 2).item())  # float32 [2]; float32 [8]
+        tokens = x.flatten(0, 1)  # float32 [15, 8]; float32 [32, 8]
+        group_ends = torch.tensor([8, 15], dtype=torch.int32)  # int32 [2]; int32 [2]
+        experts = torch._grouped_mm(tokens, torch.ones(2, 8, 4), group_ends)  # float32 [15, 4]; float32 [32, 4]
+        grams = torch.nn.functional.grouped_mm(tokens.t(), tokens, offs=group_ends)  # float32 [2, 8, 8]; float32 [2, 8, 8]
         return (written,)

@@ -53,6 +53,13 @@ void promoting(Call& call) {
     call.result().forgetElements();
 }
 
+void subtractFromOther(Call& call) {
+    promoting(call);
+    if (!call.has("alpha") || call.argument("alpha").asReal() == 1)
+        call.give(
+            tensors::combined(call.ledger(), Binary::Subtract, call.tensor(kOther), call.self(), call.result().dtype));
+}
+
 void promotingToFloat(Call& call) {
     promoting(call);
     call.result().dtype = asFloat(call.result().dtype);
@@ -150,6 +157,13 @@ void combineAll(Call& call, std::initializer_list<std::string_view> names) {
 
 void clamp(Call& call) {
     combineAll(call, {"min", "max"});
+    if (!call.self().contents) return;
+    TensorType result = tensors::converted(call.self(), call.result().dtype);
+    for (const auto& [bound, operation] : {std::pair("min", Binary::Max), {"max", Binary::Min}}) {
+        if (call.has(bound))
+            result = tensors::combined(call.ledger(), operation, result, call.tensor(bound), result.dtype);
+    }
+    call.give(std::move(result));
 }
 
 void threeOperands(Call& call) {
@@ -168,6 +182,11 @@ void where(Call& call) {
     call.result().dtype = resultType({&a, &b});
     call.give(shapes::broadcast(call.ledger(), condition,
                                 shapes::broadcast(call.ledger(), tensors::shapeOf(a), tensors::shapeOf(b))));
+    const TensorType& choices = call.tensor("condition");
+    if (!choices.contents || !isInteger(a.dtype) || !isInteger(b.dtype)) return;
+    contents::fill(call.result(), [&](const contents::Index& index) {
+        return elements::choose(contents::at(choices, index), contents::at(a, index), contents::at(b, index));
+    });
 }
 
 void maskedFill(Call& call) {
@@ -245,7 +264,7 @@ void learntSlopes(Call& call) {
 constexpr auto kElementwise = std::to_array<Operator>({
     {"add", "self other alpha", "out:?", Arithmetic, arithmetic<Binary::Add>, "Adds, with broadcasting."},
     {"sub subtract", "self other alpha", "out:?", Arithmetic, arithmetic<Binary::Subtract>, "Subtracts, with broadcasting."},
-    {"rsub", "self other alpha", "out:?", Arithmetic, promoting, "Subtracts the first operand from the second."},
+    {"rsub", "self other alpha", "out:?", Arithmetic, subtractFromOther, "Subtracts the first operand from the second."},
     {"mul multiply", "self other", "out:?", Arithmetic, arithmetic<Binary::Multiply>, "Multiplies, with broadcasting."},
     {"div divide true_divide truediv", "self other rounding_mode", "out:?", Arithmetic, divide, "Divides, with broadcasting."},
     {"floor_divide floordiv", "self other", "out:?", Arithmetic, floorDivide, "Divides and rounds down."},

@@ -23,6 +23,22 @@ void bmm(Call& call) {
     giveProduct(call, batchedProduct(call, "self|input", "mat2"));
 }
 
+/// An operand of two axes is cut into groups at the offsets; one of three has a matrix for each group.
+void groupedProduct(Call& call) {
+    call.result().dtype = dtypeArgument(call, call.self().dtype, "out_dtype");
+    const Shape& a = call.shape(2, 3);
+    const Shape& b = call.shape("mat2|mat_b", 2, 3);
+    if (a.size() == 3 && b.size() == 3) return giveProduct(call, shapes::matmul(call.ledger(), a, b));
+    shapes::Product result = shapes::matmul(call.ledger(), part(a, a.size() - 2), part(b, b.size() - 2));
+    const Dim groups = call.shape("offs", 1, 1)[0];
+    if (a.size() == b.size()) {
+        result.shape = chain({groups}, result.shape);
+    } else {
+        call.ledger().requireEqual(a.size() == 3 ? a[0] : b[0], groups, "the matrices and their offsets");
+    }
+    giveProduct(call, result);
+}
+
 void addProduct(Call& call) {
     shapes::Product result = call.has("batch1")
                                  ? batchedProduct(call, "batch1", "batch2")
@@ -232,6 +248,8 @@ constexpr auto kMatrix = std::to_array<Operator>({
     {"mv", "self vec", "out", Matrix, matmul, "The product of a matrix and a vector."},
     {"dot vdot", "self tensor", "out", Matrix, matmul, "The product of two vectors."},
     {"bmm", "self mat2", "out", Matrix, bmm, "The product of each pair of matrices in a batch."},
+    {"_grouped_mm transformers.grouped_mm_fallback", "self mat2 offs bias out_dtype", "out:?", Matrix, groupedProduct, "Multiplies each group of rows by its own matrix, as a mixture of experts does."},
+    {"grouped_mm", "mat_a mat_b offs bias out_dtype", "out:?", Matrix, groupedProduct, "Multiplies each group of rows by its own matrix, as a mixture of experts does."},
     {"addmm _addmm_activation", "self mat1 mat2 beta alpha", "out", Matrix, addProduct, "Adds a matrix product to a tensor."},
     {"addmv", "self mat vec beta alpha", "out", Matrix, addProduct, "Adds the product of a matrix and a vector."},
     {"baddbmm addbmm", "self batch1 batch2 beta alpha", "out", Matrix, addProduct, "Adds a batch of matrix products to a tensor."},
