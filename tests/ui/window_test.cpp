@@ -244,6 +244,16 @@ private Q_SLOTS:
         QVERIFY(!driver.session().inference().findSymbol("batch"));
     }
 
+    void aFixedSymbolLosesItsSlider() {
+        Driver driver;
+        driver.drop({sourcePath("tests/data/aten_rules")});
+        QVERIFY(driver.window.findChild<QSlider*>("slider:B"));
+        driver.session().whatIf({"x=[3,T,8]"});
+        driver.settle();
+        QVERIFY(!driver.window.findChild<QSlider*>("slider:B"));
+        QVERIFY(driver.window.findChild<QSlider*>("slider:T"));
+    }
+
     void aChangedFileReloadsAndKeepsTheView() {
         Driver driver;
         driver.drop({save(fork(), "live.onnx")});

@@ -27,6 +27,16 @@ bool isOfShownGraph(const Session& session, const Symbol& symbol) {
     return model.entryOf(graph) == model.entryOf(session.graph());
 }
 
+/// A file may list a symbol that a what-if has taken out of its inputs, and its slider would move nothing.
+bool isReplaced(const Session& session, const Symbol& symbol) {
+    const Inference& inference = session.inference();
+    if (!inference.reshapesInputs || symbol.kind != Symbol::Kind::Free || symbol.input) return false;
+    return std::ranges::none_of(session.model().entryInputs(), [&](ValueId input) {
+        const std::optional<Contents>& number = inference.types[input].contents;
+        return number && number->size() == 1 && number->front().value.size == symbol.expr;
+    });
+}
+
 void addNeeds(Page& page) {
     const Session& session = page.session();
     const Inference& inference = session.inference();
@@ -105,7 +115,8 @@ void DimensionsPanel::makeRows() {
     const Inference& inference = session_.inference();
     int count = 0;
     for (const SymbolId id : inference.symbols.ids()) {
-        if (inference.symbols[id].used && isOfShownGraph(session_, inference.symbols[id]) && count < kMostSymbols)
+        const Symbol& symbol = inference.symbols[id];
+        if (count < kMostSymbols && symbol.used && isOfShownGraph(session_, symbol) && !isReplaced(session_, symbol))
             new SymbolRow(session_, id, *grid, count++);
     }
     if (count == 0) {

@@ -5,6 +5,7 @@
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QMimeData>
+#include <QScreen>
 #include <QSettings>
 #include <QStackedWidget>
 #include <QStatusBar>
@@ -111,7 +112,7 @@ MainWindow::MainWindow(Preferences& preferences) : preferences_(preferences) {
         showContext();
     });
 
-    resize(1440, 900);
+    resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
     if (const QSettings* settings = preferences.settings()) {
         restoreGeometry(settings->value("window/geometry").toByteArray());
         panelSizes_ = settings->value("window/panels").toByteArray();

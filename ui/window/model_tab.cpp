@@ -81,7 +81,8 @@ ModelTab::ModelTab(const QString& path, const OpenRequest& request, Preferences&
         const bool isQuiet =
             all.empty() || (all.front().severity == Severity::Note && session_.model().readerNotices.empty());
         const QString text = isQuiet ? QString() : qt(printable(shortened(all.front().message, 300)));
-        if (std::exchange(said, text) != text)
+        const bool isNews = std::exchange(said, text) != text;
+        if (isNews || !notice->isHidden())
             notice->say(text, all.size() > 1 ? qt(counted(std::ssize(all), "finding")) : "Details");
     });
 }
