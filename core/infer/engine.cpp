@@ -65,6 +65,7 @@ Engine::Engine(const Model& model, const Assumptions& assumptions, const PassPla
       declared_(model, result_),
       ledger_(result_),
       visited_(model.graphs.size(), false),
+      running_(model.graphs.size(), 0),
       trustsDeclared_(dialectOf(model.format).trustsDeclared && !result_.reshapesInputs) {}
 
 bool Engine::isCompiled() const {
@@ -132,7 +133,8 @@ void Engine::run() {
 }
 
 BodyResult Engine::runBody(GraphId body, std::vector<TensorType> inputs, Purpose purpose) {
-    if (nesting_ == kMaxNesting) throw Undetermined{"graphs call each other without end"};
+    if (running_[body] > 0) throw Undetermined{"graphs call each other without end"};
+    if (nesting_ == kMaxNesting) throw Undetermined{fmt::format("graphs are nested more than {} deep", kMaxNesting)};
     if (steps_ > kFreeSteps + kStepsPerNode * model_.nodes.size())
         throw Undetermined{"the calls and loops are too many to follow"};
     const Graph& graph = model_.graphs[body];
@@ -155,6 +157,7 @@ BodyResult Engine::runBody(GraphId body, std::vector<TensorType> inputs, Purpose
 
 Expr Engine::runGraph(GraphId id) {
     const Graph& graph = model_.graphs[id];
+    const Counted running(running_[id], true);
     visited_[id] = true;
     steps_ += 1;
     for (const ValueId valueId : graph.values) {

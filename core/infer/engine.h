@@ -90,6 +90,7 @@ private:
     DeclaredTypes declared_;
     Ledger ledger_;
     IdVector<GraphId, bool> visited_;
+    IdVector<GraphId, int> running_;
     bool trustsDeclared_;
     std::unordered_map<ValueId, TensorType> overridden_;
     std::vector<Frame> calls_;

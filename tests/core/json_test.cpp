@@ -75,6 +75,18 @@ private Q_SLOTS:
         QCOMPARE(opened.type("173"), clean.type("173"));
     }
 
+    void aLoopThatIsItsOwnBodyIsEnteredOnce() {
+        const Opened opened(save(R"({"schema": "shapescope.graph", "version": 1, "format": "onnx", "graphs": [
+            {"name": "main", "inputs": ["x"], "outputs": ["y"], "values": [{"id": "x", "dtype": "float32", "shape": [2]}],
+             "nodes": [{"op": "Loop", "inputs": ["", "", "x"], "outputs": ["y"], "attributes": {"body": {"graph": "b"}}}]},
+            {"name": "b", "kind": "body", "parent": "main", "inputs": ["i", "go", "v"], "outputs": ["go", "w"],
+             "nodes": [{"op": "Loop", "inputs": ["", "", "v"], "outputs": ["w"], "attributes": {"body": {"graph": "b"}}}]}]})",
+                                 "endless.json"));
+        const auto& gaps = opened.inference().gaps;
+        QVERIFY(std::ranges::any_of(gaps, [](const Gap& gap) { return gap.reason.ends_with("without end"); }));
+        QVERIFY(gaps.size() < 20);
+    }
+
     void mistakesAreNamed() {
         VERIFY_CONTAINS(problemWith("\"version\": 1", "\"version\": 2"), "reads version 1");
         VERIFY_CONTAINS(problemWith("shapescope.graph", "other"), "not a Shapescope graph");
