@@ -133,11 +133,14 @@ void Engine::run() {
 }
 
 BodyResult Engine::runBody(GraphId body, std::vector<TensorType> inputs, Purpose purpose) {
-    if (running_[body] > 0) throw Undetermined{"graphs call each other without end"};
+    const Graph& graph = model_.graphs[body];
+    if (running_[body] > 0) {
+        throw Undetermined{graph.kind == GraphKind::Function ? "the function calls itself"
+                                                             : "graphs call each other without end"};
+    }
     if (nesting_ == kMaxNesting) throw Undetermined{fmt::format("graphs are nested more than {} deep", kMaxNesting)};
     if (steps_ > kFreeSteps + kStepsPerNode * model_.nodes.size())
         throw Undetermined{"the calls and loops are too many to follow"};
-    const Graph& graph = model_.graphs[body];
     if (inputs.size() != graph.inputs.size()) {
         throw CannotRun{fmt::format("{} takes {}, but gets {}", graph.name, counted(std::ssize(graph.inputs), "input"),
                                     inputs.size())};
@@ -251,9 +254,6 @@ Expr Engine::runNode(NodeId id) {
 
 Expr Engine::call(NodeId id, RuleContext& context) {
     const Node& node = model_.nodes[id];
-    if (std::ranges::any_of(calls_, [&](const Frame& outer) { return outer.node->function == node.function; })) {
-        throw Undetermined{"the function calls itself"};
-    }
     std::vector<TensorType> inputs;
     for (std::size_t i = 0; i < std::max(node.inputs.size(), model_.graphs[node.function].inputs.size()); ++i) {
         inputs.push_back(context.has(i) ? context.input(i) : TensorType{.omitted = true});

@@ -87,6 +87,17 @@ private Q_SLOTS:
         QVERIFY(gaps.size() < 20);
     }
 
+    void aFunctionThatCallsItselfIsNamedAsTheCause() {
+        const Opened opened(save(R"({"schema": "shapescope.graph", "version": 1, "format": "onnx", "graphs": [
+            {"name": "main", "inputs": ["x"], "outputs": ["y"], "values": [{"id": "x", "dtype": "float32", "shape": [2]}],
+             "nodes": [{"op": "F", "function": "f", "inputs": ["x"], "outputs": ["y"]}]},
+            {"name": "f", "kind": "function", "inputs": ["v"], "outputs": ["w"],
+             "nodes": [{"op": "F", "function": "f", "inputs": ["v"], "outputs": ["w"]}]}]})",
+                                 "recursive.json"));
+        const auto& gaps = opened.inference().gaps;
+        QVERIFY(std::ranges::any_of(gaps, [](const Gap& gap) { return gap.reason == "the function calls itself"; }));
+    }
+
     void mistakesAreNamed() {
         VERIFY_CONTAINS(problemWith("\"version\": 1", "\"version\": 2"), "reads version 1");
         VERIFY_CONTAINS(problemWith("shapescope.graph", "other"), "not a Shapescope graph");
