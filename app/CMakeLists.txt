@@ -1,3 +1,3 @@
-shapescope_sources(sources)
-add_executable(shapescope ${sources})
+add_executable(shapescope)
+shapescope_add_sources(shapescope .)
 target_link_libraries(shapescope PRIVATE shapescope_ui CLI11::CLI11)

@@ -1,5 +1,16 @@
-shapescope_sources(sources)
-add_library(shapescope_core STATIC ${sources})
+if(SHAPESCOPE_FUZZ)
+    # Tracing layout's comparisons would take half of each run, and guides the fuzzer nowhere.
+    set(layout_options -fno-sanitize-coverage=trace-cmp)
+endif()
+
+add_library(shapescope_core STATIC)
+shapescope_add_sources(shapescope_core base io symbolic model)
+shapescope_add_sources(shapescope_core formats)
+shapescope_add_sources(shapescope_core infer EXCEPT infer/rules/)
+shapescope_add_sources(shapescope_core infer/rules)
+shapescope_add_sources(shapescope_core analysis weights findings)
+shapescope_add_sources(shapescope_core document compare library api)
+shapescope_add_sources(shapescope_core layout OPTIONS ${layout_options})
 target_include_directories(shapescope_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_features(shapescope_core INTERFACE $<INSTALL_INTERFACE:cxx_std_17>)
 target_include_directories(shapescope_core SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
@@ -7,9 +18,6 @@ target_link_libraries(shapescope_core PUBLIC fmt::fmt
                       PRIVATE Qt6::Core $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> PkgConfig::libzip ZLIB::ZLIB)
 if(SHAPESCOPE_FUZZ)
     target_compile_options(shapescope_core PRIVATE -O1 -fsanitize=fuzzer-no-link)
-    # Tracing layout's comparisons would take half of each run, and guides the fuzzer nowhere.
-    file(GLOB layout_sources layout/*.cpp)
-    set_source_files_properties(${layout_sources} PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
 endif()
 
 # Our own FlatBuffers schemas. They are compiled when configuring, so that the linter finds the headers too.
@@ -24,7 +32,7 @@ foreach(header ${headers})
 endforeach()
 target_include_directories(shapescope_core SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/schemas)
 # Only parsing numbers from text needs FlatBuffers' compiled library, and nothing here does that.
-set_source_files_properties(formats/tflite/options.cpp PROPERTIES COMPILE_DEFINITIONS FLATBUFFERS_LOCALE_INDEPENDENT=0)
+target_compile_definitions(shapescope_core PRIVATE FLATBUFFERS_LOCALE_INDEPENDENT=0)
 
 target_precompile_headers(shapescope_core PRIVATE
     <algorithm> <array> <cmath> <deque> <filesystem> <functional> <map> <memory> <numeric> <optional> <ranges> <span>

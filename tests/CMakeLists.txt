@@ -1,3 +1,6 @@
+set(CMAKE_UNITY_BUILD ${SHAPESCOPE_LINT})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 14)
+
 add_library(shapescope_test_support STATIC support/archives.cpp support/fuzz_targets.cpp support/onnx_file.cpp
             support/scenes.cpp)
 target_include_directories(shapescope_test_support SYSTEM PUBLIC ${PROTOZERO_INCLUDE_DIR})
