@@ -13,9 +13,7 @@
 namespace shapescope {
 namespace {
 
-using Table = std::vector<std::pair<std::string, std::string>>;
-
-std::string section(std::string_view title, const Table& rows) {
+std::string section(std::string_view title, const Facts& rows) {
     constexpr std::size_t kMaxRows = 40;
     constexpr std::size_t kWidestName = 40;
     if (rows.empty()) return {};
@@ -29,9 +27,9 @@ std::string section(std::string_view title, const Table& rows) {
     return text;
 }
 
-Table valueRows(const Document& document, const Binding& binding, const std::vector<ValueId>& values) {
+Facts valueRows(const Document& document, const Binding& binding, const std::vector<ValueId>& values) {
     const TypeWriter writer(document.inference().names);
-    Table rows;
+    Facts rows;
     for (const ValueId id : values) {
         const TensorType& type = document.inference().types[id];
         std::string text = plainText(writer.type(type));
@@ -42,9 +40,9 @@ Table valueRows(const Document& document, const Binding& binding, const std::vec
     return rows;
 }
 
-Table symbolRows(const Document& document, const Binding& binding) {
+Facts symbolRows(const Document& document, const Binding& binding) {
     const Inference& inference = document.inference();
-    Table rows;
+    Facts rows;
     for (const SymbolId id : inference.symbols.ids()) {
         const Symbol& symbol = inference.symbols[id];
         if (!symbol.used) continue;
@@ -60,7 +58,7 @@ Table symbolRows(const Document& document, const Binding& binding) {
     return rows;
 }
 
-Table weightRows(const Document& document) {
+Facts weightRows(const Document& document) {
     const WeightTree tree(document.model(), document.inference());
     // Down through modules that wrap everything, to where there is something to compare.
     std::vector<std::pair<std::string, WeightTree::EntryId>> level{{"", WeightTree::kRoot}};
@@ -74,7 +72,7 @@ Table weightRows(const Document& document) {
         deeper = next != level && (next.size() <= 40 || level.size() == 1);
         if (deeper) level = std::move(next);
     }
-    Table rows;
+    Facts rows;
     for (const auto& [path, id] : level) {
         const WeightTree::Entry& entry = tree.entries[id];
         const std::string what = entry.value ? plainText(TypeWriter({}).type(document.inference().types[entry.value]))
@@ -160,7 +158,7 @@ std::string summaryText(const Document& document, const Binding& binding, GraphI
         text +=
             section("Tensors", weightRows(document)) + section("By dtype", weightsByDType(model, document.inference()));
     if (model.format == "gguf") {
-        Table keys;
+        Facts keys;
         for (const auto& [key, value] : model.metadata) keys.emplace_back(key, shortened(value, 100));
         text += section("Metadata", keys);
     }
@@ -168,11 +166,11 @@ std::string summaryText(const Document& document, const Binding& binding, GraphI
     text += section("Outputs", valueRows(document, binding, model.graphs[graph].outputs));
     text += section("Symbols", symbolRows(document, binding));
 
-    Table demands;
+    Facts demands;
     for (const Constraint& each : document.inference().constraints)
         demands.emplace_back(describe(each, document.inference().names), "at " + model.nodes[each.node].name);
     text += section("Needs", demands);
-    Table operators;
+    Facts operators;
     for (const auto& [op, count] : operatorCounts(model)) operators.emplace_back(op, withThousands(count));
     text += section("Operators", operators);
 
@@ -187,7 +185,7 @@ std::string summaryText(const Document& document, const Binding& binding, GraphI
                      {"weights", humanBytes(cost.weightBytes())},
                      {"multiply-adds", macs ? humanCount(*macs) : missing},
                      {"peak activations", peak ? humanBytes(*peak) : missing}});
-    Table notices;
+    Facts notices;
     for (const Diagnostic& each : allDiagnostics(document, binding))
         notices.emplace_back(severityName(each.severity), each.message);
     return text + section("Notices", notices);

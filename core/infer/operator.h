@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <span>
 #include <string>
 #include <string_view>
@@ -31,9 +32,40 @@ struct Rule {
     void (*onCall)(Call&) = nullptr;
 };
 
+/// What code outside the rules may ask about an operator, so that it never needs a name.
+enum class Trait : std::uint8_t {
+    Casts,              ///< gives the same numbers in another dtype
+    Quantises,          ///< takes a tensor, its scales and its zero points, and gives integers
+    Dequantises,        ///< the reverse, with the same inputs
+    Forwards,           ///< gives its one input unchanged
+    View,               ///< gives the same elements in the same order, in another shape
+    LooksUpRows,        ///< picks rows of its first input, as an embedding does
+    Softmax,            ///< turns scores into weights that sum to 1
+    Mutates,            ///< changes an argument, so it matters even if nobody reads its result
+    MarksEnd,           ///< only marks an input or an output of its graph
+    Delegates,          ///< hands a part of the graph to a back end
+    Directs,            ///< steers a runtime's interpreter, and is no kernel
+    OneDType,           ///< all its inputs must have the same dtype
+    OneDTypeAfterFirst, ///< the same, except for the first
+};
+
+class TraitSet {
+public:
+    constexpr TraitSet(std::initializer_list<Trait> traits) {
+        for (const Trait trait : traits) bits_ |= bitOf(trait);
+    }
+    constexpr bool contains(Trait trait) const { return (bits_ & bitOf(trait)) != 0; }
+
+private:
+    static constexpr std::uint32_t bitOf(Trait trait) { return 1U << static_cast<unsigned>(trait); }
+
+    std::uint32_t bits_ = 0;
+};
+
 /// One row of a dialect's table.
 struct Operator {
     std::string_view name; ///< or several, between spaces
+    Int since = 1;         ///< the row with the highest such version that the model reaches applies
     /// Names between spaces. One that ends in `*` stands for all the remaining ones. A call may have several signatures
     /// between `|`, and after a name and a colon the kinds of argument that it takes: v an input, i, f, b, s, l and n
     /// an integer, a real, a boolean, a string, a list and None, d a dtype, g a graph.
@@ -41,11 +73,19 @@ struct Operator {
     /// The same. An output has the first input's dtype, unless its name is followed by `:2` (that of input 2),
     /// `:int64`, or `:?` (the rule says). A call that computes nothing has none.
     std::string_view outputs;
+    /// Such as "group=1 auto_pad=NOTSET". A list has its default if each item has. Cards leave these values out.
+    std::string_view defaults = {};
+    std::string_view quiet = {}; ///< attributes that cards leave out whatever their value
     Family family;
+    TraitSet traits = {};
     Rule rule;
     std::string_view summary;
-    Int since = 1; ///< the row with the highest such version that the model reaches applies
 };
+
+/// False without a row.
+inline bool hasTrait(const Operator* op, Trait trait) {
+    return op != nullptr && op->traits.contains(trait);
+}
 
 /// The row for a node, or null.
 const Operator* findOperator(std::string_view format, const Node& node);

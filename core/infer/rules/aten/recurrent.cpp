@@ -104,20 +104,88 @@ constexpr std::string_view kRecurrence =
     "input hx params has_biases:b num_layers dropout train bidirectional batch_first|data batch_sizes hx params "
     "has_biases num_layers dropout train bidirectional";
 
-// clang-format off
 constexpr auto kRecurrent = std::to_array<Operator>({
-    {"lstm", kRecurrence, "output h_n c_n", Recurrent, recur, "Layers of long short-term memory over a sequence."},
-    {"gru", kRecurrence, "output h_n", Recurrent, recur, "Layers of gated recurrent units over a sequence."},
-    {"rnn_tanh rnn_relu", kRecurrence, "output h_n", Recurrent, recur, "Plain recurrent layers over a sequence."},
-    {"lstm_cell", "input hx w_ih w_hh b_ih b_hh", "h c", Recurrent, cell, "One step of long short-term memory."},
-    {"gru_cell rnn_tanh_cell rnn_relu_cell", "input hx w_ih w_hh b_ih b_hh", "h", Recurrent, cell, "One recurrent step."},
-    {"_pack_padded_sequence", "input lengths batch_first", "data batch_sizes:int64", Layout, pack, "Drops the padding of a batch of sequences."},
-    {"pack_padded_sequence", "input lengths batch_first enforce_sorted", "data batch_sizes:int64 sorted_indices:? unsorted_indices:?", Layout, packSequence, "Drops the padding of a batch of sequences."},
-    {"_pad_packed_sequence", "data batch_sizes batch_first padding_value total_length", "padded lengths:int64", Layout, padPacked, "Pads packed sequences to one length."},
-    {"pad_packed_sequence", "sequence batch_first padding_value total_length", "padded:? lengths:int64", Layout, padPackedSequence, "Pads packed sequences to one length."},
-    {"pad_sequence", "sequences batch_first padding_value", "out:?", Layout, padSequences, "Stacks sequences, padded to the longest."},
+    {
+        .name = "lstm",
+        .inputs = kRecurrence,
+        .outputs = "output h_n c_n",
+        .family = Recurrent,
+        .rule = recur,
+        .summary = "Layers of long short-term memory over a sequence.",
+    },
+    {
+        .name = "gru",
+        .inputs = kRecurrence,
+        .outputs = "output h_n",
+        .family = Recurrent,
+        .rule = recur,
+        .summary = "Layers of gated recurrent units over a sequence.",
+    },
+    {
+        .name = "rnn_tanh rnn_relu",
+        .inputs = kRecurrence,
+        .outputs = "output h_n",
+        .family = Recurrent,
+        .rule = recur,
+        .summary = "Plain recurrent layers over a sequence.",
+    },
+    {
+        .name = "lstm_cell",
+        .inputs = "input hx w_ih w_hh b_ih b_hh",
+        .outputs = "h c",
+        .family = Recurrent,
+        .rule = cell,
+        .summary = "One step of long short-term memory.",
+    },
+    {
+        .name = "gru_cell rnn_tanh_cell rnn_relu_cell",
+        .inputs = "input hx w_ih w_hh b_ih b_hh",
+        .outputs = "h",
+        .family = Recurrent,
+        .rule = cell,
+        .summary = "One recurrent step.",
+    },
+    {
+        .name = "_pack_padded_sequence",
+        .inputs = "input lengths batch_first",
+        .outputs = "data batch_sizes:int64",
+        .family = Layout,
+        .rule = pack,
+        .summary = "Drops the padding of a batch of sequences.",
+    },
+    {
+        .name = "pack_padded_sequence",
+        .inputs = "input lengths batch_first enforce_sorted",
+        .outputs = "data batch_sizes:int64 sorted_indices:? unsorted_indices:?",
+        .family = Layout,
+        .rule = packSequence,
+        .summary = "Drops the padding of a batch of sequences.",
+    },
+    {
+        .name = "_pad_packed_sequence",
+        .inputs = "data batch_sizes batch_first padding_value total_length",
+        .outputs = "padded lengths:int64",
+        .family = Layout,
+        .rule = padPacked,
+        .summary = "Pads packed sequences to one length.",
+    },
+    {
+        .name = "pad_packed_sequence",
+        .inputs = "sequence batch_first padding_value total_length",
+        .outputs = "padded:? lengths:int64",
+        .family = Layout,
+        .rule = padPackedSequence,
+        .summary = "Pads packed sequences to one length.",
+    },
+    {
+        .name = "pad_sequence",
+        .inputs = "sequences batch_first padding_value",
+        .outputs = "out:?",
+        .family = Layout,
+        .rule = padSequences,
+        .summary = "Stacks sequences, padded to the longest.",
+    },
 });
-// clang-format on
 
 } // namespace
 

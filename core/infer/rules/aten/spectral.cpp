@@ -62,23 +62,113 @@ void inverseShortTimeFourier(Call& call) {
                     {call.number("length", call.flag("center", true) ? whole - 2 * floorDiv(length, 2) : whole)}));
 }
 
-// clang-format off
 constexpr auto kSpectral = std::to_array<Operator>({
-    {"fft_fft fft_ifft", "self n dim norm", "out:?", Arithmetic, fourier<RealSide::Neither>, "A Fourier transform along one axis."},
-    {"fft_fft2 fft_ifft2 fft_fftn fft_ifftn", "self s dim norm", "out:?", Arithmetic, fourier<RealSide::Neither>, "A Fourier transform along several axes."},
-    {"fft_rfft fft_ihfft", "self n dim norm", "out:?", Arithmetic, fourier<RealSide::Input>, "Half the spectrum of a real signal."},
-    {"fft_rfft2 fft_rfftn", "self s dim norm", "out:?", Arithmetic, fourier<RealSide::Input>, "Half the spectrum of a real signal, along several axes."},
-    {"fft_irfft fft_hfft", "self n dim norm", "out:?", Arithmetic, fourier<RealSide::Output>, "A real signal from half its spectrum."},
-    {"fft_irfft2 fft_irfftn", "self s dim norm", "out:?", Arithmetic, fourier<RealSide::Output>, "A real signal from half its spectrum, along several axes."},
-    {"_fft_c2c", "self dim normalization forward", "out:?", Arithmetic, fourier<RealSide::Neither>, "A Fourier transform of complex numbers."},
-    {"_fft_r2c", "self dim normalization onesided", "out:?", Arithmetic, fourier<RealSide::Input>, "The spectrum of a real signal."},
-    {"_fft_c2r", "self dim normalization last_dim_size", "out:?", Arithmetic, fourier<RealSide::Output>, "A real signal from half its spectrum."},
-    {"fft_fftshift fft_ifftshift", "self dim", "out", Layout, likeSelf, "Moves the zero frequency to the middle, or back."},
-    {"fft_fftfreq fft_rfftfreq", "n d", "out:?", Source, frequencies, "The frequencies of a spectrum's bins."},
-    {"stft", "self n_fft hop_length win_length window center:b pad_mode:s normalized onesided return_complex|self n_fft hop_length win_length window normalized onesided return_complex align_to_window", "out:?", Arithmetic, shortTimeFourier, "The spectrum of each frame of a signal."},
-    {"istft", "self n_fft hop_length win_length window center normalized onesided length return_complex", "out:?", Arithmetic, inverseShortTimeFourier, "A signal from the spectra of its frames."},
+    {
+        .name = "fft_fft fft_ifft",
+        .inputs = "self n dim norm",
+        .outputs = "out:?",
+        .family = Arithmetic,
+        .rule = fourier<RealSide::Neither>,
+        .summary = "A Fourier transform along one axis.",
+    },
+    {
+        .name = "fft_fft2 fft_ifft2 fft_fftn fft_ifftn",
+        .inputs = "self s dim norm",
+        .outputs = "out:?",
+        .family = Arithmetic,
+        .rule = fourier<RealSide::Neither>,
+        .summary = "A Fourier transform along several axes.",
+    },
+    {
+        .name = "fft_rfft fft_ihfft",
+        .inputs = "self n dim norm",
+        .outputs = "out:?",
+        .family = Arithmetic,
+        .rule = fourier<RealSide::Input>,
+        .summary = "Half the spectrum of a real signal.",
+    },
+    {
+        .name = "fft_rfft2 fft_rfftn",
+        .inputs = "self s dim norm",
+        .outputs = "out:?",
+        .family = Arithmetic,
+        .rule = fourier<RealSide::Input>,
+        .summary = "Half the spectrum of a real signal, along several axes.",
+    },
+    {
+        .name = "fft_irfft fft_hfft",
+        .inputs = "self n dim norm",
+        .outputs = "out:?",
+        .family = Arithmetic,
+        .rule = fourier<RealSide::Output>,
+        .summary = "A real signal from half its spectrum.",
+    },
+    {
+        .name = "fft_irfft2 fft_irfftn",
+        .inputs = "self s dim norm",
+        .outputs = "out:?",
+        .family = Arithmetic,
+        .rule = fourier<RealSide::Output>,
+        .summary = "A real signal from half its spectrum, along several axes.",
+    },
+    {
+        .name = "_fft_c2c",
+        .inputs = "self dim normalization forward",
+        .outputs = "out:?",
+        .family = Arithmetic,
+        .rule = fourier<RealSide::Neither>,
+        .summary = "A Fourier transform of complex numbers.",
+    },
+    {
+        .name = "_fft_r2c",
+        .inputs = "self dim normalization onesided",
+        .outputs = "out:?",
+        .family = Arithmetic,
+        .rule = fourier<RealSide::Input>,
+        .summary = "The spectrum of a real signal.",
+    },
+    {
+        .name = "_fft_c2r",
+        .inputs = "self dim normalization last_dim_size",
+        .outputs = "out:?",
+        .family = Arithmetic,
+        .rule = fourier<RealSide::Output>,
+        .summary = "A real signal from half its spectrum.",
+    },
+    {
+        .name = "fft_fftshift fft_ifftshift",
+        .inputs = "self dim",
+        .outputs = "out",
+        .family = Layout,
+        .rule = likeSelf,
+        .summary = "Moves the zero frequency to the middle, or back.",
+    },
+    {
+        .name = "fft_fftfreq fft_rfftfreq",
+        .inputs = "n d",
+        .outputs = "out:?",
+        .family = Source,
+        .rule = frequencies,
+        .summary = "The frequencies of a spectrum's bins.",
+    },
+    {
+        .name = "stft",
+        .inputs = "self n_fft hop_length win_length window center:b pad_mode:s normalized onesided return_complex|self "
+                  "n_fft hop_length win_length window normalized onesided return_complex align_to_window",
+        .outputs = "out:?",
+        .family = Arithmetic,
+        .rule = shortTimeFourier,
+        .summary = "The spectrum of each frame of a signal.",
+    },
+    {
+        .name = "istft",
+        .inputs = "self n_fft hop_length win_length window center normalized onesided length return_complex",
+        .outputs = "out:?",
+        .family = Arithmetic,
+        .rule = inverseShortTimeFourier,
+        .summary = "A signal from the spectra of its frames.",
+    },
 });
-// clang-format on
 
 } // namespace
 

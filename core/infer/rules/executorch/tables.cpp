@@ -50,33 +50,158 @@ void attend(Call& call) {
     call.setMacs((resultCount(call) + product(call.shape("query"))) * key[key.size() - 2]);
 }
 
-// clang-format off
 constexpr auto kDelegates = std::to_array<Operator>({
-    {"delegate", "inputs", "out*:?", Control, delegate, "Hands a part of the graph to a back end, which has it compiled in a blob."},
+    {
+        .name = "delegate",
+        .inputs = "inputs",
+        .outputs = "out*:?",
+        .family = Control,
+        .traits = {Trait::Delegates},
+        .rule = delegate,
+        .summary = "Hands a part of the graph to a back end, which has it compiled in a blob.",
+    },
 });
 
 constexpr auto kInstructions = std::to_array<Operator>({
-    {"MoveCall", "from or", "to:?", Control, move, "Makes a branch's result the result of the whole condition."},
-    {"JumpFalseCall", "condition destination", "none:?", Control, asDeclared, "Goes on at another instruction if the condition is false."},
-    {"FreeCall", "value", "", Other, asDeclared, "Releases the memory of an unbounded tensor."},
+    {
+        .name = "MoveCall",
+        .inputs = "from or",
+        .outputs = "to:?",
+        .family = Control,
+        .traits = {Trait::Directs},
+        .rule = move,
+        .summary = "Makes a branch's result the result of the whole condition.",
+    },
+    {
+        .name = "JumpFalseCall",
+        .inputs = "condition destination",
+        .outputs = "none:?",
+        .family = Control,
+        .traits = {Trait::Directs},
+        .rule = asDeclared,
+        .summary = "Goes on at another instruction if the condition is false.",
+    },
+    {
+        .name = "FreeCall",
+        .inputs = "value",
+        .outputs = "",
+        .family = Other,
+        .traits = {Trait::Directs},
+        .rule = asDeclared,
+        .summary = "Releases the memory of an unbounded tensor.",
+    },
 });
 
 constexpr auto kXnnpack = std::to_array<Operator>({
-    {"XNNConv2d XNNDepthwiseConv2d", "input weight bias", "output:?", Convolution, weighted, "Slides learnt kernels over an image whose channels come last."},
-    {"XNNConvTranspose2d", "input weight bias", "output:?", Convolution, spreading, "Spreads each pixel over a kernel."},
-    {"XNNFullyConnected", "input weight bias", "output:?", Matrix, weighted, "Multiplies by a weight, and adds a bias."},
-    {"XNNBatchMatrixMultiply", "a b", "output:?", Matrix, matrixProduct, "The product of each pair of matrices in a batch."},
-    {"XNNScaledDotProductAttention", "query key value scale mask", "output:?", Attention, attend, "Mixes the values by how well their keys match each query."},
-    {"XNNAdd XNNSubtract XNNMultiply XNNDiv XNNMinimum XNNMaximum", "a b", "output:?", Arithmetic, asDeclared, "Combines each pair of elements, with broadcasting."},
-    {"XNNAbs XNNCeiling XNNFloor XNNNegate XNNSquare XNNSquareRoot XNNReciprocalSquareRoot XNNLog XNNExp XNNSin XNNCos", "input", "output:?", Arithmetic, asDeclared, "A function of each element."},
-    {"XNNClamp XNNELU XNNGelu XNNHardswish XNNLeakyReLU XNNPReLU XNNSigmoid XNNSoftmax XNNTanh", "input", "output:?", Activation, asDeclared, "An activation."},
-    {"XNNAvgPooling2d XNNMaxPooling2d XNNArgMaxPooling2d XNNGlobalAvgPooling2d XNNStaticResizeBilinear2D", "input", "output*:?", Pooling, asDeclared, "Pools or resamples an image."},
-    {"XNNConcatenate2 XNNConcatenate3 XNNConcatenate4 XNNConcatenate5", "input0", "output:?", Layout, asDeclared, "Joins tensors along an axis."},
-    {"XNNStaticTranspose XNNStaticReshape XNNStaticConstantPad XNNCopy", "input", "output:?", Layout, asDeclared, "Rearranges or pads a tensor."},
-    {"XNNStaticSlice", "input", "output:?", Indexing, asDeclared, "Takes a range of each axis."},
-    {"XNNConvert", "input", "output:?", Conversion, asDeclared, "Converts, quantises or dequantises."},
+    {
+        .name = "XNNConv2d XNNDepthwiseConv2d",
+        .inputs = "input weight bias",
+        .outputs = "output:?",
+        .defaults = "groups=1",
+        .family = Convolution,
+        .rule = weighted,
+        .summary = "Slides learnt kernels over an image whose channels come last.",
+    },
+    {
+        .name = "XNNConvTranspose2d",
+        .inputs = "input weight bias",
+        .outputs = "output:?",
+        .defaults = "groups=1",
+        .family = Convolution,
+        .rule = spreading,
+        .summary = "Spreads each pixel over a kernel.",
+    },
+    {
+        .name = "XNNFullyConnected",
+        .inputs = "input weight bias",
+        .outputs = "output:?",
+        .family = Matrix,
+        .rule = weighted,
+        .summary = "Multiplies by a weight, and adds a bias.",
+    },
+    {
+        .name = "XNNBatchMatrixMultiply",
+        .inputs = "a b",
+        .outputs = "output:?",
+        .family = Matrix,
+        .rule = matrixProduct,
+        .summary = "The product of each pair of matrices in a batch.",
+    },
+    {
+        .name = "XNNScaledDotProductAttention",
+        .inputs = "query key value scale mask",
+        .outputs = "output:?",
+        .family = Attention,
+        .rule = attend,
+        .summary = "Mixes the values by how well their keys match each query.",
+    },
+    {
+        .name = "XNNAdd XNNSubtract XNNMultiply XNNDiv XNNMinimum XNNMaximum",
+        .inputs = "a b",
+        .outputs = "output:?",
+        .family = Arithmetic,
+        .rule = asDeclared,
+        .summary = "Combines each pair of elements, with broadcasting.",
+    },
+    {
+        .name = "XNNAbs XNNCeiling XNNFloor XNNNegate XNNSquare XNNSquareRoot XNNReciprocalSquareRoot XNNLog XNNExp "
+                "XNNSin XNNCos",
+        .inputs = "input",
+        .outputs = "output:?",
+        .family = Arithmetic,
+        .rule = asDeclared,
+        .summary = "A function of each element.",
+    },
+    {
+        .name = "XNNClamp XNNELU XNNGelu XNNHardswish XNNLeakyReLU XNNPReLU XNNSigmoid XNNSoftmax XNNTanh",
+        .inputs = "input",
+        .outputs = "output:?",
+        .family = Activation,
+        .rule = asDeclared,
+        .summary = "An activation.",
+    },
+    {
+        .name = "XNNAvgPooling2d XNNMaxPooling2d XNNArgMaxPooling2d XNNGlobalAvgPooling2d XNNStaticResizeBilinear2D",
+        .inputs = "input",
+        .outputs = "output*:?",
+        .family = Pooling,
+        .rule = asDeclared,
+        .summary = "Pools or resamples an image.",
+    },
+    {
+        .name = "XNNConcatenate2 XNNConcatenate3 XNNConcatenate4 XNNConcatenate5",
+        .inputs = "input0",
+        .outputs = "output:?",
+        .family = Layout,
+        .rule = asDeclared,
+        .summary = "Joins tensors along an axis.",
+    },
+    {
+        .name = "XNNStaticTranspose XNNStaticReshape XNNStaticConstantPad XNNCopy",
+        .inputs = "input",
+        .outputs = "output:?",
+        .family = Layout,
+        .rule = asDeclared,
+        .summary = "Rearranges or pads a tensor.",
+    },
+    {
+        .name = "XNNStaticSlice",
+        .inputs = "input",
+        .outputs = "output:?",
+        .family = Indexing,
+        .rule = asDeclared,
+        .summary = "Takes a range of each axis.",
+    },
+    {
+        .name = "XNNConvert",
+        .inputs = "input",
+        .outputs = "output:?",
+        .family = Conversion,
+        .traits = {Trait::Casts},
+        .rule = asDeclared,
+        .summary = "Converts, quantises or dequantises.",
+    },
 });
-// clang-format on
 
 } // namespace
 

@@ -52,17 +52,43 @@ void rotaryEmbedding(RuleContext& node) {
     if (node.has(3)) tensors::requireIndices(node.ledger(), node.input(3), node.shape(1, 2, 2)[0]);
 }
 
-// clang-format off
 constexpr auto kAttention = std::to_array<Operator>({
-    {"Attention", "Q K V attn_mask past_key past_value nonpad_kv_seqlen", "Y present_key present_value:2 qk_matmul_output", Attention, attention, "softmax(QKᵀ × scale + mask) V, for each head."},
-    {"LinearAttention", "query key value past_state decay beta", "output present_state", Attention, linearAttention, "Attention through a running state of fixed size."},
-    {"RotaryEmbedding", "X cos_cache sin_cache position_ids", "Y", Attention, rotaryEmbedding, "Turns pairs of features by an angle that grows with position."},
+    {
+        .name = "Attention",
+        .inputs = "Q K V attn_mask past_key past_value nonpad_kv_seqlen",
+        .outputs = "Y present_key present_value:2 qk_matmul_output",
+        .family = Attention,
+        .rule = attention,
+        .summary = "softmax(QKᵀ × scale + mask) V, for each head.",
+    },
+    {
+        .name = "LinearAttention",
+        .inputs = "query key value past_state decay beta",
+        .outputs = "output present_state",
+        .family = Attention,
+        .rule = linearAttention,
+        .summary = "Attention through a running state of fixed size.",
+    },
+    {
+        .name = "RotaryEmbedding",
+        .inputs = "X cos_cache sin_cache position_ids",
+        .outputs = "Y",
+        .family = Attention,
+        .rule = rotaryEmbedding,
+        .summary = "Turns pairs of features by an angle that grows with position.",
+    },
 });
 
 constexpr auto kPreview = std::to_array<Operator>({
-    {"FlexAttention", "Q K V", "Y", Attention, attention, "Attention whose scores pass through a graph of the model's own."},
+    {
+        .name = "FlexAttention",
+        .inputs = "Q K V",
+        .outputs = "Y",
+        .family = Attention,
+        .rule = attention,
+        .summary = "Attention whose scores pass through a graph of the model's own.",
+    },
 });
-// clang-format on
 
 } // namespace
 

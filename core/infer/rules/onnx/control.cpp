@@ -100,14 +100,41 @@ void scan(RuleContext& node) {
         node.set(i, Batched ? stacked(result.carried[i], batch, 0) : result.carried[i]);
 }
 
-// clang-format off
 constexpr auto kControl = std::to_array<Operator>({
-    {"If", "cond", "outputs*:?", Control, ifElse, "Runs one of two graphs."},
-    {"Loop", "M cond v_initial*", "outputs*:?", Control, loop, "Runs its body up to M times, while a condition holds."},
-    {"Scan", "sequence_lens inputs*", "outputs*:?", Control, scan<true>, "Runs its body on each slice of its inputs, carrying a state."},
-    {"Scan", "inputs*", "outputs*:?", Control, scan<false>, "Runs its body on each slice of its inputs, carrying a state.", 9},
+    {
+        .name = "If",
+        .inputs = "cond",
+        .outputs = "outputs*:?",
+        .family = Control,
+        .rule = ifElse,
+        .summary = "Runs one of two graphs.",
+    },
+    {
+        .name = "Loop",
+        .inputs = "M cond v_initial*",
+        .outputs = "outputs*:?",
+        .family = Control,
+        .rule = loop,
+        .summary = "Runs its body up to M times, while a condition holds.",
+    },
+    {
+        .name = "Scan",
+        .inputs = "sequence_lens inputs*",
+        .outputs = "outputs*:?",
+        .family = Control,
+        .rule = scan<true>,
+        .summary = "Runs its body on each slice of its inputs, carrying a state.",
+    },
+    {
+        .name = "Scan",
+        .since = 9,
+        .inputs = "inputs*",
+        .outputs = "outputs*:?",
+        .family = Control,
+        .rule = scan<false>,
+        .summary = "Runs its body on each slice of its inputs, carrying a state.",
+    },
 });
-// clang-format on
 
 } // namespace
 

@@ -29,19 +29,87 @@ void recurrent(RuleContext& node) {
     recur(node, Gates);
 }
 
-// clang-format off
 constexpr auto kMatrices = std::to_array<Operator>({
-    {"Det", "X", "Y", Reduction, determinant, "The determinant of each matrix."},
-    {"Einsum", "Inputs*", "Output", Matrix, einsum, "Products and sums, as an equation over named axes says."},
-    {"GRU", "X W R B sequence_lens initial_h", "Y Y_h", Recurrent, recurrent<3>, "A layer of gated recurrent units."},
-    {"Gemm", "A B C", "Y", Matrix, gemm, "αAB + βC, with either matrix transposed if asked."},
-    {"LSTM", "X W R B sequence_lens initial_h initial_c P", "Y Y_h Y_c", Recurrent, recurrent<4>, "A long short-term memory layer."},
-    {"MatMul", "A B", "Y", Matrix, matmulOf<0, 1>, "Matrix product over the last two axes."},
-    {"MatMulInteger", "A B a_zero_point b_zero_point", "Y:int32", Matrix, matmulOf<0, 1>, "Matrix product of 8-bit integers, summed in 32 bits."},
-    {"QLinearMatMul", "a a_scale a_zero_point b b_scale b_zero_point y_scale y_zero_point", "y:7", Matrix, matmulOf<0, 3>, "Matrix product, quantised on both sides."},
-    {"RNN", "X W R B sequence_lens initial_h", "Y Y_h", Recurrent, recurrent<1>, "A plain recurrent layer."},
+    {
+        .name = "Det",
+        .inputs = "X",
+        .outputs = "Y",
+        .family = Reduction,
+        .rule = determinant,
+        .summary = "The determinant of each matrix.",
+    },
+    {
+        .name = "Einsum",
+        .inputs = "Inputs*",
+        .outputs = "Output",
+        .family = Matrix,
+        .traits = {Trait::OneDType},
+        .rule = einsum,
+        .summary = "Products and sums, as an equation over named axes says.",
+    },
+    {
+        .name = "GRU",
+        .inputs = "X W R B sequence_lens initial_h",
+        .outputs = "Y Y_h",
+        .defaults = "layout=0",
+        .family = Recurrent,
+        .rule = recurrent<3>,
+        .summary = "A layer of gated recurrent units.",
+    },
+    {
+        .name = "Gemm",
+        .inputs = "A B C",
+        .outputs = "Y",
+        .defaults = "alpha=1 beta=1 transA=0 transB=0",
+        .family = Matrix,
+        .traits = {Trait::OneDType},
+        .rule = gemm,
+        .summary = "αAB + βC, with either matrix transposed if asked.",
+    },
+    {
+        .name = "LSTM",
+        .inputs = "X W R B sequence_lens initial_h initial_c P",
+        .outputs = "Y Y_h Y_c",
+        .defaults = "layout=0",
+        .family = Recurrent,
+        .rule = recurrent<4>,
+        .summary = "A long short-term memory layer.",
+    },
+    {
+        .name = "MatMul",
+        .inputs = "A B",
+        .outputs = "Y",
+        .family = Matrix,
+        .traits = {Trait::OneDType},
+        .rule = matmulOf<0, 1>,
+        .summary = "Matrix product over the last two axes.",
+    },
+    {
+        .name = "MatMulInteger",
+        .inputs = "A B a_zero_point b_zero_point",
+        .outputs = "Y:int32",
+        .family = Matrix,
+        .rule = matmulOf<0, 1>,
+        .summary = "Matrix product of 8-bit integers, summed in 32 bits.",
+    },
+    {
+        .name = "QLinearMatMul",
+        .inputs = "a a_scale a_zero_point b b_scale b_zero_point y_scale y_zero_point",
+        .outputs = "y:7",
+        .family = Matrix,
+        .rule = matmulOf<0, 3>,
+        .summary = "Matrix product, quantised on both sides.",
+    },
+    {
+        .name = "RNN",
+        .inputs = "X W R B sequence_lens initial_h",
+        .outputs = "Y Y_h",
+        .defaults = "layout=0",
+        .family = Recurrent,
+        .rule = recurrent<1>,
+        .summary = "A plain recurrent layer.",
+    },
 });
-// clang-format on
 
 } // namespace
 

@@ -123,26 +123,140 @@ void longformerAttention(RuleContext& node) {
     node.setMacs({}); // depends on how many tokens are global
 }
 
-// clang-format off
 constexpr auto kMicrosoftAttention = std::to_array<Operator>({
-    {"Attention", "input weights bias mask_index past attention_bias past_sequence_length", "output present", Attention, projectedAttention<3, 4>, "Projects to query, key and value, and attends."},
-    {"DecoderMaskedMultiHeadAttention", "query key value mask_index attention_bias past_key past_value past_sequence_length beam_width cache_indirection bias", "output present_key present_value qk:?", Attention, multiHeadAttention<5>, "Attention for one new token, over a shared cache."},
-    {"DecoderMaskedSelfAttention", "input weights bias mask_index past attention_bias past_sequence_length beam_width cache_indirection", "output present", Attention, projectedAttention<3, 4>, "Projects one new token and attends over a shared cache."},
-    {"GatedRelativePositionBias", "query_layer query_bias rel_pos weight bias eco_a token_offset", "output", Attention, gatedRelativePositionBias, "A position bias, gated by the query."},
-    {"GroupQueryAttention", "query key value past_key past_value seqlens_k total_sequence_length cos_cache sin_cache position_ids attention_bias head_sink k_scale v_scale", "output present_key present_value output_qk", Attention, groupQueryAttention<6>, "Attention in which several query heads share a key and a value."},
-    {"LinearAttention", "query key value past_state decay beta", "output present_state", Attention, linearAttention, "Attention through a running state of fixed size."},
-    {"LongformerAttention", "input weight bias mask global_weight global_bias global", "output", Attention, longformerAttention, "Attention within a window, and to a few global tokens."},
-    {"MultiHeadAttention", "query key value bias key_padding_mask attention_bias past_key past_value past_sequence_length cache_indirection", "output present_key present_value qk", Attention, multiHeadAttention<6>, "Attention over query, key and value that are already projected."},
-    {"PackedAttention", "input weights bias token_offset cumulative_sequence_length attention_bias", "output", Attention, packedAttention, "Projects and attends over tokens without padding."},
-    {"PackedMultiHeadAttention", "query key value bias token_offset cumulative_sequence_length attention_bias", "output", Attention, packedMultiHeadAttention, "Attention over tokens without padding."},
-    {"QAttention", "input weight bias input_scale weight_scale mask_index input_zero_point weight_zero_point past", "output:2 present:2", Attention, projectedAttention<5, 8>, "Attention with a quantised projection."},
-    {"RelativePositionBias", "bias_table query_length key_length", "output", Attention, relativePositionBias, "A bias for each head, by the distance between tokens."},
-    {"RemovePadding", "input sequence_token_count", "output token_offset:int32 cumulated_seq_len:int32 max_seq_len:int32", Layout, removePadding, "Packs the real tokens of a batch together."},
-    {"RestorePadding", "input token_offset", "output", Layout, restorePadding, "Spreads packed tokens out into a padded batch."},
-    {"RotaryEmbedding", "input position_ids cos_cache sin_cache", "output", Attention, sameShape, "Turns pairs of features by an angle that grows with position."},
-    {"SparseAttention", "query key value past_key past_value block_row_indices block_col_indices total_sequence_length key_total_sequence_lengths cos_cache sin_cache", "output present_key present_value", Attention, groupQueryAttention<7>, "Grouped attention over chosen blocks of keys."},
+    {
+        .name = "Attention",
+        .inputs = "input weights bias mask_index past attention_bias past_sequence_length",
+        .outputs = "output present",
+        .family = Attention,
+        .rule = projectedAttention<3, 4>,
+        .summary = "Projects to query, key and value, and attends.",
+    },
+    {
+        .name = "DecoderMaskedMultiHeadAttention",
+        .inputs = "query key value mask_index attention_bias past_key past_value past_sequence_length beam_width "
+                  "cache_indirection bias",
+        .outputs = "output present_key present_value qk:?",
+        .family = Attention,
+        .rule = multiHeadAttention<5>,
+        .summary = "Attention for one new token, over a shared cache.",
+    },
+    {
+        .name = "DecoderMaskedSelfAttention",
+        .inputs = "input weights bias mask_index past attention_bias past_sequence_length beam_width cache_indirection",
+        .outputs = "output present",
+        .family = Attention,
+        .rule = projectedAttention<3, 4>,
+        .summary = "Projects one new token and attends over a shared cache.",
+    },
+    {
+        .name = "GatedRelativePositionBias",
+        .inputs = "query_layer query_bias rel_pos weight bias eco_a token_offset",
+        .outputs = "output",
+        .family = Attention,
+        .rule = gatedRelativePositionBias,
+        .summary = "A position bias, gated by the query.",
+    },
+    {
+        .name = "GroupQueryAttention",
+        .inputs = "query key value past_key past_value seqlens_k total_sequence_length cos_cache sin_cache "
+                  "position_ids attention_bias head_sink k_scale v_scale",
+        .outputs = "output present_key present_value output_qk",
+        .family = Attention,
+        .rule = groupQueryAttention<6>,
+        .summary = "Attention in which several query heads share a key and a value.",
+    },
+    {
+        .name = "LinearAttention",
+        .inputs = "query key value past_state decay beta",
+        .outputs = "output present_state",
+        .family = Attention,
+        .rule = linearAttention,
+        .summary = "Attention through a running state of fixed size.",
+    },
+    {
+        .name = "LongformerAttention",
+        .inputs = "input weight bias mask global_weight global_bias global",
+        .outputs = "output",
+        .family = Attention,
+        .rule = longformerAttention,
+        .summary = "Attention within a window, and to a few global tokens.",
+    },
+    {
+        .name = "MultiHeadAttention",
+        .inputs = "query key value bias key_padding_mask attention_bias past_key past_value past_sequence_length "
+                  "cache_indirection",
+        .outputs = "output present_key present_value qk",
+        .family = Attention,
+        .rule = multiHeadAttention<6>,
+        .summary = "Attention over query, key and value that are already projected.",
+    },
+    {
+        .name = "PackedAttention",
+        .inputs = "input weights bias token_offset cumulative_sequence_length attention_bias",
+        .outputs = "output",
+        .family = Attention,
+        .rule = packedAttention,
+        .summary = "Projects and attends over tokens without padding.",
+    },
+    {
+        .name = "PackedMultiHeadAttention",
+        .inputs = "query key value bias token_offset cumulative_sequence_length attention_bias",
+        .outputs = "output",
+        .family = Attention,
+        .rule = packedMultiHeadAttention,
+        .summary = "Attention over tokens without padding.",
+    },
+    {
+        .name = "QAttention",
+        .inputs = "input weight bias input_scale weight_scale mask_index input_zero_point weight_zero_point past",
+        .outputs = "output:2 present:2",
+        .family = Attention,
+        .rule = projectedAttention<5, 8>,
+        .summary = "Attention with a quantised projection.",
+    },
+    {
+        .name = "RelativePositionBias",
+        .inputs = "bias_table query_length key_length",
+        .outputs = "output",
+        .family = Attention,
+        .rule = relativePositionBias,
+        .summary = "A bias for each head, by the distance between tokens.",
+    },
+    {
+        .name = "RemovePadding",
+        .inputs = "input sequence_token_count",
+        .outputs = "output token_offset:int32 cumulated_seq_len:int32 max_seq_len:int32",
+        .family = Layout,
+        .rule = removePadding,
+        .summary = "Packs the real tokens of a batch together.",
+    },
+    {
+        .name = "RestorePadding",
+        .inputs = "input token_offset",
+        .outputs = "output",
+        .family = Layout,
+        .rule = restorePadding,
+        .summary = "Spreads packed tokens out into a padded batch.",
+    },
+    {
+        .name = "RotaryEmbedding",
+        .inputs = "input position_ids cos_cache sin_cache",
+        .outputs = "output",
+        .family = Attention,
+        .rule = sameShape,
+        .summary = "Turns pairs of features by an angle that grows with position.",
+    },
+    {
+        .name = "SparseAttention",
+        .inputs = "query key value past_key past_value block_row_indices block_col_indices total_sequence_length "
+                  "key_total_sequence_lengths cos_cache sin_cache",
+        .outputs = "output present_key present_value",
+        .family = Attention,
+        .rule = groupQueryAttention<7>,
+        .summary = "Grouped attention over chosen blocks of keys.",
+    },
 });
-// clang-format on
 
 } // namespace
 

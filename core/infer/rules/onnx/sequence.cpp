@@ -155,22 +155,104 @@ void optionalHasElement(RuleContext& node) {
     if (!node.has(0)) node.output(0).contents = Contents{{0}};
 }
 
-// clang-format off
 constexpr auto kSequences = std::to_array<Operator>({
-    {"ConcatFromSequence", "input_sequence", "concat_result", Layout, concatFromSequence, "Joins or stacks the tensors of a sequence."},
-    {"Optional", "input", "output:?", Layout, optional, "Wraps a value that may be absent."},
-    {"OptionalGetElement", "input", "output", Layout, optionalGetElement, "What an optional holds."},
-    {"OptionalHasElement", "input", "output:bool", Layout, optionalHasElement, "Whether an optional holds anything."},
-    {"SequenceAt", "input_sequence position", "tensor", Indexing, sequenceAt, "One tensor of a sequence."},
-    {"SequenceConstruct", "inputs*", "output_sequence", Layout, sequenceConstruct, "A sequence of its inputs."},
-    {"SequenceEmpty", "", "output:?", Source, sequenceEmpty, "A sequence of no tensors."},
-    {"SequenceErase", "input_sequence position", "output_sequence", Indexing, sequenceErase, "A sequence without one of its tensors."},
-    {"SequenceInsert", "input_sequence tensor position", "output_sequence", Indexing, sequenceInsert, "A sequence with one more tensor."},
-    {"SequenceLength", "input_sequence", "length:int64", Layout, sequenceLength, "How many tensors a sequence has."},
-    {"SequenceMap", "input_sequence additional_inputs*", "out_sequence*:?", Control, sequenceMap, "Runs its body on each tensor of a sequence."},
-    {"SplitToSequence", "input split", "output_sequence", Layout, splitToSequence, "Cuts a tensor into a sequence along an axis."},
+    {
+        .name = "ConcatFromSequence",
+        .inputs = "input_sequence",
+        .outputs = "concat_result",
+        .family = Layout,
+        .rule = concatFromSequence,
+        .summary = "Joins or stacks the tensors of a sequence.",
+    },
+    {
+        .name = "Optional",
+        .inputs = "input",
+        .outputs = "output:?",
+        .family = Layout,
+        .rule = optional,
+        .summary = "Wraps a value that may be absent.",
+    },
+    {
+        .name = "OptionalGetElement",
+        .inputs = "input",
+        .outputs = "output",
+        .family = Layout,
+        .rule = optionalGetElement,
+        .summary = "What an optional holds.",
+    },
+    {
+        .name = "OptionalHasElement",
+        .inputs = "input",
+        .outputs = "output:bool",
+        .family = Layout,
+        .rule = optionalHasElement,
+        .summary = "Whether an optional holds anything.",
+    },
+    {
+        .name = "SequenceAt",
+        .inputs = "input_sequence position",
+        .outputs = "tensor",
+        .family = Indexing,
+        .rule = sequenceAt,
+        .summary = "One tensor of a sequence.",
+    },
+    {
+        .name = "SequenceConstruct",
+        .inputs = "inputs*",
+        .outputs = "output_sequence",
+        .family = Layout,
+        .rule = sequenceConstruct,
+        .summary = "A sequence of its inputs.",
+    },
+    {
+        .name = "SequenceEmpty",
+        .inputs = "",
+        .outputs = "output:?",
+        .family = Source,
+        .rule = sequenceEmpty,
+        .summary = "A sequence of no tensors.",
+    },
+    {
+        .name = "SequenceErase",
+        .inputs = "input_sequence position",
+        .outputs = "output_sequence",
+        .family = Indexing,
+        .rule = sequenceErase,
+        .summary = "A sequence without one of its tensors.",
+    },
+    {
+        .name = "SequenceInsert",
+        .inputs = "input_sequence tensor position",
+        .outputs = "output_sequence",
+        .family = Indexing,
+        .rule = sequenceInsert,
+        .summary = "A sequence with one more tensor.",
+    },
+    {
+        .name = "SequenceLength",
+        .inputs = "input_sequence",
+        .outputs = "length:int64",
+        .family = Layout,
+        .rule = sequenceLength,
+        .summary = "How many tensors a sequence has.",
+    },
+    {
+        .name = "SequenceMap",
+        .inputs = "input_sequence additional_inputs*",
+        .outputs = "out_sequence*:?",
+        .family = Control,
+        .rule = sequenceMap,
+        .summary = "Runs its body on each tensor of a sequence.",
+    },
+    {
+        .name = "SplitToSequence",
+        .inputs = "input split",
+        .outputs = "output_sequence",
+        .family = Layout,
+        .rule = splitToSequence,
+        .summary = "Cuts a tensor into a sequence along an axis.",
+    },
 });
-// clang-format on
 
 } // namespace
 

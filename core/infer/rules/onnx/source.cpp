@@ -70,20 +70,89 @@ Dim stepsOfReals(const Element& start, const Element& limit, const Element& delt
     return elements::toInteger(apply(elements::Unary::Ceil, steps, dtype));
 }
 
-// clang-format off
 constexpr auto kSources = std::to_array<Operator>({
-    {"Bernoulli", "input", "output", Source, like, "Draws 0 or 1 with the given probabilities."},
-    {"Constant", "", "output:?", Source, constant, "A fixed tensor."},
-    {"ConstantOfShape", "shape", "output:?", Source, constantOfShape, "A tensor of a given shape, filled with one value."},
-    {"EyeLike", "input", "output", Source, eyeLike, "Ones on a diagonal and zeros elsewhere."},
-    {"Multinomial", "input", "output:int32", Source, multinomial, "Draws classes by their log-probabilities."},
-    {"RandomNormal", "", "output:float32", Source, random, "Draws from a normal distribution."},
-    {"RandomNormalLike", "input", "output", Source, like, "Draws from a normal distribution, in another tensor's shape."},
-    {"RandomUniform", "", "output:float32", Source, random, "Draws evenly from a range."},
-    {"RandomUniformLike", "input", "output", Source, like, "Draws evenly from a range, in another tensor's shape."},
-    {"Range", "start limit delta", "output", Source, range, "Numbers from start up to limit, delta apart."},
+    {
+        .name = "Bernoulli",
+        .inputs = "input",
+        .outputs = "output",
+        .family = Source,
+        .rule = like,
+        .summary = "Draws 0 or 1 with the given probabilities.",
+    },
+    {
+        .name = "Constant",
+        .inputs = "",
+        .outputs = "output:?",
+        .family = Source,
+        .rule = constant,
+        .summary = "A fixed tensor.",
+    },
+    {
+        .name = "ConstantOfShape",
+        .inputs = "shape",
+        .outputs = "output:?",
+        .family = Source,
+        .rule = constantOfShape,
+        .summary = "A tensor of a given shape, filled with one value.",
+    },
+    {
+        .name = "EyeLike",
+        .inputs = "input",
+        .outputs = "output",
+        .family = Source,
+        .rule = eyeLike,
+        .summary = "Ones on a diagonal and zeros elsewhere.",
+    },
+    {
+        .name = "Multinomial",
+        .inputs = "input",
+        .outputs = "output:int32",
+        .family = Source,
+        .rule = multinomial,
+        .summary = "Draws classes by their log-probabilities.",
+    },
+    {
+        .name = "RandomNormal",
+        .inputs = "",
+        .outputs = "output:float32",
+        .family = Source,
+        .rule = random,
+        .summary = "Draws from a normal distribution.",
+    },
+    {
+        .name = "RandomNormalLike",
+        .inputs = "input",
+        .outputs = "output",
+        .family = Source,
+        .rule = like,
+        .summary = "Draws from a normal distribution, in another tensor's shape.",
+    },
+    {
+        .name = "RandomUniform",
+        .inputs = "",
+        .outputs = "output:float32",
+        .family = Source,
+        .rule = random,
+        .summary = "Draws evenly from a range.",
+    },
+    {
+        .name = "RandomUniformLike",
+        .inputs = "input",
+        .outputs = "output",
+        .family = Source,
+        .rule = like,
+        .summary = "Draws evenly from a range, in another tensor's shape.",
+    },
+    {
+        .name = "Range",
+        .inputs = "start limit delta",
+        .outputs = "output",
+        .family = Source,
+        .traits = {Trait::OneDType},
+        .rule = range,
+        .summary = "Numbers from start up to limit, delta apart.",
+    },
 });
-// clang-format on
 
 } // namespace
 

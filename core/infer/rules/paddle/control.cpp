@@ -53,17 +53,64 @@ void maybeRun(Call& call) {
     call.setMacs(body.macs);
 }
 
-// clang-format off
 constexpr auto kPaddleControl = std::to_array<Operator>({
-    {"builtin.combine", "inputs*", "out*:?", Layout, combineInputs, "Holds tensors together as one operand."},
-    {"builtin.split", "input", "out*:?", Layout, splitVector, "Each tensor of such an operand."},
-    {"builtin.slice", "input index", "out:?", Layout, itemOfVector, "One tensor of such an operand."},
-    {"cf.yield builtin.shadow_output builtin.set_parameter", "values*", "", Other, onlyMarks, "Names the results of a graph."},
-    {"if", "cond", "out*:?", Control, branch, "Runs one of two branches."},
-    {"while", "cond carried*", "Out*:?", Control, repeatWhile, "Runs its body for as long as a condition holds."},
-    {"conditional_block", "Cond", "Out*:?", Control, maybeRun, "Runs its body if a condition holds."},
+    {
+        .name = "builtin.combine",
+        .inputs = "inputs*",
+        .outputs = "out*:?",
+        .family = Layout,
+        .rule = combineInputs,
+        .summary = "Holds tensors together as one operand.",
+    },
+    {
+        .name = "builtin.split",
+        .inputs = "input",
+        .outputs = "out*:?",
+        .family = Layout,
+        .rule = splitVector,
+        .summary = "Each tensor of such an operand.",
+    },
+    {
+        .name = "builtin.slice",
+        .inputs = "input index",
+        .outputs = "out:?",
+        .family = Layout,
+        .rule = itemOfVector,
+        .summary = "One tensor of such an operand.",
+    },
+    {
+        .name = "cf.yield builtin.shadow_output builtin.set_parameter",
+        .inputs = "values*",
+        .outputs = "",
+        .family = Other,
+        .rule = onlyMarks,
+        .summary = "Names the results of a graph.",
+    },
+    {
+        .name = "if",
+        .inputs = "cond",
+        .outputs = "out*:?",
+        .family = Control,
+        .rule = branch,
+        .summary = "Runs one of two branches.",
+    },
+    {
+        .name = "while",
+        .inputs = "cond carried*",
+        .outputs = "Out*:?",
+        .family = Control,
+        .rule = repeatWhile,
+        .summary = "Runs its body for as long as a condition holds.",
+    },
+    {
+        .name = "conditional_block",
+        .inputs = "Cond",
+        .outputs = "Out*:?",
+        .family = Control,
+        .rule = maybeRun,
+        .summary = "Runs its body if a condition holds.",
+    },
 });
-// clang-format on
 
 } // namespace
 

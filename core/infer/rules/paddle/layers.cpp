@@ -103,20 +103,91 @@ void spectrum(Call& call) {
     call.give(call.flag("onesided") ? with(call.shape(), last, floorDiv(call.shape()[last], 2) + 1) : call.shape());
 }
 
-// clang-format off
 constexpr auto kPaddleLayers = std::to_array<Operator>({
-    {"matmul matmul_v2 bmm", "x y transpose_x transpose_y", "out", Matrix, matrixProduct, "The matrix product, with broadcasting."},
-    {"mul fc", "x w", "out", Matrix, flatProduct, "The product of two tensors that are flattened to matrices."},
-    {"einsum", "x equation", "Out InnerCache:? XShape:?", Matrix, einsumOf, "Sums products as an equation of axes says."},
-    {"batch_norm sync_batch_norm", "x mean variance scale bias is_test momentum epsilon data_format use_global_stats trainable_statistics", "Y MeanOut:? VarianceOut:? SavedMean:? SavedVariance:? ReserveSpace:?", Normalisation, normaliseBatch, "Normalises each channel by its statistics over the data."},
-    {"layer_norm", "x scale bias epsilon begin_norm_axis", "Y Mean:? Variance:?", Normalisation, normaliseLayer, "Normalises over the last axes."},
-    {"group_norm", "x scale bias epsilon groups data_format", "Y Mean:? Variance:?", Normalisation, normaliseGroups, "Normalises groups of channels of each sample."},
-    {"instance_norm", "x scale bias epsilon", "Y SavedMean:? SavedVariance:?", Normalisation, normaliseInstances, "Normalises each channel of each sample."},
-    {"rnn", "x pre_state weight_list sequence_length dropout_state_in dropout_prob is_bidirec input_size hidden_size num_layers mode seed is_test", "Out DropoutState:? Reserve:? State*:?", Recurrent, recurrence, "Recurrent layers over a sequence, time first."},
-    {"viterbi_decode", "x transition lengths include_bos_eos_tag", "Scores Path:int64", Reduction, bestPath, "The likeliest sequence of tags."},
-    {"fft_r2c", "x axes normalization forward onesided", "out:?", Arithmetic, spectrum, "The spectrum of a real signal."},
+    {
+        .name = "matmul matmul_v2 bmm",
+        .inputs = "x y transpose_x transpose_y",
+        .outputs = "out",
+        .defaults = "alpha=1",
+        .family = Matrix,
+        .rule = matrixProduct,
+        .summary = "The matrix product, with broadcasting.",
+    },
+    {
+        .name = "mul fc",
+        .inputs = "x w",
+        .outputs = "out",
+        .family = Matrix,
+        .rule = flatProduct,
+        .summary = "The product of two tensors that are flattened to matrices.",
+    },
+    {
+        .name = "einsum",
+        .inputs = "x equation",
+        .outputs = "Out InnerCache:? XShape:?",
+        .family = Matrix,
+        .rule = einsumOf,
+        .summary = "Sums products as an equation of axes says.",
+    },
+    {
+        .name = "batch_norm sync_batch_norm",
+        .inputs =
+            "x mean variance scale bias is_test momentum epsilon data_format use_global_stats trainable_statistics",
+        .outputs = "Y MeanOut:? VarianceOut:? SavedMean:? SavedVariance:? ReserveSpace:?",
+        .family = Normalisation,
+        .rule = normaliseBatch,
+        .summary = "Normalises each channel by its statistics over the data.",
+    },
+    {
+        .name = "layer_norm",
+        .inputs = "x scale bias epsilon begin_norm_axis",
+        .outputs = "Y Mean:? Variance:?",
+        .family = Normalisation,
+        .rule = normaliseLayer,
+        .summary = "Normalises over the last axes.",
+    },
+    {
+        .name = "group_norm",
+        .inputs = "x scale bias epsilon groups data_format",
+        .outputs = "Y Mean:? Variance:?",
+        .family = Normalisation,
+        .rule = normaliseGroups,
+        .summary = "Normalises groups of channels of each sample.",
+    },
+    {
+        .name = "instance_norm",
+        .inputs = "x scale bias epsilon",
+        .outputs = "Y SavedMean:? SavedVariance:?",
+        .family = Normalisation,
+        .rule = normaliseInstances,
+        .summary = "Normalises each channel of each sample.",
+    },
+    {
+        .name = "rnn",
+        .inputs = "x pre_state weight_list sequence_length dropout_state_in dropout_prob is_bidirec input_size "
+                  "hidden_size num_layers mode seed is_test",
+        .outputs = "Out DropoutState:? Reserve:? State*:?",
+        .family = Recurrent,
+        .rule = recurrence,
+        .summary = "Recurrent layers over a sequence, time first.",
+    },
+    {
+        .name = "viterbi_decode",
+        .inputs = "x transition lengths include_bos_eos_tag",
+        .outputs = "Scores Path:int64",
+        .family = Reduction,
+        .rule = bestPath,
+        .summary = "The likeliest sequence of tags.",
+    },
+    {
+        .name = "fft_r2c",
+        .inputs = "x axes normalization forward onesided",
+        .outputs = "out:?",
+        .family = Arithmetic,
+        .rule = spectrum,
+        .summary = "The spectrum of a real signal.",
+    },
 });
-// clang-format on
 
 } // namespace
 

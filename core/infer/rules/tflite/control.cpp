@@ -43,18 +43,72 @@ void countEntries(RuleContext& node) {
 
 void onlyStores(RuleContext& /*node*/) {}
 
-// clang-format off
 constexpr auto kLiteControl = std::to_array<Operator>({
-    {"IF", "condition inputs*", "outputs*:?", Control, branch, "Runs one of two subgraphs."},
-    {"WHILE STABLEHLO_WHILE", "inputs*", "outputs*:?", Control, repeatWhile, "Runs one subgraph for as long as another says so."},
-    {"CALL_ONCE", "", "", Control, initialise, "Runs a subgraph before the first run only."},
-    {"VAR_HANDLE HASHTABLE", "", "handle:?", Source, giveHandle, "Names a variable or a table that outlasts a run."},
-    {"READ_VARIABLE", "handle", "value:?", Source, readVariable, "What a variable holds."},
-    {"HASHTABLE_SIZE", "table", "size:?", Source, countEntries, "The number of a table's entries."},
-    {"ASSIGN_VARIABLE", "handle value", "", Other, onlyStores, "Stores a tensor in a variable."},
-    {"HASHTABLE_IMPORT", "table keys values", "", Other, onlyStores, "Fills a table."},
+    {
+        .name = "IF",
+        .inputs = "condition inputs*",
+        .outputs = "outputs*:?",
+        .family = Control,
+        .rule = branch,
+        .summary = "Runs one of two subgraphs.",
+    },
+    {
+        .name = "WHILE STABLEHLO_WHILE",
+        .inputs = "inputs*",
+        .outputs = "outputs*:?",
+        .family = Control,
+        .rule = repeatWhile,
+        .summary = "Runs one subgraph for as long as another says so.",
+    },
+    {
+        .name = "CALL_ONCE",
+        .inputs = "",
+        .outputs = "",
+        .family = Control,
+        .rule = initialise,
+        .summary = "Runs a subgraph before the first run only.",
+    },
+    {
+        .name = "VAR_HANDLE HASHTABLE",
+        .inputs = "",
+        .outputs = "handle:?",
+        .family = Source,
+        .rule = giveHandle,
+        .summary = "Names a variable or a table that outlasts a run.",
+    },
+    {
+        .name = "READ_VARIABLE",
+        .inputs = "handle",
+        .outputs = "value:?",
+        .family = Source,
+        .rule = readVariable,
+        .summary = "What a variable holds.",
+    },
+    {
+        .name = "HASHTABLE_SIZE",
+        .inputs = "table",
+        .outputs = "size:?",
+        .family = Source,
+        .rule = countEntries,
+        .summary = "The number of a table's entries.",
+    },
+    {
+        .name = "ASSIGN_VARIABLE",
+        .inputs = "handle value",
+        .outputs = "",
+        .family = Other,
+        .rule = onlyStores,
+        .summary = "Stores a tensor in a variable.",
+    },
+    {
+        .name = "HASHTABLE_IMPORT",
+        .inputs = "table keys values",
+        .outputs = "",
+        .family = Other,
+        .rule = onlyStores,
+        .summary = "Fills a table.",
+    },
 });
-// clang-format on
 
 } // namespace
 
