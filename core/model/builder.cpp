@@ -130,9 +130,9 @@ void ModelBuilder::addOutput(GraphId graph, ValueId id) {
 }
 
 ScopeId ModelBuilder::scope(std::span<const std::string_view> path) {
-    constexpr std::size_t kMaxDepth = 24;
+    constexpr std::size_t kMaxScopeDepth = 24;
     ScopeId current;
-    for (const std::string_view step : path.first(std::min(path.size(), kMaxDepth))) {
+    for (const std::string_view step : path.first(std::min(path.size(), kMaxScopeDepth))) {
         if (step.empty()) continue;
         ScopeId& child = scopes_.place(hashWithin(current.index(), step), [&](ScopeId id) {
             return model_.scopes[id].parent == current && model_.scopes[id].name == step;
