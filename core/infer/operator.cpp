@@ -22,9 +22,12 @@ struct Table {
 };
 
 constexpr auto kTables = std::to_array<Table>({
+    {"aten", "", aten::activationOperators},
     {"aten", "", aten::controlOperators},
+    {"aten", "", aten::conversionOperators},
     {"aten", "", aten::elementwiseOperators},
     {"aten", "", aten::indexingOperators},
+    {"aten", "", aten::joiningOperators},
     {"aten", "", aten::layoutOperators},
     {"aten", "", aten::matrixOperators},
     {"aten", "", aten::numberOperators},
@@ -33,6 +36,7 @@ constexpr auto kTables = std::to_array<Table>({
     {"aten", "", aten::sourceOperators},
     {"aten", "", aten::spatialOperators},
     {"aten", "", aten::spectralOperators},
+    {"aten", "", aten::splittingOperators},
     {"aten", "delegate", executorch::delegateOperators},
     {"aten", "instruction", executorch::instructionOperators},
     {"aten", "xnnpack", executorch::xnnpackOperators},
@@ -48,8 +52,10 @@ constexpr auto kTables = std::to_array<Table>({
     {"tflite", "", tflite::indexingOperators},
     {"tflite", "", tflite::layerOperators},
     {"tflite", "", tflite::layoutOperators},
+    {"onnx", "", onnx::activationOperators},
     {"onnx", "", onnx::attentionOperators},
     {"onnx", "", onnx::controlOperators},
+    {"onnx", "", onnx::conversionOperators},
     {"onnx", "", onnx::elementwiseOperators},
     {"onnx", "", onnx::indexingOperators},
     {"onnx", "", onnx::layoutOperators},
@@ -63,6 +69,7 @@ constexpr auto kTables = std::to_array<Table>({
     {"onnx", "ai.onnx.ml", onnx::classicalOperators},
     {"onnx", "ai.onnx.preview", onnx::previewOperators},
     {"onnx", "ai.onnx.preview.training", onnx::trainingOperators},
+    {"onnx", "com.microsoft", onnx::microsoftLayerOperators},
     {"onnx", "com.microsoft", onnx::microsoftOperators},
     {"onnx", "com.microsoft", onnx::microsoftAttentionOperators},
 });

@@ -5,17 +5,18 @@
 namespace shapescope {
 
 std::string_view dynamismName(Dynamism dynamism) {
-    return dynamism == Dynamism::Static ? "static" : dynamism == Dynamism::Bounded ? "bounded" : "unbounded";
+    if (dynamism == Dynamism::Static) return "static";
+    return dynamism == Dynamism::Bounded ? "bounded" : "unbounded";
 }
 
 std::string_view sourceName(TypeSource source) {
-    return source == TypeSource::Inferred ? "inferred" : source == TypeSource::Declared ? "declared" : "mixed";
+    if (source == TypeSource::Inferred) return "inferred";
+    return source == TypeSource::Declared ? "declared" : "mixed";
 }
 
 void TensorType::forgetElements() {
     contents.reset();
-    largest.reset();
-    allNonZero = startsAtLargest = false;
+    facts = {};
 }
 
 bool TensorType::isTuple() const {

@@ -20,6 +20,16 @@ std::string_view sourceName(TypeSource source);
 class Ledger;
 struct SequenceFacts;
 
+/// What is known of a tensor's elements where its contents cannot be followed. A rule's result starts with none of
+/// these; shapes/facts.h says which operations carry which.
+struct ElementFacts {
+    /// The largest element of a tensor of indices, unless it is empty. Several of them are those of each position along
+    /// the last axis.
+    std::shared_ptr<const Shape> largest = {};
+    bool allNonZero = false;      ///< older exporters spell arange(n) as NonZero of n ones
+    bool startsAtLargest = false; ///< its first element is its largest, as in the batch sizes of packed sequences
+};
+
 /// All that is known of a value. Inside containers, `dtype` and `shape` are what all the tensors have in common.
 struct TensorType {
     DType dtype = DType::Unknown;
@@ -27,16 +37,12 @@ struct TensorType {
     std::optional<Contents> contents = {}; ///< of a small tensor, in row-major order
     std::vector<Container> containers = {};
     std::shared_ptr<const SequenceFacts> sequence = {};
-    /// The largest element of a tensor of indices that is too large for `contents`, unless it is empty. Several of them
-    /// are those of each position along the last axis.
-    std::shared_ptr<const Shape> largest = {};
-    GapId gap = {};               ///< why something about it is unknown
-    bool fromData = false;        ///< its elements depend on those of a model's input
-    bool allNonZero = false;      ///< older exporters spell arange(n) as NonZero of n ones
-    bool omitted = false;         ///< a function's input that the call leaves out
-    bool isNumber = false;        ///< a plain Python number, or a list of them, rather than a tensor
-    bool startsAtLargest = false; ///< its first element is its largest, as in the batch sizes of packed sequences
-    bool isUpperBound = false;    ///< its sizes are only the most that they can be
+    ElementFacts facts = {};
+    GapId gap = {};            ///< why something about it is unknown
+    bool fromData = false;     ///< its elements depend on those of a model's input
+    bool omitted = false;      ///< a function's input that the call leaves out
+    bool isNumber = false;     ///< a plain Python number, or a list of them, rather than a tensor
+    bool isUpperBound = false; ///< its sizes are only the most that they can be
     TypeSource source = TypeSource::Inferred;
     Dynamism dynamism = Dynamism::Unbounded;
 

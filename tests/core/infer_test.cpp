@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include "tests/support/onnx_file.h"
 #include "tests/support/suite.h"
 
@@ -18,6 +20,18 @@ class InferTest : public QObject {
     }
     static Dynamism dynamismOf(const Opened& opened, std::string_view name) {
         return opened.inference().types[opened.value(name)].dynamism;
+    }
+
+    using Json = nlohmann::json;
+
+    /// Reads the nodes as operators of another format. Where they are calls, `arguments` has those of each in turn.
+    static Opened openAs(const std::string& format, const Bytes& graph,
+                         const std::vector<const char*>& arguments = {}) {
+        Json exported = Json::parse(openGraph(graph).json());
+        exported["format"] = format;
+        for (std::size_t i = 0; i < arguments.size(); ++i)
+            exported["graphs"][0]["nodes"][i]["attributes"] = Json::parse(arguments[i]);
+        return Opened(save(exported.dump(), "dialect.json"));
     }
 
 private Q_SLOTS:
@@ -74,6 +88,109 @@ private Q_SLOTS:
         QCOMPARE(opened.type("expanded"), "f32 [n, seq]");
         QCOMPARE(opened.type("padded"), "f32 [1, n + seq + 3]");
         QCOMPARE(opened.type("evens"), "i64 [(n + 1)//2]");
+    }
+
+    void aMirrorNeedsEnoughToDrawOn() {
+        const Bytes operands = input("x", "n") + ints("pads", {3, 1});
+        const auto onnx = [&](std::string_view mode) {
+            return openGraph(operands + node("Pad", {"x", "pads"}, {"y"}, attribute("mode", mode))).needs();
+        };
+        QCOMPARE(onnx("reflect"), "n ≥ 2");
+        QCOMPARE(onnx("constant") + onnx("edge") + onnx("wrap"), "");
+
+        const auto lite = [&](std::string_view mode) {
+            return openAs("tflite", operands + node("MIRROR_PAD", {"x", "pads"}, {"y"}, attribute("mode", mode)))
+                .needs();
+        };
+        QCOMPARE(lite("REFLECT"), "n ≥ 4");
+        QCOMPARE(lite("SYMMETRIC"), "n ≥ 3");
+        QCOMPARE(openAs("tflite", operands + node("PAD", {"x", "pads"}, {"y"})).needs(), "");
+
+        const auto paddle = [](const std::string& mode) {
+            const std::string call =
+                Json{{"x", {{"input", 0}}}, {"paddings", {3, 1, 0, 0, 0, 0}}, {"mode", mode}}.dump();
+            const Opened opened =
+                openAs("paddle", input("x", "1,1,1,m,n") + node("pd_op.pad3d", {"x"}, {"y"}), {call.c_str()});
+            return opened.type("y") + " " + opened.needs();
+        };
+        QCOMPARE(paddle("reflect"), "f32 [1, 1, 1, m, n + 4] n ≥ 4");
+        QCOMPARE(paddle("replicate"), "f32 [1, 1, 1, m, n + 4] ");
+        QCOMPARE(paddle("circular"), "f32 [1, 1, 1, m, n + 4] ");
+    }
+
+    void paddedSizesAreFollowedInEveryDialect() {
+        const Bytes operands = input("x", "n") + ints("sizes", {2, 3}) + ints("pads", {1, 0}) + scalar("five", 5);
+        const auto filled = [&](const char* pad, const char* fill, const Names& inputs) {
+            return operands + node(pad, inputs, {"longer"}) + node(fill, {"longer", "five"}, {"y"});
+        };
+        const Names all{"sizes", "pads", "five"};
+        QCOMPARE(openGraph(filled("Pad", "ConstantOfShape", all)).sizes("y"), "[5, 2, 3]");
+        QCOMPARE(openAs("tflite", filled("PADV2", "FILL", all)).sizes("y"), "[5, 2, 3]");
+        QCOMPARE(openAs("paddle", filled("pd_op.pad", "pd_op.empty", {"sizes"}),
+                        {R"({"x": {"input": 0}, "paddings": [1, 0], "pad_value": 5.0})", R"({"shape": {"input": 0}})"})
+                     .sizes("y"),
+                 "[5, 2, 3]");
+        QCOMPARE(
+            openAs("pt2", filled("torch.ops.aten.constant_pad_nd.default", "torch.ops.aten.zeros.default", {"sizes"}),
+                   {R"({"self": {"input": 0}, "pad": [1, 0], "value": 5})", R"({"size": {"input": 0}})"})
+                .sizes("y"),
+            "[5, 2, 3]");
+    }
+
+    void theRestOfTheGraphSettlesASqueeze() {
+        const auto outcome = [](const Opened& opened) { return opened.type("y") + ", " + opened.needs(); };
+        const Bytes x = input("x", "4,t");
+        const Bytes onnx = x + node("Squeeze", {"x"}, {"y"});
+        QCOMPARE(outcome(openGraph(onnx)), "f32 […?], ");
+        QCOMPARE(outcome(openGraph(onnx + node("Transpose", {"y"}, {"z"}, attribute("perm", Ints{0})))),
+                 "f32 [4], t = 1");
+        QCOMPARE(outcome(openGraph(onnx + node("Transpose", {"y"}, {"z"}, attribute("perm", Ints{1, 0})))),
+                 "f32 [4, t], t ≥ 2");
+
+        const auto lite = [&](const Ints& order) {
+            return outcome(openAs("tflite", x + ints("order", order) + node("SQUEEZE", {"x"}, {"y"}) +
+                                                node("TRANSPOSE", {"y", "order"}, {"z"})));
+        };
+        QCOMPARE(lite({0}), "f32 [4], t = 1");
+        QCOMPARE(lite({1, 0}), "f32 [4, t], t ≥ 2");
+
+        const Bytes paddle = x + node("pd_op.squeeze", {"x"}, {"y"});
+        const char* const squeeze = R"({"x": {"input": 0}})";
+        QCOMPARE(outcome(openAs("paddle", paddle, {squeeze})), "f32 [4, t], ");
+        QCOMPARE(outcome(openAs("paddle", paddle + node("pd_op.transpose", {"y"}, {"z"}),
+                                {squeeze, R"({"x": {"input": 0}, "perm": [0]})"})),
+                 "f32 [4], t = 1");
+    }
+
+    void positionsMustFitInEveryDialect() {
+        const Bytes operands =
+            input("x", "n") + weight("table", {32, 4}) + scalar("zero", 0) + scalar("one", 1) + scalar("two", 2);
+        const Bytes lite = operands + node("SHAPE", {"x"}, {"sizes"}) + valueInfo("sizes", "1", kInt64) +
+                           node("RANGE", {"zero", "sizes", "one"}, {"steps"}) +
+                           node("MUL", {"steps", "two"}, {"evens"}) + valueInfo("evens", "*", kInt64) +
+                           node("EXPAND_DIMS", {"evens", "one"}, {"tuples"}) +
+                           node("GATHER_ND", {"table", "tuples"}, {"y"});
+        QCOMPARE(openAs("tflite", lite).needs(), "n ≤ 16");
+        const Bytes onnx = operands + node("Size", {"x"}, {"count"}) +
+                           node("Range", {"zero", "count", "one"}, {"steps"}) +
+                           node("Sub", {"steps", "two"}, {"earlier"}) + node("Gather", {"table", "earlier"}, {"y"});
+        QCOMPARE(openGraph(onnx).needs(), "n ≤ 34");
+    }
+
+    void anArgumentThatIsTooShortIsNamed() {
+        const auto reason = [](const Opened& opened) {
+            return opened.inference().gaps[opened.inference().types[opened.value("y")].gap].reason;
+        };
+        const Bytes operands = input("x", "1,4,4,3") + ints("none", {}) + ints("one", {8});
+        QCOMPARE(reason(openAs("tflite", operands + node("EXPAND_DIMS", {"x", "none"}, {"y"}))),
+                 "its argument axis is empty");
+        QCOMPARE(reason(openAs("tflite", operands + node("RESIZE_BILINEAR", {"x", "one"}, {"y"}))),
+                 "its argument size needs 2 items, but has 1");
+        QCOMPARE(reason(openAs("paddle", operands + node("pd_op.concat", {}, {"y"}), {R"({"x": []})"})),
+                 "its argument x is empty");
+        QCOMPARE(reason(openAs("pt2", operands + node("torch.ops.aten.topk.default", {"x"}, {"y", "at"}),
+                               {R"({"self": {"input": 0}, "k": []})"})),
+                 "its argument k is empty");
     }
 
     void scalesAreFollowedOnlyWhereFloatsAreExact() {

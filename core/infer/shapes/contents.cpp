@@ -32,15 +32,54 @@ Element at(const TensorType& type, std::span<const Int> index) {
 
 Dim largest(const TensorType& type) {
     if (!isInteger(type.dtype)) return {};
-    if (!type.contents || type.contents->empty())
-        return type.largest && type.largest->size() == 1 ? type.largest->front() : Dim();
+    if (!type.contents || type.contents->empty()) {
+        const Shape* known = type.facts.largest.get();
+        return known && known->size() == 1 ? known->front() : Dim();
+    }
     Dim result = type.contents->front().value;
     for (const Element& element : *type.contents) result = maxOf(result, element.value);
     return result;
 }
 
-void setLargest(TensorType& type, const Dim& element) {
-    if (element.known()) type.largest = std::make_shared<const Shape>(1, element);
+Element only(const TensorType& type) {
+    return type.contents && type.contents->size() == 1 ? type.contents->front() : Element();
+}
+
+Element folded(const TensorType& type, elements::Binary operation, DType dtype) {
+    if (!type.contents || type.contents->empty()) return {};
+    Element total = elements::cast(type.contents->front(), type.dtype, dtype);
+    for (std::size_t i = 1; i < type.contents->size(); ++i)
+        total = elements::apply(operation, total, elements::cast((*type.contents)[i], type.dtype, dtype), dtype);
+    return total;
+}
+
+void apply(TensorType& result, elements::Unary operation, const TensorType& input) {
+    if (!input.contents) return;
+    fill(result, [&](const Index& index) {
+        return elements::apply(operation, elements::cast(at(input, index), input.dtype, result.dtype), result.dtype);
+    });
+}
+
+void choose(TensorType& result, const TensorType& condition, const TensorType& then, const TensorType& otherwise) {
+    fill(result, [&](const Index& index) {
+        return elements::choose(at(condition, index), at(then, index), at(otherwise, index));
+    });
+}
+
+void accumulate(TensorType& result, elements::Binary operation, const TensorType& input) {
+    if (!input.contents || !input.shape || input.shape->size() != 1) return;
+    Contents totals;
+    for (const Element& element : *input.contents) {
+        Element next = elements::cast(element, input.dtype, result.dtype);
+        if (!totals.empty()) next = elements::apply(operation, totals.back(), next, result.dtype);
+        totals.push_back(next);
+    }
+    result.contents = std::move(totals);
+}
+
+void negate(TensorType& result) {
+    if (!result.contents) return;
+    for (Element& element : *result.contents) element = elements::apply(elements::Unary::Not, element, DType::Bool);
 }
 
 } // namespace shapescope::contents

@@ -20,7 +20,18 @@ Element at(const TensorType& type, std::span<const Int> index);
 
 /// The largest element of an integer tensor, if it is known.
 Dim largest(const TensorType& type);
-/// Does nothing for an unknown.
-void setLargest(TensorType& type, const Dim& element);
+/// The element of a tensor that has just one.
+Element only(const TensorType& type);
+/// All the elements folded into one, in `dtype`.
+Element folded(const TensorType& type, elements::Binary operation, DType dtype);
+
+// Each of these gives contents to a `result` that has its dtype and shape already.
+
+void apply(TensorType& result, elements::Unary operation, const TensorType& input);
+void choose(TensorType& result, const TensorType& condition, const TensorType& then, const TensorType& otherwise);
+/// The running totals of a vector.
+void accumulate(TensorType& result, elements::Binary operation, const TensorType& input);
+/// Turns true into false and false into true.
+void negate(TensorType& result);
 
 } // namespace shapescope::contents

@@ -15,7 +15,8 @@ bool isEmptySequence(const TensorType& type) {
 
 TensorType either(const TensorType& a, const TensorType& b, const Reconcile& reconcile) {
     const auto join = [](const Dim& x, const Dim& y, const Reconcile& with) {
-        return x.size == y.size ? x : x.known() && y.known() ? with(x, y) : Dim();
+        if (x.size == y.size) return x;
+        return x.known() && y.known() ? with(x, y) : Dim();
     };
     if (a.isOpaque() != b.isOpaque()) return {};
     TensorType result;

@@ -20,8 +20,24 @@ Product convolution(Ledger& ledger, const Shape& input, const Shape& weight, std
 /// `weight` is [in, out / groups, kernel…].
 Product transposedConvolution(Ledger& ledger, const Shape& input, const Shape& weight, std::vector<Window> windows,
                               const Shape& extra, const Dim& groups);
+/// The same where the spatial sizes of the result are stated.
+Product transposedConvolutionTo(Ledger& ledger, const Shape& input, const Shape& weight, const Shape& sizes,
+                                const Dim& groups);
 /// `weight` is [out, in].
 Product linear(Ledger& ledger, const Shape& input, const Shape& weight);
+
+// These three work on the last three axes: channels, height and width.
+Shape depthToSpace(Ledger& ledger, const Shape& input, const Dim& block);
+Shape spaceToDepth(Ledger& ledger, const Shape& input, const Dim& block);
+/// A column for each position of the two windows.
+Shape patchesAsColumns(Ledger& ledger, const Shape& input, const std::vector<Window>& windows);
+
+/// The positions of a window along one axis, with the elements under it as a new last axis.
+Shape unfolded(Ledger& ledger, const Shape& input, std::size_t axis, const Dim& size, const Dim& step);
+/// `grid` is [batch, positions…, coordinates]. Both have at least two axes.
+Shape sampledAtGrid(Ledger& ledger, const Shape& input, const Shape& grid);
+/// The grid that samples an image of this shape.
+Shape gridFor(const Shape& image);
 
 /// `floor(size * scale)`, with the product taken in doubles.
 Dim scaledExactly(const Dim& size, const Element& scale);

@@ -9,11 +9,6 @@
 namespace shapescope::shapes {
 namespace {
 
-void requireSameRank(const Shape& a, const Shape& b) {
-    if (a.size() != b.size())
-        throw CannotRun{fmt::format("the ranks must be equal, but are {} and {}", a.size(), b.size())};
-}
-
 // Exporters write "to the end" as INT64_MAX, INT32_MAX or a billion.
 constexpr Int kPastAnyEnd = 1000000000;
 
@@ -23,6 +18,15 @@ Dim fromStart(const Dim& index, const Dim& size) {
     if (index.constant().value_or(0) <= -kPastAnyEnd) return -1;
     if (provablyAtLeast(index.size, 0)) return index;
     return index + size * Dim(isAtLeast(-1, index.size));
+}
+
+Dim positionsOf(const Dim& size, const Window& window) {
+    if (window.coversInput) return ceilDiv(size, window.stride);
+    const Dim room = size + window.padBefore + window.padAfter - window.extent();
+    if (!window.roundUp) return floorDiv(room, window.stride) + 1;
+    // Rounding up adds a window, unless that would start in the padding after the last element.
+    const Dim count = ceilDiv(room, window.stride) + 1;
+    return maxOf(minOf(count, ceilDiv(size + window.padBefore, window.stride)), count - 1);
 }
 
 } // namespace
@@ -41,6 +45,19 @@ std::vector<std::size_t> axisIndices(std::span<const Int> axes, std::size_t rank
         indices.push_back(axisIndex(axis, rank));
     }
     return indices;
+}
+
+std::vector<std::size_t> distinctAxes(std::span<const Int> axes, std::size_t rank) {
+    std::vector<std::size_t> indices;
+    for (const Int axis : axes) {
+        const std::size_t index = axisIndex(axis, rank);
+        if (std::ranges::count(indices, index) == 0) indices.push_back(index);
+    }
+    return indices;
+}
+
+std::vector<std::size_t> namedOrAllAxes(std::span<const Int> axes, std::size_t rank) {
+    return axes.empty() || rank == 0 ? allAxes(rank) : axisIndices(axes, rank);
 }
 
 std::vector<std::size_t> allAxes(std::size_t rank) {
@@ -73,6 +90,31 @@ Shape inserted(Shape shape, std::size_t axis, const Dim& dim) {
 Shape without(Shape shape, std::size_t axis) {
     shape.erase(shape.begin() + static_cast<std::ptrdiff_t>(axisIndex(static_cast<Int>(axis), shape.size())));
     return shape;
+}
+
+Shape turned(Shape shape) {
+    if (shape.size() > 1) std::swap(shape[shape.size() - 2], shape.back());
+    return shape;
+}
+
+Dim merged(const Shape& axes) {
+    return axes.size() == 1 ? axes[0] : product(axes).because(Reason::Reshaped);
+}
+
+Shape withRest(Shape sizes, const Dim& whole) {
+    Dim rest = whole;
+    for (const Dim& size : sizes) {
+        if (!size.is(-1)) rest = rest - size;
+    }
+    for (Dim& size : sizes) {
+        if (size.is(-1)) size = rest;
+    }
+    return sizes;
+}
+
+void requireSameRank(const Shape& a, const Shape& b) {
+    if (a.size() != b.size())
+        throw CannotRun{fmt::format("the ranks must be equal, but are {} and {}", a.size(), b.size())};
 }
 
 Shape same(Ledger& ledger, const Shape& a, const Shape& b) {
@@ -206,13 +248,7 @@ Product matmul(Ledger& ledger, Shape a, Shape b) {
 
 Dim window(Ledger& ledger, const Dim& size, const Window& window) {
     ledger.requireAtLeast(window.stride, 1, "the stride");
-    const Dim room = size + window.padBefore + window.padAfter - window.extent();
-    Dim count = floorDiv(room, window.stride) + 1;
-    // Rounding up adds a window, unless that would start in the padding after the last element.
-    if (window.roundUp) {
-        count = ceilDiv(room, window.stride) + 1;
-        count = maxOf(minOf(count, ceilDiv(size + window.padBefore, window.stride)), count - 1);
-    }
+    const Dim count = positionsOf(size, window);
     ledger.requireAtLeast(count, 1, "the positions at which the kernel fits");
     return count.size == size.size ? size : count.because(Reason::Window);
 }

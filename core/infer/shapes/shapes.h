@@ -6,13 +6,14 @@
 
 namespace shapescope::shapes {
 
-inline constexpr const char* kOpenSqueeze =
-    "its rank depends on whether a dynamic size is 1; fix the sizes in a what-if, or with --fixed";
-
 /// An axis that may count from the end, as an index.
 std::size_t axisIndex(Int axis, std::size_t rank);
 /// Several of them, none twice.
 std::vector<std::size_t> axisIndices(std::span<const Int> axes, std::size_t rank);
+/// The same for a runtime that lets an axis be named twice.
+std::vector<std::size_t> distinctAxes(std::span<const Int> axes, std::size_t rank);
+/// The same as axisIndices, but naming none means all, and a scalar ignores what is named.
+std::vector<std::size_t> namedOrAllAxes(std::span<const Int> axes, std::size_t rank);
 std::vector<std::size_t> allAxes(std::size_t rank);
 
 /// Axes `first` up to but not including `last`.
@@ -21,7 +22,14 @@ Shape chain(Shape head, const Shape& tail);
 Shape with(Shape shape, std::size_t axis, const Dim& dim);
 Shape inserted(Shape shape, std::size_t axis, const Dim& dim);
 Shape without(Shape shape, std::size_t axis);
+/// With its last two axes swapped, if it has two.
+Shape turned(Shape shape);
+/// These axes as one.
+Dim merged(const Shape& axes);
+/// Each -1 among `sizes` takes what the others leave of `whole`.
+Shape withRest(Shape sizes, const Dim& whole);
 
+void requireSameRank(const Shape& a, const Shape& b);
 Shape same(Ledger& ledger, const Shape& a, const Shape& b);
 Shape broadcast(Ledger& ledger, const Shape& a, const Shape& b);
 /// Demands that `from` stretches to `to`, which stays as it is.
@@ -58,6 +66,7 @@ struct Window {
     Dim padBefore = 0;
     Dim padAfter = 0;
     bool roundUp = false;
+    bool coversInput = false; ///< it is padded so that there is one position for each stride, whatever the kernel
 
     Dim extent() const { return dilation * (kernel - 1) + 1; }
 };

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/infer/rule_context.h"
+#include "core/infer/shapes/facts.h"
 #include "core/symbolic/prove.h"
 
 namespace shapescope::tensors {
@@ -23,23 +24,35 @@ TensorType typeWith(DType dtype, Shape shape) {
 TensorType rearranged(const TensorType& type, Shape shape, const std::function<Index(Index)>& sourceOf) {
     TensorType result = typeWith(type.dtype, std::move(shape));
     if (type.contents) contents::fill(result, [&](const Index& index) { return contents::at(type, sourceOf(index)); });
-    if (!result.contents && (type.largest || type.contents)) contents::setLargest(result, contents::largest(type));
+    if (!result.contents) result.facts = facts::afterRearranging(type);
     return result;
 }
 
-Element scalarOf(const TensorType& type) {
-    return type.contents && type.contents->size() == 1 ? type.contents->front() : Element();
+Dim countOfReals(const Element& start, const Element& end, const Element& step, DType precision) {
+    const Element span = elements::apply(Binary::Subtract, end, start, precision);
+    const Element steps = elements::apply(Binary::Divide, span, step, precision);
+    if (!start.real || !end.real || !step.real)
+        return elements::toInteger(elements::apply(elements::Unary::Ceil, steps, precision));
+    const double count = std::ceil((*end.real - *start.real) / *step.real);
+    const bool agree = !steps.real || std::ceil(*steps.real) == count;
+    if (!agree || !(std::abs(count) < 0x1p62)) return {};
+    return derived(static_cast<Int>(count), end.value, start.value);
 }
 
-/// Counts as the frameworks do, in doubles.
-Dim countOfReals(const Element& start, const Element& end, const Element& step) {
-    if (start.real && end.real && step.real) {
-        const double count = std::ceil((*end.real - *start.real) / *step.real);
-        return derived(std::abs(count) < 0x1p62 ? Expr(static_cast<Int>(count)) : Expr(), end.value, start.value);
+std::vector<TensorType> consecutiveParts(const TensorType& type, std::size_t axis, const Shape& sizes) {
+    std::vector<TensorType> parts;
+    Dim offset = 0;
+    for (const Dim& size : sizes) {
+        parts.push_back(narrowed(type, axis, offset, size.because(Reason::Sliced)));
+        offset = offset + size;
     }
-    const Element steps = elements::apply(Binary::Divide, elements::apply(Binary::Subtract, end, start, DType::Float64),
-                                          step, DType::Float64);
-    return elements::toInteger(elements::apply(elements::Unary::Ceil, steps, DType::Float64));
+    return parts;
+}
+
+std::vector<TensorType> allShaped(const std::vector<TensorType>& types, const Shape& shape) {
+    std::vector<TensorType> results;
+    for (const TensorType& type : types) results.push_back(typeWith(type.dtype, shape));
+    return results;
 }
 
 } // namespace
@@ -52,15 +65,14 @@ const Shape& shapeOf(const TensorType& type) {
 TensorType reshaped(const TensorType& type, Shape shape) {
     TensorType result = typeWith(type.dtype, std::move(shape));
     if (type.contents && result.smallCount() == type.contents->size()) result.contents = type.contents;
-    if (!result.contents && (type.largest || type.contents)) contents::setLargest(result, contents::largest(type));
+    if (!result.contents) result.facts = facts::afterRearranging(type);
     return result;
 }
 
 TensorType flattened(const TensorType& type, std::size_t first, std::size_t last) {
     const Shape& shape = shapeOf(type);
     if (first > last) throw CannotRun{"its first axis comes after its last"};
-    const Shape merged = shapes::part(shape, first, last + 1);
-    const Dim size = merged.size() == 1 ? merged[0] : product(merged).because(Reason::Reshaped);
+    const Dim size = shapes::merged(shapes::part(shape, first, last + 1));
     return reshaped(type,
                     shapes::chain(shapes::chain(shapes::part(shape, 0, first), {size}), shapes::part(shape, last + 1)));
 }
@@ -71,12 +83,44 @@ TensorType unsqueezed(const TensorType& type, Int axis) {
         type, shapes::inserted(shape, shapes::axisIndex(axis, shape.size() + 1), Dim(1).because(Reason::Inserted)));
 }
 
+TensorType unsqueezedAll(const TensorType& type, std::span<const Int> axes) {
+    if (std::ssize(axes) > kMaxSmallElements) throw Undetermined{"it names too many axes"};
+    std::vector<std::size_t> places = shapes::axisIndices(axes, shapeOf(type).size() + axes.size());
+    std::ranges::sort(places);
+    Shape shape = shapeOf(type);
+    for (const std::size_t place : places)
+        shape = shapes::inserted(std::move(shape), place, Dim(1).because(Reason::Inserted));
+    return reshaped(type, std::move(shape));
+}
+
 TensorType transposed(const TensorType& type, std::span<const std::size_t> order) {
     return rearranged(type, shapes::transpose(shapeOf(type), order), [&](const Index& index) {
         Index source(index.size());
         for (std::size_t axis = 0; axis < index.size(); ++axis) source[order[axis]] = index[axis];
         return source;
     });
+}
+
+TensorType withAxesReversed(const TensorType& type) {
+    std::vector<std::size_t> order = shapes::allAxes(shapeOf(type).size());
+    std::ranges::reverse(order);
+    return transposed(type, order);
+}
+
+TensorType broadcastWith(Ledger& ledger, const TensorType& type, const Shape& other) {
+    return rearranged(type, shapes::broadcast(ledger, shapeOf(type), other), std::identity());
+}
+
+std::vector<TensorType> broadcastTogether(Ledger& ledger, const std::vector<TensorType>& types) {
+    Shape shape;
+    for (const TensorType& type : types) shape = shapes::broadcast(ledger, shape, shapeOf(type));
+    return allShaped(types, shape);
+}
+
+std::vector<TensorType> meshed(const std::vector<TensorType>& vectors) {
+    Shape shape;
+    for (const TensorType& type : vectors) shape.push_back(product(shapeOf(type)));
+    return allShaped(vectors, shape);
 }
 
 TensorType expanded(Ledger& ledger, const TensorType& type, Shape target) {
@@ -116,6 +160,7 @@ TensorType joined(Ledger& ledger, const std::vector<TensorType>& parts, Int axis
         }
         return Element();
     });
+    if (isInteger(dtype) && !result.smallCount()) result.facts = facts::afterJoining(parts, along);
     return result;
 }
 
@@ -126,7 +171,7 @@ TensorType stacked(Ledger& ledger, std::vector<TensorType> parts, Int axis, DTyp
 
 TensorType narrowed(const TensorType& type, std::size_t axis, const Dim& first, const Dim& length, const Dim& step) {
     TensorType result = typeWith(type.dtype, shapes::with(shapeOf(type), axis, length));
-    if (length.size == shapeOf(type)[axis].size) result.largest = type.largest;
+    result.facts = facts::afterNarrowing(type, shapeOf(type)[axis], length, step);
     if (!type.contents) return result;
     contents::fill(result, [&](Index index) {
         const MaybeInt position = (first + step * index[axis]).constant();
@@ -151,7 +196,7 @@ TensorType selected(Ledger& ledger, const TensorType& type, std::size_t axis, co
         ledger.requireAtLeast(size, fromEnd ? 0 - index : index + 1, kIndexSubject);
     TensorType result =
         reshaped(narrowed(type, axis, fromEnd ? index + size : index, 1), shapes::without(shapeOf(type), axis));
-    if (type.startsAtLargest && index.is(0)) result.contents = Contents{{contents::largest(type)}};
+    if (type.facts.startsAtLargest && index.is(0)) result.contents = Contents{{contents::largest(type)}};
     return result;
 }
 
@@ -173,13 +218,32 @@ TensorType gathered(Ledger& ledger, const TensorType& data, const TensorType& in
 }
 
 std::vector<TensorType> cut(Ledger& ledger, const TensorType& type, std::size_t axis, const Shape& sizes) {
+    std::vector<TensorType> parts = consecutiveParts(type, axis, sizes);
+    Dim total = 0;
+    for (const Dim& size : sizes) total = total + size;
+    ledger.requireEqual(shapeOf(type)[axis], total, "the axis and the sum of its parts");
+    return parts;
+}
+
+std::vector<TensorType> cutEvenly(Ledger& ledger, const TensorType& type, std::size_t axis, Int count) {
+    if (count < 1) return {};
+    const Dim each = ledger.requireDivisible(shapeOf(type)[axis], count, "the axis and its equal parts");
+    return consecutiveParts(type, axis, Shape(static_cast<std::size_t>(count), each));
+}
+
+std::vector<TensorType> cutWithShorterLast(Ledger& ledger, const TensorType& type, std::size_t axis, Int count) {
+    if (count < 1) return {};
+    const Dim& whole = shapeOf(type)[axis];
+    const Dim each = ceilDiv(whole, count);
+    Shape sizes(static_cast<std::size_t>(count), each);
+    sizes.back() = whole - each * (count - 1);
+    ledger.requireAtLeast(sizes.back(), 0, "the last part");
+    return consecutiveParts(type, axis, sizes);
+}
+
+std::vector<TensorType> unstacked(Ledger& ledger, const TensorType& type, std::size_t axis, Int count) {
     std::vector<TensorType> parts;
-    Dim offset = 0;
-    for (const Dim& size : sizes) {
-        parts.push_back(narrowed(type, axis, offset, size.because(Reason::Sliced)));
-        offset = offset + size;
-    }
-    ledger.requireEqual(shapeOf(type)[axis], offset, "the axis and the sum of its parts");
+    for (Int index = 0; index < count; ++index) parts.push_back(selected(ledger, type, axis, index));
     return parts;
 }
 
@@ -188,33 +252,42 @@ TensorType converted(const TensorType& type, DType dtype) {
     if (type.contents)
         contents::fill(
             result, [&](const Index& index) { return elements::cast(contents::at(type, index), type.dtype, dtype); });
-    if (dtype == DType::Int64 || dtype == DType::Int32) result.largest = type.largest;
-    result.startsAtLargest = type.startsAtLargest && result.largest;
+    result.facts = facts::afterConverting(type, dtype);
     return result;
 }
 
-TensorType filled(DType dtype, Shape shape, const TensorType& scalar) {
+TensorType vectorOf(DType dtype, const Shape& numbers) {
+    TensorType result{dtype, Shape{std::ssize(numbers)}, Contents()};
+    for (const Dim& number : numbers) result.contents->push_back({number});
+    return result;
+}
+
+TensorType filled(DType dtype, Shape shape, const TensorType& scalar, std::size_t mostFollowed) {
     TensorType result = typeWith(dtype, std::move(shape));
-    const Element element = elements::cast(scalarOf(scalar), scalar.dtype, dtype);
-    // A larger one is a mask or a bias, and its elements never become sizes.
-    if (element.known() && result.smallCount() <= 16) contents::fill(result, [&](const Index&) { return element; });
+    const Element element = elements::cast(contents::only(scalar), scalar.dtype, dtype);
+    if (!element.known()) return result;
+    if (result.smallCount() <= mostFollowed) contents::fill(result, [&](const Index&) { return element; });
+    result.facts = facts::ofRepeated(element, dtype);
     return result;
 }
 
-TensorType range(Ledger& ledger, DType dtype, const TensorType& start, const TensorType& end, const TensorType& step) {
+TensorType range(Ledger& ledger, DType dtype, const TensorType& start, const TensorType& end, const TensorType& step,
+                 DType precision, std::size_t mostFollowed) {
     const bool whole = !isFloat(start.dtype) && !isFloat(end.dtype) && !isFloat(step.dtype);
     const auto as = [&](const TensorType& type) {
-        return elements::cast(scalarOf(type), type.dtype, whole ? DType::Int64 : DType::Float64);
+        return elements::cast(contents::only(type), type.dtype, whole ? DType::Int64 : precision);
     };
     const Element first = as(start);
     const Element stride = as(step);
-    Dim count = whole ? ceilDiv(as(end).value - first.value, stride.value) : countOfReals(first, as(end), stride);
+    Dim count =
+        whole ? ceilDiv(as(end).value - first.value, stride.value) : countOfReals(first, as(end), stride, precision);
     if (!count.known() && (start.fromData || end.fromData || step.fromData)) count = ledger.dataSize("range", 0, {});
     TensorType result = typeWith(dtype, {maxOf(count, 0)});
     if (!whole || !isInteger(dtype)) return result;
-    if (result.smallCount() <= 16)
+    if (result.smallCount() <= mostFollowed)
         contents::fill(result, [&](const Index& index) { return Element{first.value + stride.value * index[0]}; });
-    if (provablyAtLeast(stride.value.size, 1)) contents::setLargest(result, first.value + stride.value * (count - 1));
+    if (provablyAtLeast(stride.value.size, 1))
+        result.facts = facts::withLargest(first.value + stride.value * (count - 1));
     return result;
 }
 
@@ -231,10 +304,7 @@ TensorType combined(Ledger& ledger, Binary operation, const TensorType& a, const
             return element;
         });
     }
-    if (!result.contents && isInteger(result.dtype) && b.contents && b.contents->size() == 1) {
-        if (operation == Binary::Add) contents::setLargest(result, contents::largest(a) + scalarOf(b).value);
-        if (operation == Binary::Subtract) contents::setLargest(result, contents::largest(a) - scalarOf(b).value);
-    }
+    if (!result.contents && isInteger(result.dtype)) result.facts = facts::afterCombining(operation, a, b);
     return result;
 }
 
@@ -248,10 +318,8 @@ void explainComparison(Ledger& ledger, Binary operation, Expr result, const Dim&
 }
 
 void foldElements(TensorType& result, const TensorType& input, Binary operation) {
-    if (result.smallCount() != 1 || !input.contents || input.contents->empty() || isFloat(result.dtype)) return;
-    Element total = elements::cast(input.contents->front(), input.dtype, result.dtype);
-    for (const Element& element : *input.contents | std::views::drop(1))
-        total = elements::apply(operation, total, elements::cast(element, input.dtype, result.dtype), result.dtype);
+    if (result.smallCount() != 1 || isFloat(result.dtype)) return;
+    const Element total = contents::folded(input, operation, result.dtype);
     if (total.known()) result.contents = Contents{total};
 }
 

@@ -39,7 +39,8 @@ DType resultType(std::initializer_list<const TensorType*> operands) {
         std::array<std::optional<DType>, 3> groups; // numbers, tensors without axes, other tensors
         for (const TensorType* type : operands) {
             const bool hasAxes = type->shape ? !type->shape->empty() : unrankedHasAxes;
-            auto& group = groups.at(type->isNumber ? 0 : hasAxes ? 2 : 1);
+            const std::size_t ofTensor = hasAxes ? 2 : 1;
+            auto& group = groups[type->isNumber ? 0 : ofTensor];
             const DType dtype = type->isNumber && isFloat(type->dtype) ? DType::Float32 : type->dtype;
             group = group ? promoted(*group, dtype) : dtype;
         }
@@ -92,6 +93,17 @@ void identical(Call& call) {
     call.give(tensors::converted(call.self(), call.self().dtype));
 }
 
+void toFloat(Call& call) {
+    call.result().dtype = call.self().isNumber ? DType::Float64 : asFloat(call.self().dtype);
+    call.result().isNumber = call.self().isNumber;
+    likeSelf(call);
+}
+
 void givesNothing(Call& /*call*/) {}
+
+const Argument& boundOf(const Argument& slice, std::size_t which) {
+    arguments::requireItems(slice.items.size(), which + 1, "index");
+    return slice.items[which];
+}
 
 } // namespace shapescope::aten

@@ -7,6 +7,7 @@
 
 #include "core/infer/call.h"
 #include "core/infer/rules/aten/tables.h"
+#include "core/infer/shapes/arguments.h"
 #include "core/infer/shapes/layers.h"
 #include "core/infer/shapes/tensors.h"
 #include "core/symbolic/prove.h"
@@ -45,7 +46,12 @@ std::size_t axisOf(Call& call, Int fallback, std::string_view name = kDim);
 void likeSelf(Call& call);
 /// The same with its elements.
 void identical(Call& call);
+/// The same shape, as floats.
+void toFloat(Call& call);
 void givesNothing(Call& call);
+
+/// One of the start, stop and step of a slice.
+const Argument& boundOf(const Argument& slice, std::size_t which);
 
 /// max or min of two operands.
 void extremeOfPair(Call& call, Binary operation);

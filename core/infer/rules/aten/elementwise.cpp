@@ -1,5 +1,6 @@
 #include "core/infer/engine.h"
 #include "core/infer/rules/aten/common.h"
+#include "core/infer/shapes/selection.h"
 
 namespace shapescope::aten {
 namespace {
@@ -37,14 +38,9 @@ void arithmetic(Call& call) {
     combine(call, Operation);
 }
 
-void negateElements(TensorType& type) {
-    if (!type.contents) return;
-    for (Element& element : *type.contents) element = elements::apply(Unary::Not, element, DType::Bool);
-}
-
 void notEqual(Call& call) {
     combine(call, Binary::Equal);
-    negateElements(call.result());
+    contents::negate(call.result());
 }
 
 /// The shape and dtype of arithmetic, with nothing known of the elements.
@@ -99,11 +95,7 @@ void unary(Call& call) {
     TensorType& result = call.result();
     if (Operation != Unary::Sqrt && Operation != Unary::Absolute) result.dtype = input.dtype;
     result.isNumber = input.isNumber;
-    if (!input.contents || (Operation == Unary::Not && input.dtype != DType::Bool)) return;
-    contents::fill(result, [&](const contents::Index& index) {
-        return elements::apply(Operation, elements::cast(contents::at(input, index), input.dtype, result.dtype),
-                               result.dtype);
-    });
+    if (Operation != Unary::Not || input.dtype == DType::Bool) contents::apply(result, Operation, input);
 }
 
 /// Python's ceil, floor and round give integers.
@@ -117,22 +109,6 @@ void rounding(Call& call) {
     call.result().isNumber = true;
 }
 
-void toFloat(Call& call) {
-    call.result().dtype = call.self().isNumber ? DType::Float64 : asFloat(call.self().dtype);
-    call.result().isNumber = call.self().isNumber;
-    likeSelf(call);
-}
-
-void toReal(Call& call) {
-    call.result().dtype = asReal(asFloat(call.self().dtype));
-    likeSelf(call);
-}
-
-void realPart(Call& call) {
-    call.result().dtype = asReal(call.self().dtype);
-    likeSelf(call);
-}
-
 void square(Call& call) {
     if (call.self().dtype == DType::Bool) call.result().dtype = DType::Int64;
     likeSelf(call);
@@ -143,12 +119,11 @@ void complexOf(Call& call) {
     logical(call);
 }
 
-/// Broadcasts whichever of these arguments are there, and promotes their dtypes.
-void combineAll(Call& call, std::initializer_list<std::string_view> names) {
+/// Broadcasts the first argument with whichever of these two are there, and promotes their dtypes.
+void combineAll(Call& call, std::string_view second, std::string_view third) {
     static const TensorType kNeutral = numberType(DType::Bool, {});
-    std::array<const TensorType*, 2> others{&kNeutral, &kNeutral};
-    for (std::size_t i = 0; const std::string_view name : names)
-        others.at(i++) = call.has(name) ? &call.tensor(name) : &kNeutral;
+    const auto operand = [&](std::string_view name) { return call.has(name) ? &call.tensor(name) : &kNeutral; };
+    const std::array others{operand(second), operand(third)};
     call.result().dtype = resultType({&call.self(), others[0], others[1]});
     Shape shape = call.shape();
     for (const TensorType* other : others) shape = shapes::broadcast(call.ledger(), shape, tensors::shapeOf(*other));
@@ -156,7 +131,7 @@ void combineAll(Call& call, std::initializer_list<std::string_view> names) {
 }
 
 void clamp(Call& call) {
-    combineAll(call, {"min", "max"});
+    combineAll(call, "min", "max");
     if (!call.self().contents) return;
     TensorType result = tensors::converted(call.self(), call.result().dtype);
     for (const auto& [bound, operation] : {std::pair("min", Binary::Max), {"max", Binary::Min}}) {
@@ -167,13 +142,13 @@ void clamp(Call& call) {
 }
 
 void threeOperands(Call& call) {
-    combineAll(call, {"tensor1|end", "tensor2|weight"});
+    combineAll(call, "tensor1|end", "tensor2|weight");
 }
 
 void where(Call& call) {
     const Shape& condition = call.shape("condition");
     if (!call.has("other")) {
-        const Dim count = call.ledger().dataSize("nonzero", 0, product(condition));
+        const Dim count = shapes::nonZeroCount(call.ledger(), condition);
         return call.giveList(
             std::vector(std::max<std::size_t>(condition.size(), 1), TensorType{DType::Int64, Shape{count}}));
     }
@@ -183,81 +158,11 @@ void where(Call& call) {
     call.give(shapes::broadcast(call.ledger(), condition,
                                 shapes::broadcast(call.ledger(), tensors::shapeOf(a), tensors::shapeOf(b))));
     const TensorType& choices = call.tensor("condition");
-    if (!choices.contents || !isInteger(a.dtype) || !isInteger(b.dtype)) return;
-    contents::fill(call.result(), [&](const contents::Index& index) {
-        return elements::choose(contents::at(choices, index), contents::at(a, index), contents::at(b, index));
-    });
+    if (choices.contents && isInteger(a.dtype) && isInteger(b.dtype)) contents::choose(call.result(), choices, a, b);
 }
 
 void maskedFill(Call& call) {
     call.give(shapes::broadcast(call.ledger(), call.shape(), call.shape("mask")));
-}
-
-void copyInto(Call& call) {
-    likeSelf(call);
-    if (call.tensor("src|other").shape) shapes::stretch(call.ledger(), call.shape("src|other"), call.shape());
-}
-
-void softmax(Call& call) {
-    call.result().dtype =
-        call.argument("half_to_float").integer != 0 ? DType::Float32 : dtypeArgument(call, call.self().dtype);
-    likeSelf(call);
-}
-
-void glu(Call& call) {
-    const std::size_t axis = axisOf(call, -1);
-    call.give(
-        with(call.shape(1), axis, call.ledger().requireDivisible(call.shape()[axis], 2, "the axis that is halved")));
-}
-
-void nativeDropout(Call& call) {
-    call.give(0, call.shape());
-    call.give(1, call.shape());
-}
-
-void convert(Call& call, DType dtype) {
-    call.give(tensors::converted(call.self(), dtype));
-}
-
-void to(Call& call) {
-    DType dtype = call.self().dtype;
-    if (const std::string_view name = "other|tensor"; call.has(name)) {
-        const TensorType& other = call.tensor(name);
-        if (other.isTensor()) dtype = other.isNumber ? dtypeArgument(call, dtype, name) : other.dtype;
-    }
-    convert(call, dtypeArgument(call, dtype));
-}
-
-/// A kernel that writes into a given tensor converts to that tensor's dtype.
-void copyAs(Call& call) {
-    const bool writesOut = call.node().engine().model().format == "executorch";
-    writesOut ? convert(call, call.node().declared(0).dtype) : to(call);
-}
-
-template <DType Target>
-void castTo(Call& call) {
-    convert(call, Target);
-}
-
-void typeOrItsName(Call& call) {
-    call.has("dtype") ? to(call) : call.give(opaqueType());
-}
-
-void quantise(Call& call) {
-    call.result().dtype = dtypeArgument(call, DType::Unknown);
-    likeSelf(call);
-}
-
-void dequantise(Call& call) {
-    call.result().dtype = dtypeArgument(call, DType::Float32, "out_dtype");
-    likeSelf(call);
-}
-
-void learntSlopes(Call& call) {
-    likeSelf(call);
-    const std::optional<Shape>& slopes = call.tensor("weight").shape;
-    if (call.name() == "prelu" && slopes && call.shape().size() > 1 && product(*slopes).constant() > 1)
-        call.ledger().requireEqual(call.shape()[1], product(*slopes), "the channels and their slopes");
 }
 
 constexpr auto kElementwise = std::to_array<Operator>({
@@ -618,22 +523,6 @@ constexpr auto kElementwise = std::to_array<Operator>({
         .summary = "The inverse of the sigmoid.",
     },
     {
-        .name = "angle imag",
-        .inputs = "self",
-        .outputs = "out:?",
-        .family = Conversion,
-        .rule = toReal,
-        .summary = "The phase, or the imaginary part.",
-    },
-    {
-        .name = "real",
-        .inputs = "self",
-        .outputs = "out:?",
-        .family = Conversion,
-        .rule = realPart,
-        .summary = "The real part.",
-    },
-    {
         .name = "logical_not isnan isinf isfinite isneginf isposinf isreal signbit",
         .inputs = "self",
         .outputs = "out:bool",
@@ -722,14 +611,6 @@ constexpr auto kElementwise = std::to_array<Operator>({
         .summary = "Fills the masked elements from another tensor.",
     },
     {
-        .name = "copy",
-        .inputs = "self src non_blocking",
-        .outputs = "out",
-        .family = Conversion,
-        .rule = copyInto,
-        .summary = "Overwrites a tensor with another.",
-    },
-    {
         .name = "fill zero fill_diagonal",
         .inputs = "self value",
         .outputs = "out",
@@ -738,438 +619,12 @@ constexpr auto kElementwise = std::to_array<Operator>({
         .summary = "Overwrites elements with one value.",
     },
     {
-        .name = "relu relu6",
-        .inputs = "self inplace",
-        .outputs = "out",
-        .family = Activation,
-        .rule = likeSelf,
-        .summary = "Zeroes what is negative; relu6 also caps at 6.",
-    },
-    {
-        .name = "gelu",
-        .inputs = "self approximate",
-        .outputs = "out",
-        .family = Activation,
-        .rule = likeSelf,
-        .summary = "Weights each element by the normal distribution's share below it.",
-    },
-    {
-        .name = "silu mish hardswish",
-        .inputs = "self inplace",
-        .outputs = "out",
-        .family = Activation,
-        .rule = likeSelf,
-        .summary = "Gates each element by a function of itself.",
-    },
-    {
-        .name = "sigmoid special_expit tanh softsign tanhshrink",
-        .inputs = "self",
-        .outputs = "out:?",
-        .family = Activation,
-        .rule = toFloat,
-        .summary = "Squashes each element into a bounded range.",
-    },
-    {
-        .name = "hardsigmoid logsigmoid log_sigmoid selu",
-        .inputs = "self inplace",
-        .outputs = "out",
-        .family = Activation,
-        .rule = likeSelf,
-        .summary = "An activation without parameters.",
-    },
-    {
-        .name = "hardtanh",
-        .inputs = "self min_val max_val inplace",
-        .outputs = "out",
-        .family = Activation,
-        .rule = likeSelf,
-        .summary = "Clips to a range.",
-    },
-    {
-        .name = "leaky_relu",
-        .inputs = "self negative_slope inplace",
-        .outputs = "out",
-        .family = Activation,
-        .rule = likeSelf,
-        .summary = "Scales down what is negative.",
-    },
-    {
-        .name = "F.elu F.celu",
-        .inputs = "input alpha inplace",
-        .outputs = "out",
-        .defaults = "alpha=1",
-        .family = Activation,
-        .rule = likeSelf,
-        .summary = "Bends what is negative towards a limit.",
-    },
-    {
-        .name = "elu celu",
-        .inputs = "self alpha scale input_scale",
-        .outputs = "out",
-        .defaults = "alpha=1",
-        .family = Activation,
-        .rule = likeSelf,
-        .summary = "Bends what is negative towards a limit.",
-    },
-    {
-        .name = "prelu _prelu_kernel",
-        .inputs = "self weight",
-        .outputs = "out",
-        .family = Activation,
-        .rule = learntSlopes,
-        .summary = "Scales what is negative by learnt slopes.",
-    },
-    {
-        .name = "rrelu",
-        .inputs = "self lower upper training",
-        .outputs = "out",
-        .family = Activation,
-        .rule = likeSelf,
-        .summary = "Scales what is negative by a random slope.",
-    },
-    {
-        .name = "softplus",
-        .inputs = "self beta threshold",
-        .outputs = "out",
-        .defaults = "beta=1",
-        .family = Activation,
-        .rule = likeSelf,
-        .summary = "A smooth ReLU.",
-    },
-    {
-        .name = "softshrink hardshrink",
-        .inputs = "self lambd",
-        .outputs = "out",
-        .family = Activation,
-        .rule = likeSelf,
-        .summary = "Zeroes what is near zero.",
-    },
-    {
-        .name = "threshold",
-        .inputs = "self threshold value",
-        .outputs = "out",
-        .family = Activation,
-        .rule = likeSelf,
-        .summary = "Replaces what is not above a threshold.",
-    },
-    {
-        .name = "glu",
-        .inputs = "self dim",
-        .outputs = "out",
-        .family = Activation,
-        .rule = glu,
-        .summary = "Gates one half of an axis by the other.",
-    },
-    {
-        .name = "softmax _safe_softmax special_softmax",
-        .inputs = "self dim dtype",
-        .outputs = "out:?",
-        .family = Activation,
-        .traits = {Trait::Softmax},
-        .rule = softmax,
-        .summary = "Turns scores along an axis into shares, or their logarithms.",
-    },
-    {
-        .name = "log_softmax",
-        .inputs = "self dim dtype",
-        .outputs = "out:?",
-        .family = Activation,
-        .rule = softmax,
-        .summary = "The logarithm of a softmax.",
-    },
-    {
-        .name = "F.softmax",
-        .inputs = "input dim _stacklevel dtype",
-        .outputs = "out:?",
-        .family = Activation,
-        .traits = {Trait::Softmax},
-        .rule = softmax,
-        .summary = "Turns scores along an axis into shares, or their logarithms.",
-    },
-    {
-        .name = "F.log_softmax F.softmin",
-        .inputs = "input dim _stacklevel dtype",
-        .outputs = "out:?",
-        .family = Activation,
-        .rule = softmax,
-        .summary = "The logarithm of a softmax, or the softmax of the negated input.",
-    },
-    {
-        .name = "_softmax",
-        .inputs = "self dim half_to_float",
-        .outputs = "out:?",
-        .family = Activation,
-        .traits = {Trait::Softmax},
-        .rule = softmax,
-        .summary = "Turns scores along an axis into shares, or their logarithms.",
-    },
-    {
-        .name = "_log_softmax",
-        .inputs = "self dim half_to_float",
-        .outputs = "out:?",
-        .family = Activation,
-        .rule = softmax,
-        .summary = "The logarithm of a softmax.",
-    },
-    {
-        .name = "gumbel_softmax",
-        .inputs = "logits tau hard eps dim",
-        .outputs = "out",
-        .family = Activation,
-        .rule = likeSelf,
-        .summary = "Draws from the shares that the scores give.",
-    },
-    {
-        .name = "dropout dropout1d dropout2d dropout3d feature_dropout alpha_dropout feature_alpha_dropout",
-        .inputs = "input p training inplace",
-        .outputs = "out",
-        .family = Other,
-        .rule = likeSelf,
-        .summary = "Zeroes at random while training; otherwise does nothing.",
-    },
-    {
-        .name = "native_dropout",
-        .inputs = "input p train",
-        .outputs = "out mask:bool",
-        .family = Other,
-        .rule = nativeDropout,
-        .summary = "Zeroes at random while training, and says where.",
-    },
-    {
         .name = "bernoulli uniform normal_functional exponential random poisson",
         .inputs = "self",
         .outputs = "out",
         .family = Source,
         .rule = likeSelf,
         .summary = "Random numbers in the shape of a tensor.",
-    },
-    {
-        .name = "clone contiguous detach alias data lift_fresh positive pos conj _conj resolve_conj resolve_neg "
-                "conj_physical requires_grad pin_memory cpu cuda to_dense",
-        .inputs = "self",
-        .outputs = "out",
-        .family = Conversion,
-        .rule = identical,
-        .summary = "The same tensor; at most its place in memory changes.",
-    },
-    {
-        .name = "to",
-        .inputs =
-            "self other:v dtype:dinv non_blocking copy memory_format|self other:v non_blocking copy memory_format|self "
-            "dtype:di non_blocking copy memory_format|self device dtype non_blocking copy memory_format",
-        .outputs = "out:?",
-        .family = Conversion,
-        .traits = {Trait::Casts},
-        .rule = to,
-        .summary = "Converts to another dtype or device, or to those of another tensor.",
-    },
-    {
-        .name = "convert_element_type",
-        .inputs = "self dtype",
-        .outputs = "out:?",
-        .family = Conversion,
-        .traits = {Trait::Casts},
-        .rule = to,
-        .summary = "Converts to another dtype.",
-    },
-    {
-        .name = "_to_copy",
-        .inputs = "self non_blocking memory_format",
-        .outputs = "out:?",
-        .family = Conversion,
-        .traits = {Trait::Casts},
-        .rule = copyAs,
-        .summary = "Copies to another dtype, device or order in memory.",
-    },
-    {
-        .name = "_to_dim_order_copy _clone_dim_order",
-        .inputs = "self non_blocking dim_order",
-        .outputs = "out:?",
-        .family = Conversion,
-        .traits = {Trait::Casts},
-        .rule = copyAs,
-        .summary = "Copies to another dtype or order in memory.",
-    },
-    {
-        .name = "type_as",
-        .inputs = "self other",
-        .outputs = "out:?",
-        .family = Conversion,
-        .traits = {Trait::Casts},
-        .rule = to,
-        .summary = "Converts to the dtype of another tensor.",
-    },
-    {
-        .name = "Tensor.type",
-        .inputs = "self dtype non_blocking",
-        .outputs = "out:?",
-        .family = Conversion,
-        .traits = {Trait::Casts},
-        .rule = typeOrItsName,
-        .summary = "Converts to another dtype.",
-    },
-    {
-        .name = "Tensor.float",
-        .inputs = "self",
-        .outputs = "out:float32",
-        .family = Conversion,
-        .traits = {Trait::Casts},
-        .rule = castTo<DType::Float32>,
-        .summary = "Converts to float32.",
-    },
-    {
-        .name = "Tensor.double",
-        .inputs = "self",
-        .outputs = "out:float64",
-        .family = Conversion,
-        .traits = {Trait::Casts},
-        .rule = castTo<DType::Float64>,
-        .summary = "Converts to float64.",
-    },
-    {
-        .name = "Tensor.half",
-        .inputs = "self",
-        .outputs = "out:float16",
-        .family = Conversion,
-        .traits = {Trait::Casts},
-        .rule = castTo<DType::Float16>,
-        .summary = "Converts to float16.",
-    },
-    {
-        .name = "Tensor.bfloat16",
-        .inputs = "self",
-        .outputs = "out:bfloat16",
-        .family = Conversion,
-        .traits = {Trait::Casts},
-        .rule = castTo<DType::BFloat16>,
-        .summary = "Converts to bfloat16.",
-    },
-    {
-        .name = "Tensor.long",
-        .inputs = "self",
-        .outputs = "out:int64",
-        .family = Conversion,
-        .traits = {Trait::Casts},
-        .rule = castTo<DType::Int64>,
-        .summary = "Converts to int64.",
-    },
-    {
-        .name = "Tensor.int",
-        .inputs = "self",
-        .outputs = "out:int32",
-        .family = Conversion,
-        .traits = {Trait::Casts},
-        .rule = castTo<DType::Int32>,
-        .summary = "Converts to int32.",
-    },
-    {
-        .name = "Tensor.short",
-        .inputs = "self",
-        .outputs = "out:int16",
-        .family = Conversion,
-        .traits = {Trait::Casts},
-        .rule = castTo<DType::Int16>,
-        .summary = "Converts to int16.",
-    },
-    {
-        .name = "Tensor.char",
-        .inputs = "self",
-        .outputs = "out:int8",
-        .family = Conversion,
-        .traits = {Trait::Casts},
-        .rule = castTo<DType::Int8>,
-        .summary = "Converts to int8.",
-    },
-    {
-        .name = "Tensor.byte",
-        .inputs = "self",
-        .outputs = "out:uint8",
-        .family = Conversion,
-        .traits = {Trait::Casts},
-        .rule = castTo<DType::UInt8>,
-        .summary = "Converts to uint8.",
-    },
-    {
-        .name = "Tensor.bool",
-        .inputs = "self",
-        .outputs = "out:bool",
-        .family = Conversion,
-        .traits = {Trait::Casts},
-        .rule = castTo<DType::Bool>,
-        .summary = "Converts to bool.",
-    },
-    {
-        .name = "Tensor.cfloat",
-        .inputs = "self",
-        .outputs = "out:complex64",
-        .family = Conversion,
-        .traits = {Trait::Casts},
-        .rule = castTo<DType::Complex64>,
-        .summary = "Converts to complex64.",
-    },
-    {
-        .name = "quantize_per_tensor",
-        .inputs = "self scale zero_point dtype",
-        .outputs = "out:?",
-        .family = Conversion,
-        .rule = quantise,
-        .summary = "Stores as integers with one scale.",
-    },
-    {
-        .name = "quantize_per_channel",
-        .inputs = "self scales zero_points axis dtype",
-        .outputs = "out:?",
-        .family = Conversion,
-        .rule = quantise,
-        .summary = "Stores as integers with a scale for each channel.",
-    },
-    {
-        .name = "dequantize",
-        .inputs = "self",
-        .outputs = "out:float32",
-        .family = Conversion,
-        .rule = likeSelf,
-        .summary = "Turns quantised integers back into real numbers.",
-    },
-    {
-        .name = "fake_quantize_per_tensor_affine fake_quantize_per_channel_affine",
-        .inputs = "self scale zero_point",
-        .outputs = "out",
-        .family = Conversion,
-        .rule = likeSelf,
-        .summary = "Rounds as quantising would, but stays real.",
-    },
-    {
-        .name = "quantized_decomposed.quantize_per_tensor",
-        .inputs = "input scale zero_point quant_min quant_max dtype",
-        .outputs = "out:?",
-        .family = Conversion,
-        .rule = quantise,
-        .summary = "Stores as integers with one scale.",
-    },
-    {
-        .name = "quantized_decomposed.quantize_per_channel",
-        .inputs = "input scales zero_points axis quant_min quant_max dtype",
-        .outputs = "out:?",
-        .family = Conversion,
-        .rule = quantise,
-        .summary = "Stores as integers with a scale for each channel.",
-    },
-    {
-        .name = "quantized_decomposed.dequantize_per_tensor",
-        .inputs = "input scale zero_point quant_min quant_max dtype out_dtype",
-        .outputs = "out:?",
-        .family = Conversion,
-        .rule = dequantise,
-        .summary = "Turns integers with one scale back into real numbers.",
-    },
-    {
-        .name = "quantized_decomposed.dequantize_per_channel",
-        .inputs = "input scales zero_points axis quant_min quant_max dtype out_dtype",
-        .outputs = "out:?",
-        .family = Conversion,
-        .rule = dequantise,
-        .summary = "Turns integers with a scale for each channel back into real numbers.",
     },
 });
 

@@ -1,5 +1,6 @@
 #include "core/infer/engine.h"
 #include "core/infer/rules/aten/common.h"
+#include "core/infer/shapes/selection.h"
 #include "core/infer/shapes/subscript.h"
 
 namespace shapescope::aten {
@@ -35,12 +36,17 @@ TensorType listAsTensor(Call& call, const Argument& list) {
 Subscript pythonSubscript(Call& call, const Argument& item) {
     if (item.kind == ArgumentKind::None) return {Subscript::Kind::NewAxis};
     if (item.kind == ArgumentKind::Ellipsis) return {Subscript::Kind::Rest};
-    if (item.kind == ArgumentKind::Slice) return sliceOf(call, item.items.at(0), item.items.at(1), item.items.at(2));
+    if (item.kind == ArgumentKind::Slice) return sliceOf(call, boundOf(item, 0), boundOf(item, 1), boundOf(item, 2));
     TensorType type = listAsTensor(call, item);
     if (!tensors::shapeOf(type).empty() || type.dtype == DType::Bool || type.dtype == DType::UInt8)
         return {Subscript::Kind::Tensor, std::move(type)};
     if (type.dtype == DType::Unknown) throw Undetermined{"the dtype of an index is unknown"};
     return {Subscript::Kind::Position, {}, contents::largest(type)};
+}
+
+Subscript listedSubscript(Call& call, const Argument& item) {
+    if (item.kind == ArgumentKind::None) return sliceOf(call, {}, {}, {});
+    return {Subscript::Kind::Tensor, call.value(item)};
 }
 
 /// In `x[…]`, None adds an axis. In ATen's lists of indices it passes one over.
@@ -49,9 +55,7 @@ TensorType indexed(Call& call, bool asPython) {
     std::vector<Subscript> items;
     if (asPython || given.kind == ArgumentKind::List) {
         for (const Argument& item : given.kind == ArgumentKind::List ? given.items : std::vector{given}) {
-            items.push_back(asPython                          ? pythonSubscript(call, item)
-                            : item.kind == ArgumentKind::None ? sliceOf(call, {}, {}, {})
-                                                              : Subscript{Subscript::Kind::Tensor, call.value(item)});
+            items.push_back(asPython ? pythonSubscript(call, item) : listedSubscript(call, item));
         }
     } else {
         for (TensorType& type : call.tensors("indices")) items.push_back({Subscript::Kind::Tensor, std::move(type)});
@@ -101,7 +105,7 @@ void narrow(Call& call) {
     const Dim& size = call.shape(1)[axis];
     const Dim start = call.number("start");
     const Dim first = provablyAtLeast(-1, start.size) ? start + size : start;
-    const Dim length = call.sizes("length").at(0);
+    const Dim length = arguments::itemOf(call.sizes("length"), 0, "length");
     call.ledger().requireAtLeast(size, first + length, "the axis and what is taken from it");
     call.give(tensors::narrowed(call.self(), axis, first, length));
 }
@@ -117,29 +121,20 @@ void indexSelect(Call& call) {
     call.give(tensors::gathered(call.ledger(), call.self(), indices, axisOf(call, 0)));
 }
 
-/// Beside its own axis, an index tensor must not reach past the tensor that it goes with.
-void requireWithin(Call& call, const Shape& outer, std::optional<std::size_t> except) {
-    const Shape& indices = call.shape("index");
-    for (std::size_t axis = 0; indices.size() == outer.size() && axis < outer.size() && !product(indices).is(0);
-         ++axis) {
-        if (axis != except)
-            call.ledger().requireAtLeast(outer[axis], indices[axis], "a tensor and the indices beside their axis");
-    }
-}
-
 void gather(Call& call) {
     call.give(call.shape("index"));
     const std::size_t axis = axisOf(call, 0);
-    requireWithin(call, call.shape(), axis);
+    shapes::requireWithin(call.ledger(), call.shape(), call.shape("index"), axis);
     if (!call.shape().empty()) tensors::requireIndices(call.ledger(), call.tensor("index"), call.shape()[axis]);
 }
 
 void scatter(Call& call) {
     likeSelf(call);
     const std::size_t axis = axisOf(call, 0);
-    requireWithin(call, call.shape(), axis);
+    shapes::requireWithin(call.ledger(), call.shape(), call.shape("index"), axis);
     if (!call.shape().empty()) tensors::requireIndices(call.ledger(), call.tensor("index"), call.shape()[axis]);
-    if (call.has("src") && call.tensor("src").shape) requireWithin(call, call.shape("src"), {});
+    if (call.has("src") && call.tensor("src").shape)
+        shapes::requireWithin(call.ledger(), call.shape("src"), call.shape("index"), {});
 }
 
 void take(Call& call) {
@@ -173,13 +168,15 @@ void embeddingBagWithIndices(Call& call) {
 }
 
 void oneHot(Call& call) {
-    const Dim classes = call.number("num_classes", -1);
-    call.give(chain(call.shape(), {classes.is(-1) ? call.ledger().dataSize("classes", 1, {}) : classes}));
+    const Shape& indices = call.shape();
+    Dim classes = call.number("num_classes", -1);
+    if (classes.is(-1)) classes = call.ledger().dataSize("classes", 1, {});
+    call.give(shapes::oneHot(indices, -1, classes));
 }
 
 void nonZero(Call& call) {
     const Shape& shape = call.shape();
-    const Dim count = call.ledger().dataSize("nonzero", 0, product(shape));
+    const Dim count = shapes::nonZeroCount(call.ledger(), shape);
     if (!call.flag("as_tuple") && call.name() != "nonzero_numpy") return call.give({count, std::ssize(shape)});
     call.giveList(std::vector(std::max<std::size_t>(shape.size(), 1), TensorType{DType::Int64, Shape{count}}));
 }
@@ -189,8 +186,7 @@ void nonZeroStatic(Call& call) {
 }
 
 void maskedSelect(Call& call) {
-    call.give(Shape{call.ledger().dataSize(
-        "selected", 0, product(shapes::broadcast(call.ledger(), call.shape(), call.shape("mask"))))});
+    call.give(Shape{shapes::maskedCount(call.ledger(), call.shape(), call.shape("mask"))});
 }
 
 /// ATen always returns the inverse and the counts, empty unless they are asked for; Python's function leaves them out.
@@ -198,7 +194,7 @@ void unique(Call& call) {
     const bool flat = !call.has(kDim);
     const Shape shape = flat ? Shape{product(call.shape())} : call.shape(1);
     const std::size_t axis = flat ? 0 : axisOf(call, 0);
-    const Dim count = call.ledger().dataSize("unique", provablyAtLeast(shape[axis].size, 1) ? 1 : 0, shape[axis]);
+    const Dim count = shapes::distinctCount(call.ledger(), shape[axis]);
     call.give(with(shape, axis, count));
     const bool isPython =
         call.node().engine().model().format.starts_with("graphnet") && call.name().starts_with("unique");
@@ -234,10 +230,10 @@ void sort(Call& call) {
 void topK(Call& call) {
     if (call.shape().empty()) return sort(call);
     const std::size_t axis = axisOf(call, -1);
-    const Dim k = call.sizes("k").at(0);
-    call.ledger().requireAtLeast(call.shape()[axis], k, "the axis and k");
-    call.give(0, with(call.shape(), axis, k));
-    call.give(1, with(call.shape(), axis, k));
+    const Dim k = arguments::itemOf(call.sizes("k"), 0, "k");
+    const Shape result = shapes::topK(call.ledger(), call.shape(), axis, k);
+    call.give(0, result);
+    call.give(1, result);
 }
 
 void multinomial(Call& call) {

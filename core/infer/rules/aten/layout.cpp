@@ -2,12 +2,13 @@
 
 #include "core/infer/engine.h"
 #include "core/infer/rules/aten/common.h"
-#include "core/infer/shapes/join.h"
+#include "core/infer/shapes/padding.h"
+#include "core/infer/shapes/selection.h"
+#include "core/infer/shapes/squeeze.h"
 
 namespace shapescope::aten {
 namespace {
 
-constexpr Int kMostParts = 4096;
 constexpr std::string_view kSize = "size|shape";
 
 void reshapeTo(Call& call, const Shape& target) {
@@ -53,27 +54,12 @@ void unflatten(Call& call) {
     call.give(tensors::reshaped(call.self(), chain(chain(part(shape, 0, axis), parts), part(shape, axis + 1))));
 }
 
-/// Whether a size is 1 changes the rank, so where it may or may not be, only the rest of the graph can tell.
-bool isSqueezed(Call& call, const Dim& size, std::size_t axis) {
-    if (provablyUnequal(size.size, 1) || provablyEqual(size.size, 1)) return provablyEqual(size.size, 1);
-    Engine& engine = call.node().engine();
-    const auto planned = size.known() ? engine.plannedBranch(call.node().id(), axis) : std::nullopt;
-    if (!planned) {
-        if (size.known()) engine.reportOpenBranch(call.node().id(), axis);
-        throw Undetermined{shapes::kOpenSqueeze};
-    }
-    call.ledger().adopt({*planned ? Constraint::Kind::Equal : Constraint::Kind::Unequal, size, 1, call.node().id(),
-                         "the rank that the rest of the graph needs after squeezing"});
-    return *planned;
-}
-
 void squeeze(Call& call) {
     const Shape& shape = call.shape();
     if (shape.empty()) return identical(call);
     std::vector<std::size_t> axes =
         call.has(kDim) ? shapes::axisIndices(call.integers(kDim), shape.size()) : shapes::allAxes(shape.size());
-    std::erase_if(axes, [&](std::size_t axis) { return !isSqueezed(call, shape[axis], axis); });
-    call.give(tensors::reshaped(call.self(), shapes::reduce(shape, axes, false)));
+    call.give(tensors::squeezed(call.node(), call.self(), std::move(axes), tensors::Squeeze::WhereOne));
 }
 
 void unsqueeze(Call& call) {
@@ -95,9 +81,8 @@ void transposeMatrices(Call& call) {
 }
 
 void reverseAxes(Call& call) {
-    std::vector<std::size_t> order = shapes::allAxes(call.shape().size());
-    std::ranges::reverse(order);
-    call.give(tensors::transposed(call.self(), order));
+    call.shape();
+    call.give(tensors::withAxesReversed(call.self()));
 }
 
 void permute(Call& call) {
@@ -131,14 +116,6 @@ void expandAs(Call& call) {
     call.give(tensors::expanded(call.ledger(), call.self(), call.shape("other")));
 }
 
-void broadcastTensors(Call& call) {
-    std::vector<TensorType> all = call.tensors("tensors");
-    Shape shape;
-    for (const TensorType& type : all) shape = shapes::broadcast(call.ledger(), shape, tensors::shapeOf(type));
-    for (TensorType& type : all) type = {type.dtype, shape};
-    call.giveList(std::move(all));
-}
-
 void repeat(Call& call) {
     const Shape repeats = call.sizes("repeats|dims");
     if (call.name().starts_with("repeat") && repeats.size() < call.shape().size())
@@ -146,12 +123,14 @@ void repeat(Call& call) {
     call.give(tensors::tiled(call.self(), repeats));
 }
 
+Shape shapeToRepeat(Call& call) {
+    return call.has(kDim) ? call.shape(1) : Shape{product(call.shape())};
+}
+
 void repeatInterleave(Call& call) {
     const bool onlyCounts = !call.has("repeats") || !call.has("self|input");
     const TensorType& counts = call.tensor("repeats|self|input");
-    const Shape shape = onlyCounts       ? tensors::shapeOf(counts)
-                        : call.has(kDim) ? call.shape(1)
-                                         : Shape{product(call.shape())};
+    const Shape shape = onlyCounts ? tensors::shapeOf(counts) : shapeToRepeat(call);
     const std::size_t axis = axisIndex(call.integer(kDim, 0), shape.size());
     TensorType sum{DType::Int64, Shape()};
     tensors::foldElements(sum, counts, Binary::Add);
@@ -162,195 +141,46 @@ void repeatInterleave(Call& call) {
         with(shape, axis, total.known() ? total.because(Reason::Repeated) : call.node().runTimeSize(0, "repeated")));
 }
 
-DType commonDType(const std::vector<TensorType>& parts) {
-    DType dtype = parts.empty() ? DType::Unknown : parts[0].dtype;
-    for (const TensorType& type : parts) dtype = promoted(dtype, type.dtype);
-    return dtype;
+tensors::Padding::Mode padModeOf(Call& call) {
+    using Mode = tensors::Padding::Mode;
+    if (call.name().starts_with("reflection")) return Mode::Reflect;
+    if (call.name().starts_with("replication")) return Mode::Repeat;
+    return call.has("mode") ? tensors::padModeNamed(call.argument("mode").text) : Mode::Constant;
 }
 
-/// For a list that a loop has filled: the type of one item, and how many there are.
-std::optional<std::pair<TensorType, Dim>> uniformList(Call& call) {
-    if (call.argument("tensors").kind != Argument::Kind::Input) return std::nullopt;
-    const TensorType& list = call.tensor("tensors");
-    if (!list.sequence || list.sequence->items) return std::nullopt;
-    return std::pair(shapes::unwrapped(list), list.sequence->length);
-}
-
-void joinAlong(Call& call, std::vector<TensorType> parts, Int axis) {
-    call.result().dtype = commonDType(parts);
-    // An empty vector joins with anything, for old code's sake.
-    const auto isEmptyVector = [](const TensorType& type) {
-        return type.shape && type.shape->size() == 1 && type.shape->front().is(0);
-    };
-    if (!parts.empty() && std::ranges::all_of(parts, isEmptyVector)) return call.give(Shape{0});
-    std::erase_if(parts, isEmptyVector);
-    call.give(tensors::joined(call.ledger(), parts, axis, call.result().dtype));
-}
-
-void cat(Call& call) {
-    const auto list = uniformList(call);
-    if (!list) return joinAlong(call, call.tensors("tensors"), call.integer(kDim, 0));
-    call.result().dtype = list->first.dtype;
-    const Shape& shape = tensors::shapeOf(list->first);
-    const std::size_t axis = axisIndex(call.integer(kDim, 0), shape.size());
-    call.give(with(shape, axis, (shape[axis] * list->second).because(Reason::Joined)));
-}
-
-void stack(Call& call) {
-    if (const auto list = uniformList(call)) {
-        call.result().dtype = list->first.dtype;
-        const Shape& shape = tensors::shapeOf(list->first);
-        return call.give(shapes::inserted(shape, axisIndex(call.integer(kDim, 0), shape.size() + 1), list->second));
-    }
-    const std::vector<TensorType> parts = call.tensors("tensors");
-    call.result().dtype = commonDType(parts);
-    call.give(tensors::stacked(call.ledger(), parts, call.integer(kDim, 0), call.result().dtype));
-}
-
-TensorType withRank(TensorType type, std::size_t rank) {
-    while (tensors::shapeOf(type).size() < rank)
-        type = tensors::unsqueezed(type, tensors::shapeOf(type).size() == 2 ? -1 : 0);
-    return type;
-}
-
-template <std::size_t Rank>
-void atLeast(Call& call) {
-    if (call.argument("self").kind == Argument::Kind::List) throw Undetermined{"it is given several tensors"};
-    call.give(withRank(call.self(), Rank));
-}
-
-/// hstack, vstack and dstack.
-template <std::size_t Rank>
-void stackAtRank(Call& call) {
-    std::vector<TensorType> parts = call.tensors("tensors");
-    for (TensorType& type : parts) type = withRank(std::move(type), Rank);
-    const bool vectors = !parts.empty() && tensors::shapeOf(parts[0]).size() == 1;
-    joinAlong(call, std::move(parts), Rank == 3 ? 2 : Rank == 2 || vectors ? 0 : 1);
-}
-
-/// Parts of `piece` elements each, the last perhaps shorter. Without `keepsAxis` the pieces are single and the axis
-/// goes.
-void giveEqualParts(Call& call, std::size_t axis, const Dim& piece, bool keepsAxis) {
-    const TensorType& input = call.self();
-    const Dim& whole = call.shape(1)[axis];
-    Dim count = keepsAxis ? maxOf(ceilDiv(whole, piece), 1) : whole;
-    if (call.spreadsLists() && !count.constant()) {
-        const auto taken = static_cast<Int>(call.node().outputCount());
-        call.ledger().requireAtLeast(whole, piece * (taken - 1) + 1, "the axis and the parts that are taken");
-        call.ledger().requireAtLeast(piece * taken, whole, "the axis and the parts that are taken");
-        count = taken;
-    }
-    TensorType source{input.dtype, input.shape, input.contents};
-    const auto partAt = [source, axis, piece, keepsAxis, whole](Ledger& ledger, const Dim& index) {
-        if (!keepsAxis) return tensors::selected(ledger, source, axis, index);
-        if (!whole.is(0)) ledger.requireAtLeast(whole, piece * index + 1, "the axis and the part that is taken");
-        return tensors::narrowed(source, axis, piece * index,
-                                 minOf(piece, whole - piece * index).because(Reason::Sliced));
-    };
-    if (count.constant().value_or(kMaxInt) > kMostParts) {
-        TensorType list = shapes::sequenceOf(
-            {input.dtype, keepsAxis ? with(call.shape(), axis, {}) : shapes::without(call.shape(), axis)}, count);
-        list.sequence = std::make_shared<SequenceFacts>(SequenceFacts{count, {}, true, partAt});
-        return call.give(std::move(list));
-    }
-    std::vector<TensorType> parts;
-    for (Int index = 0; index < count.constant(); ++index) parts.push_back(partAt(call.ledger(), index));
-    call.giveList(std::move(parts));
-}
-
-void split(Call& call) {
-    constexpr std::string_view kSizes = "split_size|split_sizes|split_size_or_sections";
-    const std::size_t axis = axisOf(call, 0);
-    const Shape sizes = call.sizes(kSizes);
-    if (const TensorType& given = call.tensor(kSizes); given.isTensor() && given.shape && given.shape->empty())
-        return giveEqualParts(call, axis, sizes.at(0), true);
-    call.shape(1);
-    call.giveList(tensors::cut(call.ledger(), call.self(), axis, sizes));
-}
-
-void chunk(Call& call) {
-    const std::size_t axis = axisOf(call, 0);
-    const Dim& whole = call.shape(1)[axis];
-    const Int chunks = call.integer("chunks");
-    if (whole.is(0) && chunks > 0 && chunks <= kMostParts)
-        return call.giveList(std::vector(static_cast<std::size_t>(chunks), call.self()));
-    giveEqualParts(call, axis, ceilDiv(whole, chunks), true);
-}
-
-void unbind(Call& call) {
-    giveEqualParts(call, axisOf(call, 0), 1, false);
-}
-
-void tensorSplit(Call& call) {
-    constexpr std::string_view kCuts = "sections|indices|indices_or_sections|tensor_indices_or_sections";
-    const std::size_t axis = axisOf(call, 0);
-    const Dim& whole = call.shape(1)[axis];
-    std::vector<TensorType> parts;
-    if (const TensorType& given = call.tensor(kCuts); given.isTensor() && tensors::shapeOf(given).empty()) {
-        const Int count = call.integer(kCuts);
-        if (count > kMostParts) throw Undetermined{"it makes too many parts"};
-        Shape sizes;
-        for (Int i = 0; i < count; ++i) sizes.push_back(floorDiv(whole + (count - 1 - i), count));
-        for (const Dim& size : sizes)
-            parts.push_back({call.self().dtype, with(call.shape(), axis, size.because(Reason::Sliced))});
-        return call.giveList(std::move(parts));
-    }
-    const Shape cuts = chain(chain({0}, call.numbers(kCuts)), {kMaxInt});
-    for (std::size_t i = 1; i < cuts.size(); ++i)
-        parts.push_back(
-            tensors::sliced(call.ledger(), call.self(), axis, cuts[i - 1], cuts[i], 1, call.tensor(kCuts).fromData));
-    call.giveList(std::move(parts));
-}
-
-void meshgrid(Call& call) {
-    std::vector<TensorType> grids = call.tensors("tensors");
-    Shape shape;
-    for (const TensorType& type : grids) shape.push_back(product(tensors::shapeOf(type)));
-    if (shape.size() > 1 && call.text("indexing", "ij") == "xy") std::swap(shape[0], shape[1]);
-    RuleContext::checkShape(shape);
-    for (TensorType& type : grids) type = {type.dtype, shape};
-    call.giveList(std::move(grids));
-}
-
+/// Its pads go from the last axis back.
 void pad(Call& call) {
-    Shape shape = call.shape();
+    const std::size_t rank = call.shape().size();
     const Shape pads = call.numbers("pad|padding");
-    if (pads.size() % 2 != 0 || pads.size() > 2 * shape.size())
+    if (pads.size() % 2 != 0 || pads.size() > 2 * rank)
         throw CannotRun{"it has not two pads for each of some last axes"};
-    const bool reflects = call.name().starts_with("reflection") || call.argument("mode").text == "reflect";
-    for (std::size_t i = 0; i < pads.size(); i += 2) {
-        Dim& size = shape[shape.size() - 1 - i / 2];
-        if (reflects)
-            call.ledger().requireAtLeast(size, maxOf(pads[i], pads[i + 1]) + 1, "the axis and what is mirrored");
-        const Dim added = pads[i] + pads[i + 1];
-        if (!added.is(0)) size = (size + added).because(Reason::Padded);
-        call.ledger().requireAtLeast(size, 0, "the size after padding");
+    tensors::Padding padding;
+    for (std::size_t i = 0; i < pads.size(); i += 2) padding.axes.push_back({rank - 1 - i / 2, pads[i], pads[i + 1]});
+    padding.mode = padModeOf(call);
+    if (call.has("value")) {
+        const TensorType& value = call.tensor("value");
+        padding.value = elements::cast(contents::only(value), value.dtype, call.self().dtype);
     }
-    call.give(std::move(shape));
+    padding.fromData = arguments::anyFromData(call.node(), 1);
+    call.give(tensors::padded(call.ledger(), call.self(), padding));
 }
 
 void unfoldAxis(Call& call) {
     if (call.shape().empty()) return call.give(Shape{call.number("size")});
     const std::size_t axis = axisOf(call, 0, "dimension");
-    const Dim count = shapes::window(call.ledger(), call.shape()[axis], {call.number("size"), call.number("step")});
-    call.give(chain(with(call.shape(), axis, count), {call.number("size")}));
-}
-
-Dim diagonalLength(const Dim& rows, const Dim& columns, const Dim& offset) {
-    return maxOf(minOf(rows + minOf(offset, 0), columns - maxOf(offset, 0)), 0);
+    call.give(shapes::unfolded(call.ledger(), call.shape(), axis, call.number("size"), call.number("step")));
 }
 
 void diagonal(Call& call) {
     const Shape& shape = call.shape(2);
     const auto axes = shapes::axisIndices(std::array{call.integer("dim1", 0), call.integer("dim2", 1)}, shape.size());
     call.give(chain(shapes::reduce(shape, axes, false),
-                    {diagonalLength(shape[axes[0]], shape[axes[1]], call.number("offset", 0))}));
+                    {shapes::diagonalLength(shape[axes[0]], shape[axes[1]], call.number("offset", 0))}));
 }
 
 void diagEmbed(Call& call) {
     Shape shape = call.shape(1);
-    const Dim offset = call.number("offset|diagonal", 0);
-    const Dim size = shape.back() + maxOf(offset, 0 - offset);
+    const Dim size = shapes::sideForDiagonal(shape.back(), call.number("offset|diagonal", 0));
     auto axes = shapes::axisIndices(std::array{call.integer("dim1", -2), call.integer("dim2", -1)}, shape.size() + 1);
     std::ranges::sort(axes);
     shape.pop_back();
@@ -359,14 +189,15 @@ void diagEmbed(Call& call) {
 
 void diag(Call& call) {
     const Shape& shape = call.shape(1, 2);
-    shape.size() == 1 ? diagEmbed(call)
-                      : call.give(Shape{diagonalLength(shape[0], shape[1], call.number("diagonal", 0))});
+    if (shape.size() == 1) return diagEmbed(call);
+    call.give(Shape{shapes::diagonalLength(shape[0], shape[1], call.number("diagonal", 0))});
 }
 
 void rotate(Call& call) {
     const std::vector<Int> axes = call.has(kDim) ? call.integers(kDim) : std::vector<Int>{0, 1};
     if (axes.size() != 2) throw CannotRun{"it needs two axes"};
-    call.integer("k", 1) % 2 == 0 ? likeSelf(call) : swapAxes(call, axes[0], axes[1]);
+    if (call.integer("k", 1) % 2 == 0) return likeSelf(call);
+    swapAxes(call, axes[0], axes[1]);
     call.result().forgetElements();
 }
 
@@ -494,30 +325,6 @@ constexpr auto kLayout = std::to_array<Operator>({
         .summary = "Adds an axis of size 1.",
     },
     {
-        .name = "atleast_1d",
-        .inputs = "self*",
-        .outputs = "out",
-        .family = Layout,
-        .rule = atLeast<1>,
-        .summary = "Adds an axis if there is none.",
-    },
-    {
-        .name = "atleast_2d",
-        .inputs = "self*",
-        .outputs = "out",
-        .family = Layout,
-        .rule = atLeast<2>,
-        .summary = "Adds axes up to two.",
-    },
-    {
-        .name = "atleast_3d",
-        .inputs = "self*",
-        .outputs = "out",
-        .family = Layout,
-        .rule = atLeast<3>,
-        .summary = "Adds axes up to three.",
-    },
-    {
         .name = "transpose swapaxes swapdims",
         .inputs = "self dim0 dim1",
         .outputs = "out",
@@ -582,14 +389,6 @@ constexpr auto kLayout = std::to_array<Operator>({
         .summary = "Stretches to the shape of another tensor.",
     },
     {
-        .name = "broadcast_tensors",
-        .inputs = "tensors*",
-        .outputs = "out*:?",
-        .family = Layout,
-        .rule = broadcastTensors,
-        .summary = "Stretches tensors to a common shape.",
-    },
-    {
         .name = "repeat",
         .inputs = "self repeats*",
         .outputs = "out",
@@ -612,94 +411,6 @@ constexpr auto kLayout = std::to_array<Operator>({
         .family = Layout,
         .rule = repeatInterleave,
         .summary = "Repeats each element in place.",
-    },
-    {
-        .name = "cat concat concatenate",
-        .inputs = "tensors dim",
-        .outputs = "out:?",
-        .family = Layout,
-        .rule = cat,
-        .summary = "Joins tensors along an axis.",
-    },
-    {
-        .name = "stack",
-        .inputs = "tensors dim",
-        .outputs = "out:?",
-        .family = Layout,
-        .rule = stack,
-        .summary = "Joins tensors along a new axis.",
-    },
-    {
-        .name = "hstack",
-        .inputs = "tensors",
-        .outputs = "out:?",
-        .family = Layout,
-        .rule = stackAtRank<1>,
-        .summary = "Joins tensors side by side.",
-    },
-    {
-        .name = "vstack row_stack",
-        .inputs = "tensors",
-        .outputs = "out:?",
-        .family = Layout,
-        .rule = stackAtRank<2>,
-        .summary = "Joins tensors row below row.",
-    },
-    {
-        .name = "dstack",
-        .inputs = "tensors",
-        .outputs = "out:?",
-        .family = Layout,
-        .rule = stackAtRank<3>,
-        .summary = "Joins tensors along their third axis.",
-    },
-    {
-        .name = "split unsafe_split",
-        .inputs = "self split_size dim",
-        .outputs = "out*",
-        .family = Layout,
-        .rule = split,
-        .summary = "Cuts an axis into parts of given sizes.",
-    },
-    {
-        .name = "split_with_sizes unsafe_split_with_sizes",
-        .inputs = "self split_sizes dim",
-        .outputs = "out*",
-        .family = Layout,
-        .rule = split,
-        .summary = "Cuts an axis into parts of given sizes.",
-    },
-    {
-        .name = "chunk unsafe_chunk",
-        .inputs = "self chunks dim",
-        .outputs = "out*",
-        .family = Layout,
-        .rule = chunk,
-        .summary = "Cuts an axis into at most so many equal parts.",
-    },
-    {
-        .name = "tensor_split",
-        .inputs = "self indices_or_sections dim",
-        .outputs = "out*",
-        .family = Layout,
-        .rule = tensorSplit,
-        .summary = "Cuts an axis at given places, or into exactly so many parts.",
-    },
-    {
-        .name = "unbind",
-        .inputs = "self dim",
-        .outputs = "out*",
-        .family = Layout,
-        .rule = unbind,
-        .summary = "Each slice along an axis.",
-    },
-    {
-        .name = "meshgrid",
-        .inputs = "tensors*",
-        .outputs = "out*:?",
-        .family = Layout,
-        .rule = meshgrid,
-        .summary = "Spreads vectors into grids of coordinates.",
     },
     {
         .name = "pad",

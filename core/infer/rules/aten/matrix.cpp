@@ -115,8 +115,7 @@ void kronecker(Call& call) {
 
 void distances(Call& call) {
     const Shape& other = call.shape("x2", 2);
-    const Shape turned = chain(part(other, 0, other.size() - 2), {other.back(), other[other.size() - 2]});
-    giveProduct(call, shapes::matmul(call.ledger(), call.shape(2), turned));
+    giveProduct(call, shapes::matmul(call.ledger(), call.shape(2), shapes::turned(other)));
 }
 
 void cross(Call& call) {

@@ -73,9 +73,7 @@ void opaque(Call& call) {
 /// An integer that only data decides gets a symbol, because it is nearly always about to become a size.
 void giveAsNumber(Call& call, DType dtype) {
     const TensorType& input = call.self();
-    Element element = input.contents && input.contents->size() == 1
-                          ? elements::cast(input.contents->front(), input.dtype, dtype)
-                          : Element();
+    Element element = elements::cast(contents::only(input), input.dtype, dtype);
     if (!element.known() && dtype == DType::Int64 && input.fromData)
         element = {call.ledger().dataSize("item", -kInfinity, {})};
     call.give(numberType(dtype, element));
@@ -108,7 +106,9 @@ void same(Call& call) {
 }
 
 void choose(Call& call) {
-    const auto one = [&](std::string_view name) { return call.elements(call.argument(name)).at(0); };
+    const auto one = [&](std::string_view name) {
+        return arguments::itemOf(call.elements(call.argument(name)), 0, name);
+    };
     call.give(numberType(call.tensor("t").dtype, elements::choose(one("b"), one("t"), one("f"))));
 }
 
@@ -354,13 +354,14 @@ constexpr auto kNumbers = std::to_array<Operator>({
 
 void itemOfList(Call& call, const TensorType& list, const Argument& index) {
     const auto number = [&](const Argument& given, const Dim& fallback) {
-        return given.kind == Argument::Kind::None ? fallback : elements::toInteger(call.elements(given).at(0));
+        if (given.kind == Argument::Kind::None) return fallback;
+        return elements::toInteger(arguments::itemOf(call.elements(given), 0, "index"));
     };
     const bool slices = index.kind == Argument::Kind::Slice;
     if (list.isNumber) {
         if (tensors::shapeOf(list).size() != 1) throw CannotRun{"a number has no items"};
-        call.give(slices ? tensors::sliced(call.ledger(), list, 0, number(index.items.at(0), 0),
-                                           number(index.items.at(1), kMaxInt), number(index.items.at(2), 1), false)
+        call.give(slices ? tensors::sliced(call.ledger(), list, 0, number(boundOf(index, 0), 0),
+                                           number(boundOf(index, 1), kMaxInt), number(boundOf(index, 2), 1), false)
                          : tensors::selected(call.ledger(), list, 0, number(index, {})));
         call.result().isNumber = true;
         return;
@@ -374,7 +375,8 @@ void itemOfList(Call& call, const TensorType& list, const Argument& index) {
     if (facts.itemAt) return call.give(facts.itemAt(call.ledger(), position));
     call.ledger().requireAtLeast(facts.length, position + 1, "the items of the tuple and the one that is taken");
     const Int at = position.constant().value_or(-1);
-    call.give(facts.items && at >= 0 ? facts.items->at(static_cast<std::size_t>(at)) : shapes::unwrapped(list));
+    if (!facts.items || at < 0) return call.give(shapes::unwrapped(list));
+    call.give(arguments::itemOf(*facts.items, static_cast<std::size_t>(at), "self"));
 }
 
 bool combinesLists(Call& call, Binary operation, const TensorType& a, const TensorType& b) {

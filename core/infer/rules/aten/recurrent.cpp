@@ -1,5 +1,6 @@
 #include "core/infer/engine.h"
 #include "core/infer/rules/aten/common.h"
+#include "core/infer/shapes/facts.h"
 
 namespace shapescope::aten {
 namespace {
@@ -53,8 +54,8 @@ std::pair<TensorType, TensorType> packed(Call& call) {
     const Dim steps = total.contents ? contents::largest(total) : call.ledger().dataSize("steps", 1, time * batch);
     const Dim longest = total.contents ? contents::largest(lengths) : call.ledger().dataSize("longest", 1, time);
     TensorType counts{DType::Int64, Shape{longest}};
-    contents::setLargest(counts, batch);
-    counts.startsAtLargest = true;
+    counts.facts = facts::withLargest(batch);
+    counts.facts.startsAtLargest = batch.known();
     return {{call.self().dtype, chain({steps}, part(input, 2))}, counts};
 }
 

@@ -6,10 +6,7 @@ namespace {
 /// No axes, or an empty list, means all.
 Shape reduced(Call& call) {
     const Shape& shape = call.shape();
-    const std::vector<Int> named = call.integers(kDim);
-    const bool all = shape.empty() || named.empty();
-    return shapes::reduce(shape, all ? shapes::allAxes(shape.size()) : shapes::axisIndices(named, shape.size()),
-                          call.flag(kKeepDim));
+    return shapes::reduce(shape, shapes::namedOrAllAxes(call.integers(kDim), shape.size()), call.flag(kKeepDim));
 }
 
 template <DType (*Adjust)(DType)>
@@ -59,7 +56,8 @@ void pairOfReductions(Call& call) {
 }
 
 void medianOf(Call& call) {
-    call.has(kDim) ? pairOfReductions(call) : reduce(call);
+    if (call.has(kDim)) return pairOfReductions(call);
+    reduce(call);
 }
 
 template <Binary Operation>
@@ -84,14 +82,8 @@ void quantile(Call& call) {
 void running(Call& call) {
     call.result().dtype = dtypeArgument(call, asAccumulator(call.self().dtype));
     likeSelf(call);
-    const TensorType& input = call.self();
-    if (call.name() != "cumsum" || !input.contents || call.shape().size() != 1 || !isInteger(call.result().dtype) ||
-        isFloat(input.dtype))
-        return;
-    Dim total = 0;
-    contents::fill(call.result(), [&](const contents::Index& index) {
-        return Element{total = total + contents::at(input, index).value};
-    });
+    if (call.name() == "cumsum" && isInteger(call.result().dtype) && !isFloat(call.self().dtype))
+        contents::accumulate(call.result(), Binary::Add, call.self());
 }
 
 void difference(Call& call) {

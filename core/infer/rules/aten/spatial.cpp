@@ -61,8 +61,12 @@ void adaptivePool(Call& call) {
         std::ranges::count(sizes.items, Argument::Kind::None, &Argument::kind) > 0 && sizes.items.size() == rank;
     const Shape wanted = hasGaps ? Shape() : call.perAxis("output_size", rank, {});
     for (std::size_t i = 0; i < rank; ++i) {
-        if (hasGaps && sizes.items[i].kind == Argument::Kind::None) continue;
-        shape[shape.size() - rank + i] = hasGaps ? elements::toInteger(call.elements(sizes.items[i]).at(0)) : wanted[i];
+        Dim& size = shape[shape.size() - rank + i];
+        if (!hasGaps) {
+            size = wanted[i];
+        } else if (sizes.items[i].kind != Argument::Kind::None) {
+            size = elements::toInteger(arguments::itemOf(call.elements(sizes.items[i]), 0, "output_size"));
+        }
     }
     givePooled(call, shape);
 }
@@ -94,22 +98,20 @@ void interpolate(Call& call) {
     call.give(std::move(shape));
 }
 
-Dim patchCount(Call& call, const Shape& image) {
-    return product(shapes::slide(call.ledger(), image, windowsOf(call, call.perAxis("kernel_size", 2, {}), false)))
-        .because(Reason::Window);
+std::vector<Window> patchWindows(Call& call) {
+    return windowsOf(call, call.perAxis("kernel_size", 2, {}), false);
 }
 
 void imageToColumns(Call& call) {
     const Shape& shape = call.shape(3, 4);
-    const std::size_t channels = shape.size() - 3;
-    call.give(chain(part(shape, 0, channels), {shape[channels] * product(call.perAxis("kernel_size", 2, {})),
-                                               patchCount(call, part(shape, channels + 1))}));
+    call.give(shapes::patchesAsColumns(call.ledger(), shape, patchWindows(call)));
 }
 
 void columnsToImage(Call& call) {
     const Shape& shape = call.shape(2, 3);
     const Shape image = call.perAxis("output_size", 2, {});
-    call.ledger().requireEqual(shape.back(), patchCount(call, image), "the columns and the patches of the image");
+    const Dim patches = product(shapes::slide(call.ledger(), image, patchWindows(call))).because(Reason::Window);
+    call.ledger().requireEqual(shape.back(), patches, "the columns and the patches of the image");
     const Dim channels = call.ledger().requireDivisible(
         shape[shape.size() - 2], product(call.perAxis("kernel_size", 2, {})), "a column and the kernel");
     call.give(chain(chain(part(shape, 0, shape.size() - 2), {channels}), image));
@@ -117,34 +119,23 @@ void columnsToImage(Call& call) {
 
 void pixelShuffle(Call& call) {
     const Shape& shape = call.shape(3);
-    const Shape image = part(shape, shape.size() - 3);
-    const Dim factor = call.number("upscale_factor");
-    const Dim channels = call.ledger().requireDivisible(image[0], factor * factor, "the channels and the block");
-    call.give(chain(part(shape, 0, shape.size() - 3), {channels, image[1] * factor, image[2] * factor}));
+    call.give(shapes::depthToSpace(call.ledger(), shape, call.number("upscale_factor")));
 }
 
 void pixelUnshuffle(Call& call) {
     const Shape& shape = call.shape(3);
-    const Shape image = part(shape, shape.size() - 3);
-    const Dim factor = call.number("downscale_factor");
-    const auto blocks = [&](const Dim& size) {
-        return call.ledger().requireDivisible(size, factor, "the image and the block");
-    };
-    call.give(
-        chain(part(shape, 0, shape.size() - 3), {image[0] * factor * factor, blocks(image[1]), blocks(image[2])}));
+    call.give(shapes::spaceToDepth(call.ledger(), shape, call.number("downscale_factor")));
 }
 
 void gridSample(Call& call) {
     const Shape& input = call.shape(4, 5);
-    const Shape& grid = call.shape("grid", input.size(), input.size());
-    call.give(chain({call.ledger().requireEqual(input[0], grid[0], "the batches of the input and the grid"), input[1]},
-                    part(grid, 1, grid.size() - 1)));
+    call.give(shapes::sampledAtGrid(call.ledger(), input, call.shape("grid", input.size(), input.size())));
 }
 
 void affineGrid(Call& call) {
     const Shape size = call.sizes("size");
     if (size.size() < 4) throw CannotRun{"size is too short"};
-    call.give(chain(shapes::without(size, 1), {std::ssize(size) - 2}));
+    call.give(shapes::gridFor(size));
 }
 
 void alignRegions(Call& call) {

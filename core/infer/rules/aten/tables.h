@@ -9,9 +9,12 @@
 
 namespace shapescope::aten {
 
+std::span<const Operator> activationOperators();
 std::span<const Operator> controlOperators();
+std::span<const Operator> conversionOperators();
 std::span<const Operator> elementwiseOperators();
 std::span<const Operator> indexingOperators();
+std::span<const Operator> joiningOperators();
 std::span<const Operator> layoutOperators();
 std::span<const Operator> matrixOperators();
 std::span<const Operator> numberOperators();
@@ -20,5 +23,6 @@ std::span<const Operator> recurrentOperators();
 std::span<const Operator> sourceOperators();
 std::span<const Operator> spatialOperators();
 std::span<const Operator> spectralOperators();
+std::span<const Operator> splittingOperators();
 
 } // namespace shapescope::aten

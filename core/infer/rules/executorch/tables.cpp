@@ -31,9 +31,9 @@ Dim resultCount(Call& call) {
 
 /// Each element of the result takes one product for each weight of its channel.
 void weighted(Call& call) {
-    const Dim channels =
-        tensors::shapeOf(call.node().declared(0)).at(tensors::shapeOf(call.node().declared(0)).size() - 1);
-    call.setMacs(floorDiv(resultCount(call), channels) * product(call.shape("weight")));
+    const Shape result = tensors::shapeOf(call.node().declared(0));
+    if (result.empty()) throw Undetermined{"its result has no axis for its channels"};
+    call.setMacs(floorDiv(product(result), result.back()) * product(call.shape("weight")));
 }
 
 void spreading(Call& call) {

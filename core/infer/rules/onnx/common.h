@@ -2,7 +2,9 @@
 
 #include "core/infer/rule_context.h"
 #include "core/infer/rules/onnx/tables.h"
+#include "core/infer/shapes/arguments.h"
 #include "core/infer/shapes/contents.h"
+#include "core/infer/shapes/layers.h"
 #include "core/infer/shapes/tensors.h"
 #include "core/model/onnx_dtypes.h"
 
@@ -40,17 +42,22 @@ void matmulOf(RuleContext& node) {
     node.setMacs(result.macs);
 }
 
+template <elements::Unary Operation>
+void unary(RuleContext& node) {
+    sameShape(node);
+    contents::apply(node.output(0), Operation, node.input(0));
+}
+
+/// That input, whose rank must be known and at least `least`.
+inline const TensorType& rankedInput(RuleContext& node, std::size_t position, std::size_t least = 0) {
+    node.shape(position, least, kAnyRank);
+    return node.input(position);
+}
+
 /// Integers that were an attribute in older versions and are an input in newer ones. Nothing if neither is there.
 inline std::optional<std::vector<Int>> attributeOrInput(RuleContext& node, std::string_view name, std::size_t input) {
     if (node.has(input)) return node.constants(input);
     return node.attribute(name) ? std::optional(node.integers(name)) : std::nullopt;
-}
-
-/// For operators whose result holds the same numbers as their first input, however rearranged or repeated.
-inline void keepLargest(RuleContext& node) {
-    const TensorType& input = node.input(0);
-    if (!node.output(0).smallCount() && (input.largest || input.contents))
-        contents::setLargest(node.output(0), contents::largest(input));
 }
 
 /// Sets the first output's dtype from an attribute, if that is there and not 0.

@@ -5,12 +5,9 @@
 namespace shapescope::onnx {
 namespace {
 
-Dim firstElement(const TensorType& type) {
-    return type.contents && type.contents->size() == 1 ? type.contents->front().value : Dim();
-}
-
 void ifElse(RuleContext& node) {
-    control::conditional(node, firstElement(node.input(0)), node.graph("then_branch"), node.graph("else_branch"));
+    control::conditional(node, contents::only(node.input(0)).value, node.graph("then_branch"),
+                         node.graph("else_branch"));
 }
 
 TensorType stacked(TensorType each, const Dim& count, Int axis) {
@@ -31,7 +28,7 @@ bool neverBreaks(RuleContext& node, const TensorType& returned) {
             break;
         condition = model.nodes[producer].inputs[0];
     }
-    return condition == body.inputs[1] || firstElement(returned).is(1);
+    return condition == body.inputs[1] || contents::only(returned).value.is(1);
 }
 
 void loop(RuleContext& node) {
@@ -46,8 +43,8 @@ void loop(RuleContext& node) {
     }
     for (std::size_t i = 2; i < node.inputCount(); ++i) spec.carried.push_back(node.input(i));
     spec.count = [&](const std::vector<TensorType>& outputs) {
-        const Dim most = node.has(0) ? maxOf(firstElement(node.input(0)), 0) : Dim();
-        const Dim starts = node.has(1) ? firstElement(node.input(1)) : 1;
+        const Dim most = node.has(0) ? maxOf(contents::only(node.input(0)).value, 0) : Dim();
+        const Dim starts = node.has(1) ? contents::only(node.input(1)).value : 1;
         if (most.known() && starts.known() && neverBreaks(node, outputs[0])) return most * starts;
         const bool runs = starts.is(1) && (!node.has(0) || provablyAtLeast(most.size, 1));
         return node.ledger().dataSize("iterations", runs ? 1 : 0, most);
@@ -86,7 +83,8 @@ void scan(RuleContext& node) {
             length = node.ledger().requireEqual(length, (*type.shape)[axis], "the lengths of the scanned axes");
             type.shape = shapes::without(*type.shape, axis);
         }
-        (i < firstScanned ? spec.carried : spec.trailing).push_back(std::move(type));
+        std::vector<TensorType>& group = i < firstScanned ? spec.carried : spec.trailing;
+        group.push_back(std::move(type));
     }
     spec.count = [&](const std::vector<TensorType>&) { return length; };
     control::LoopResult result = control::loop(node, spec);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/infer/rules/onnx/common.h"
+#include "core/infer/shapes/selection.h"
 #include "core/symbolic/prove.h"
 
 namespace shapescope::onnx {
@@ -16,8 +17,7 @@ Element elementAt(const TensorType& data, contents::Index index, std::size_t axi
 
 void gather(RuleContext& node) {
     const std::size_t axis = axisIndex(node.integer("axis", 0), node.shape(0).size());
-    node.shape(1);
-    node.set(0, tensors::gathered(node.ledger(), node.input(0), node.input(1), axis));
+    node.set(0, tensors::gathered(node.ledger(), node.input(0), rankedInput(node, 1), axis));
 }
 
 /// Each index stands for one element: it names the position on one axis, and its own position gives the others.
@@ -26,9 +26,7 @@ void requireElementIndices(RuleContext& node) {
     const Shape& data = node.shape(0);
     const Shape& indices = node.shape(1, data.size(), data.size());
     const std::size_t axis = axisIndex(node.integer("axis", 0), data.size());
-    for (std::size_t i = 0; i < data.size(); ++i) {
-        if (i != axis) node.ledger().requireAtLeast(data[i], indices[i], "the data and its indices");
-    }
+    shapes::requireWithin(node.ledger(), data, indices, axis);
     tensors::requireIndices(node.ledger(), node.input(1), data[axis]);
 }
 
@@ -68,18 +66,7 @@ void scatterElements(RuleContext& node) {
 /// The shape of the slices that tuples of indices pick.
 Shape slicesAt(RuleContext& node) {
     const Shape& data = node.shape(0);
-    const Shape& indices = node.shape(1, 1, kAnyRank);
-    const MaybeInt used = (indices.back() + node.integer("batch_dims", 0)).constant();
-    if (!used) throw Undetermined{"its rank depends on the last size of its indices"};
-    if (*used < 0 || *used > std::ssize(data))
-        throw CannotRun{"its indices have more coordinates than its data has axes"};
-    const TensorType& tuples = node.input(1);
-    if (tuples.largest && indices.back().is(std::ssize(*tuples.largest)) && std::ssize(*tuples.largest) <= *used) {
-        const std::size_t first = static_cast<std::size_t>(*used) - tuples.largest->size();
-        for (std::size_t i = 0; i < tuples.largest->size(); ++i)
-            tensors::requireLargest(node.ledger(), tuples, (*tuples.largest)[i], data[first + i]);
-    }
-    return chain(part(indices, 0, indices.size() - 1), part(data, static_cast<std::size_t>(*used)));
+    return shapes::slicesAt(node.ledger(), data, rankedInput(node, 1, 1), node.integer("batch_dims", 0));
 }
 
 void scatterSlices(RuleContext& node) {
@@ -102,28 +89,16 @@ void slice(RuleContext& node) {
         axes.size() > input.size()) {
         throw CannotRun{"its starts, ends, axes and steps differ in length"};
     }
-    Shape shape = input;
-    Shape firsts;
-    for (std::size_t i = 0; i < axes.size(); ++i) {
-        const shapes::Slice taken = shapes::slice(input[axes[i]], starts[i], ends[i], steps[i]);
-        shape[axes[i]] = taken.length.known() ? taken.length : node.runTimeSize(1, "sliced", input[axes[i]]);
-        firsts.push_back(taken.first);
-    }
-    node.setShape(0, std::move(shape));
-    if (!node.input(0).contents) return;
-    contents::fill(node.output(0), [&](contents::Index index) {
-        for (std::size_t i = 0; i < axes.size(); ++i) {
-            const MaybeInt position = (firsts[i] + steps[i] * index[axes[i]]).constant();
-            if (!position) return Element();
-            index[axes[i]] = *position;
-        }
-        return contents::at(node.input(0), index);
-    });
+    const bool fromData = arguments::anyFromData(node, 1);
+    TensorType result = tensors::converted(node.input(0), node.input(0).dtype);
+    for (std::size_t i = 0; i < axes.size(); ++i)
+        result = tensors::sliced(node.ledger(), result, axes[i], starts[i], ends[i], steps[i], fromData);
+    node.set(0, std::move(result));
 }
 
 /// How many elements are not zero, if the tensor's contents say.
 Dim countNonZero(const TensorType& type) {
-    if (!type.contents) return type.allNonZero && type.shape ? product(*type.shape) : Dim();
+    if (!type.contents) return type.facts.allNonZero && type.shape ? product(*type.shape) : Dim();
     Dim count = 0;
     for (const Element& element : *type.contents)
         count = count + elements::cast(element, type.dtype, DType::Bool).value;
@@ -147,7 +122,7 @@ void nonZero(RuleContext& node) {
     const Dim count = countNonZero(input);
     // Runtimes differ on whether a scalar has one coordinate or none.
     node.setShape(0, {shape.empty() ? Dim() : Dim(std::ssize(shape)),
-                      count.known() ? count : node.ledger().dataSize("nonzero", 0, product(shape))});
+                      count.known() ? count : shapes::nonZeroCount(node.ledger(), shape)});
     if (shape.size() != 1 || !count.constant() || !input.contents) return;
     Contents& positions = node.output(0).contents.emplace();
     for (std::size_t i = 0; i < input.contents->size(); ++i) {
@@ -160,7 +135,7 @@ void unique(RuleContext& node) {
     const Shape input =
         node.attribute("axis") ? node.shape(0) : Shape{node.input(0).shape ? product(node.shape(0)) : Dim()};
     const std::size_t axis = axisIndex(node.integer("axis", 0), input.size());
-    const Dim count = node.ledger().dataSize("unique", provablyAtLeast(input[axis].size, 1) ? 1 : 0, input[axis]);
+    const Dim count = shapes::distinctCount(node.ledger(), input[axis]);
     node.setShape(0, with(input, axis, count));
     node.setShape(1, {count});
     node.setShape(2, {input[axis]});
@@ -181,9 +156,9 @@ void topK(RuleContext& node) {
     const Shape& input = node.shape(0);
     const std::size_t axis = axisIndex(node.integer("axis", -1), input.size());
     const Dim k = node.has(1) ? node.scalarSize(1, "k", input[axis]) : node.integer("k");
-    node.ledger().requireAtLeast(input[axis], k, "the axis and k");
-    node.setShape(0, with(input, axis, k));
-    node.setShape(1, with(input, axis, k));
+    const Shape result = shapes::topK(node.ledger(), input, axis, k);
+    node.setShape(0, result);
+    node.setShape(1, result);
 }
 
 void nonMaxSuppression(RuleContext& node) {
@@ -200,8 +175,7 @@ void nonMaxSuppression(RuleContext& node) {
 
 void oneHot(RuleContext& node) {
     const Shape& indices = node.shape(0);
-    node.setShape(0, shapes::inserted(indices, axisIndex(node.integer("axis", -1), indices.size() + 1),
-                                      node.scalarSize(1, "depth")));
+    node.setShape(0, shapes::oneHot(indices, node.integer("axis", -1), node.scalarSize(1, "depth")));
 }
 
 void reverseSequence(RuleContext& node) {

@@ -1,17 +1,12 @@
 #include <algorithm>
 
 #include "core/infer/rules/onnx/common.h"
+#include "core/infer/shapes/padding.h"
+#include "core/infer/shapes/squeeze.h"
 #include "core/symbolic/prove.h"
 
 namespace shapescope::onnx {
 namespace {
-
-/// For operators that leave the order of the elements alone.
-void setReshaped(RuleContext& node, Shape shape) {
-    node.setShape(0, std::move(shape));
-    node.output(0).contents = node.input(0).contents;
-    keepLargest(node);
-}
 
 void reshape(RuleContext& node) {
     Shape target = node.has(1) ? node.dims(1) : shapeOf(node.integers("shape"));
@@ -26,7 +21,7 @@ void reshape(RuleContext& node) {
                 dim = node.ledger().dataSize("reshaped", 0, provablyAtLeast(total.size, 1) ? total : Dim());
         }
     }
-    setReshaped(node, std::move(shape));
+    node.set(0, tensors::reshaped(node.input(0), std::move(shape)));
 }
 
 void flatten(RuleContext& node) {
@@ -34,125 +29,64 @@ void flatten(RuleContext& node) {
     const Shape& input = node.shape(0);
     const Int axis = node.integer("axis", 1);
     const std::size_t cut = axis == std::ssize(input) ? input.size() : axisIndex(axis, input.size());
-    const auto merged = [](const Shape& dims) {
-        return dims.size() == 1 ? dims[0] : product(dims).because(Reason::Reshaped);
-    };
-    setReshaped(node, {merged(part(input, 0, cut)), merged(part(input, cut))});
+    const Shape matrix{shapes::merged(part(input, 0, cut)), shapes::merged(part(input, cut))};
+    node.set(0, tensors::reshaped(node.input(0), matrix));
 }
 
 void squeeze(RuleContext& node) {
-    const Shape& input = node.shape(0);
+    using tensors::Squeeze;
+    const std::size_t rank = node.shape(0).size();
     const std::vector<Int> listed = attributeOrInput(node, "axes", 1).value_or(std::vector<Int>());
-    std::vector<std::size_t> axes;
-    for (const Int axis : listed) {
-        axes.push_back(axisIndex(axis, input.size()));
-        node.ledger().requireEqual(input[axes.back()], 1, "a squeezed axis and 1");
-    }
-    if (listed.empty() && node.has(1)) throw Undetermined{"runtimes differ on what an empty list of axes means"};
-    for (std::size_t axis = 0; listed.empty() && axis < input.size(); ++axis) {
-        if (provablyEqual(input[axis].size, 1)) {
-            axes.push_back(axis);
-        } else if (!provablyUnequal(input[axis].size, 1)) {
-            throw Undetermined{shapes::kOpenSqueeze};
-        }
-    }
-    setReshaped(node, shapes::reduce(input, axes, false));
+    if (!listed.empty())
+        return node.set(0, tensors::squeezed(node, node.input(0), shapes::distinctAxes(listed, rank), Squeeze::Each));
+    if (node.has(1)) throw Undetermined{"runtimes differ on what an empty list of axes means"};
+    node.set(0, tensors::squeezed(node, node.input(0), shapes::allAxes(rank), Squeeze::WhereOne));
 }
 
 void unsqueeze(RuleContext& node) {
-    Shape shape = node.shape(0);
-    const std::vector<Int> listed = attributeOrInput(node, "axes", 1).value_or(std::vector<Int>());
-    if (std::ssize(listed) > kMaxSmallElements) throw Undetermined{"it names too many axes"};
-    std::vector<std::size_t> axes = shapes::axisIndices(listed, shape.size() + listed.size());
-    std::ranges::sort(axes);
-    for (const std::size_t axis : axes)
-        shape = shapes::inserted(std::move(shape), axis, Dim(1).because(Reason::Inserted));
-    setReshaped(node, std::move(shape));
+    const TensorType& input = rankedInput(node, 0);
+    node.set(0, tensors::unsqueezedAll(input, attributeOrInput(node, "axes", 1).value_or(std::vector<Int>())));
 }
 
 void transpose(RuleContext& node) {
     const std::vector<Int> perm = node.integers("perm");
-    const Shape& input = perm.empty() ? node.shape(0) : node.shape(0, perm.size(), perm.size());
-    std::vector<std::size_t> order =
-        perm.empty() ? shapes::allAxes(input.size()) : shapes::axisIndices(perm, input.size());
-    if (perm.empty()) std::ranges::reverse(order);
-    node.setShape(0, shapes::transpose(input, order));
-    keepLargest(node);
-    contents::fill(node.output(0), [&](const contents::Index& index) {
-        contents::Index source(index.size());
-        for (std::size_t axis = 0; axis < index.size(); ++axis) source[order[axis]] = index[axis];
-        return contents::at(node.input(0), source);
-    });
-}
-
-/// Tuples of indices are made by joining one coordinate to the next along the last axis.
-void keepLargestCoordinates(RuleContext& node, std::size_t axis) {
-    Shape coordinates;
-    for (std::size_t i = 0; i < node.inputCount(); ++i) {
-        const TensorType& input = node.input(i);
-        if (!input.shape || axis + 1 != input.shape->size() || !input.shape->back().is(1)) return;
-        coordinates.push_back(contents::largest(input));
-    }
-    node.output(0).largest = std::make_shared<const Shape>(std::move(coordinates));
+    if (perm.empty()) return node.set(0, tensors::withAxesReversed(rankedInput(node, 0)));
+    TensorType input = node.input(0);
+    input.shape = node.shape(0, perm.size(), perm.size());
+    node.set(0, tensors::transposed(input, shapes::axisIndices(perm, perm.size())));
 }
 
 void concat(RuleContext& node) {
     concatEvery(node, 0, 1);
-    const std::size_t axis = axisIndex(node.integer("axis", 1), node.output(0).shape.value_or(Shape()).size());
-    if (isInteger(node.output(0).dtype) && !node.output(0).smallCount()) keepLargestCoordinates(node, axis);
-    contents::fill(node.output(0), [&](contents::Index index) {
-        for (std::size_t i = 0; i < node.inputCount(); ++i) {
-            const Int size = node.shape(i)[axis].constant().value_or(0);
-            if (index[axis] < size) return contents::at(node.input(i), index);
-            index[axis] -= size;
-        }
-        return Element();
-    });
+}
+
+std::vector<TensorType> splitParts(RuleContext& node) {
+    const TensorType& input = rankedInput(node, 0);
+    const std::size_t axis = axisIndex(node.integer("axis", 0), input.shape->size());
+    const auto count = static_cast<Int>(node.outputCount());
+    const Shape sizes = node.has(1) ? node.sizes(1, "split", (*input.shape)[axis]) : shapeOf(node.integers("split"));
+    if (sizes.empty() && node.attribute("num_outputs"))
+        return tensors::cutWithShorterLast(node.ledger(), input, axis, count);
+    if (sizes.empty()) return tensors::cutEvenly(node.ledger(), input, axis, count);
+    if (sizes.size() != node.outputCount()) throw CannotRun{"it has not one size for each output"};
+    return tensors::cut(node.ledger(), input, axis, sizes);
 }
 
 void split(RuleContext& node) {
-    const Shape& input = node.shape(0);
-    const std::size_t axis = axisIndex(node.integer("axis", 0), input.size());
-    const Dim& whole = input[axis];
-    const auto count = static_cast<Int>(node.outputCount());
-    Shape sizes = node.has(1) ? node.sizes(1, "split", whole) : shapeOf(node.integers("split"));
-    if (sizes.empty() && count > 0) {
-        const Dim each = node.attribute("num_outputs")
-                             ? ceilDiv(whole, count)
-                             : node.ledger().requireDivisible(whole, count, "the axis and its equal parts");
-        sizes.assign(node.outputCount(), each);
-        if (node.attribute("num_outputs")) sizes.back() = whole - each * (count - 1);
-        node.ledger().requireAtLeast(sizes.back(), 0, "the last part");
-    }
-    if (sizes.size() != node.outputCount()) throw CannotRun{"it has not one size for each output"};
-    Dim offset = 0;
-    for (std::size_t i = 0; i < sizes.size(); ++i) {
-        node.setShape(i, with(input, axis, sizes[i].because(Reason::Sliced)));
-        contents::fill(node.output(i), [&](contents::Index index) {
-            index[axis] += offset.constant().value_or(0);
-            return offset.constant() ? contents::at(node.input(0), index) : Element();
-        });
-        offset = offset + sizes[i];
-    }
-    if (node.has(1) || node.attribute("split"))
-        node.ledger().requireEqual(whole, offset, "the axis and the sum of its parts");
+    std::vector<TensorType> parts = splitParts(node);
+    for (std::size_t i = 0; i < parts.size(); ++i) node.set(i, std::move(parts[i]));
 }
 
 void expand(RuleContext& node) {
-    node.setShape(0, shapes::broadcast(node.ledger(), node.shape(0), node.sizes(1, "expanded")));
-    keepLargest(node);
-    contents::fill(node.output(0), [&](const contents::Index& index) { return contents::at(node.input(0), index); });
+    const TensorType& input = rankedInput(node, 0);
+    node.set(0, tensors::broadcastWith(node.ledger(), input, node.sizes(1, "expanded")));
 }
 
 void tile(RuleContext& node) {
-    const Shape& input = node.shape(0);
-    node.setShape(0, shapes::tile(input, node.sizes(1, "repeats")));
-    keepLargest(node);
-    contents::fill(node.output(0), [&](contents::Index index) {
-        for (std::size_t axis = 0; axis < index.size(); ++axis)
-            index[axis] %= std::max<Int>(1, input[axis].constant().value_or(1));
-        return contents::at(node.input(0), index);
-    });
+    const TensorType& input = rankedInput(node, 0);
+    const Shape repeats = node.sizes(1, "repeats");
+    shapes::requireSameRank(*input.shape, repeats);
+    node.set(0, tensors::tiled(input, repeats));
 }
 
 void tileOneAxis(RuleContext& node) {
@@ -160,7 +94,7 @@ void tileOneAxis(RuleContext& node) {
     node.setShape(0, Shape(input.size()));
     const std::vector<Int> named = node.constants(2);
     const std::size_t axis = axisIndex(named.size() == 1 ? named[0] : kMaxInt, input.size());
-    node.setShape(0, with(input, axis, (input[axis] * node.scalar(1)).because(Reason::Repeated)));
+    node.set(0, tensors::tiled(node.input(0), with(Shape(input.size(), 1), axis, node.scalar(1))));
 }
 
 void centerCropPad(RuleContext& node) {
@@ -174,19 +108,13 @@ void centerCropPad(RuleContext& node) {
 }
 
 void depthToSpace(RuleContext& node) {
-    const Shape& x = node.shape(0, 4, 4);
-    const Dim block = node.integer("blocksize");
-    node.setShape(0, {x[0], node.ledger().requireDivisible(x[1], block * block, "the channels and the block"),
-                      x[2] * block, x[3] * block});
+    const Shape& input = node.shape(0, 4, 4);
+    node.setShape(0, shapes::depthToSpace(node.ledger(), input, node.integer("blocksize")));
 }
 
 void spaceToDepth(RuleContext& node) {
-    const Shape& x = node.shape(0, 4, 4);
-    const Dim block = node.integer("blocksize");
-    const auto blocks = [&](const Dim& size) {
-        return node.ledger().requireDivisible(size, block, "the image and the block");
-    };
-    node.setShape(0, {x[0], x[1] * block * block, blocks(x[2]), blocks(x[3])});
+    const Shape& input = node.shape(0, 4, 4);
+    node.setShape(0, shapes::spaceToDepth(node.ledger(), input, node.integer("blocksize")));
 }
 
 void shape(RuleContext& node) {
@@ -197,9 +125,7 @@ void shape(RuleContext& node) {
         return static_cast<std::size_t>(std::clamp<Int>(axis < 0 ? axis + rank : axis, 0, rank));
     };
     const Shape dims = part(input, clamped(node.integer("start", 0)), clamped(node.integer("end", kMaxInt)));
-    node.setShape(0, {std::ssize(dims)});
-    Contents& result = node.output(0).contents.emplace();
-    for (const Dim& dim : dims) result.push_back({dim});
+    node.set(0, tensors::vectorOf(DType::Int64, dims));
 }
 
 void size(RuleContext& node) {
@@ -350,48 +276,36 @@ constexpr auto kLayout = std::to_array<Operator>({
 } // namespace
 
 void concatEvery(RuleContext& node, std::size_t first, std::size_t step) {
-    std::optional<Shape> result;
-    bool anyUnranked = false;
+    std::vector<TensorType> parts;
+    std::optional<std::size_t> rank;
+    DType& dtype = node.output(0).dtype;
     for (std::size_t i = first; i < node.inputCount(); i += step) {
-        const TensorType& input = node.input(i);
-        if (node.output(0).dtype == DType::Unknown) node.output(0).dtype = input.dtype;
-        anyUnranked = anyUnranked || !input.shape;
-        if (!input.shape) continue;
-        result = !result ? *input.shape
-                         : shapes::concat(node.ledger(), *result, *input.shape,
-                                          axisIndex(node.integer("axis", 1), result->size()));
+        const TensorType& input = parts.emplace_back(node.input(i));
+        if (dtype == DType::Unknown) dtype = input.dtype;
+        if (input.shape && !rank) rank = input.shape->size();
     }
-    if (!result) throw Undetermined{"the ranks of its inputs are unknown"};
-    if (anyUnranked) (*result)[axisIndex(node.integer("axis", 1), result->size())] = {};
-    node.setShape(0, std::move(*result));
+    if (!rank) throw Undetermined{"the ranks of its inputs are unknown"};
+    for (TensorType& input : parts) {
+        if (!input.shape) input.shape = Shape(*rank);
+    }
+    node.set(0, tensors::joined(node.ledger(), parts, node.integer("axis", 1), dtype));
 }
 
 void pad(RuleContext& node) {
-    Shape shape = node.shape(0);
-    node.setShape(0, Shape(shape.size()));
-    const Shape pads =
-        node.has(1) ? node.dims(1) : shapeOf(node.integers(node.attribute("paddings") ? "paddings" : "pads"));
-    const auto axes =
-        node.has(3) ? shapes::axisIndices(node.constants(3), shape.size()) : shapes::allAxes(shape.size());
+    const std::size_t rank = node.shape(0).size();
+    node.setShape(0, Shape(rank));
+    const std::string_view name = node.attribute("paddings") ? "paddings" : "pads";
+    const Shape pads = node.has(1) ? node.dims(1) : shapeOf(node.integers(name));
+    const auto axes = node.has(3) ? shapes::axisIndices(node.constants(3), rank) : shapes::allAxes(rank);
     if (pads.size() != 2 * axes.size()) throw CannotRun{"it has not two pads for each axis"};
-    for (std::size_t i = 0; i < axes.size(); ++i) {
-        const Dim added = pads[i] + pads[i + axes.size()];
-        Dim& dim = shape[axes[i]];
-        if (!added.is(0)) dim = added.known() ? (dim + added).because(Reason::Padded) : node.runTimeSize(1, "padded");
-        node.ledger().requireAtLeast(dim, 0, "the size after padding");
-    }
-    node.setShape(0, shape);
-    if (!node.input(0).contents || node.text("mode", "constant") != "constant" || isFloat(node.input(0).dtype)) return;
-    contents::fill(node.output(0), [&](contents::Index index) {
-        bool inside = true;
-        for (std::size_t i = 0; i < axes.size(); ++i) {
-            if (!pads[i].constant()) return Element();
-            Int& position = index[axes[i]];
-            position = checkedAdd(position, (0 - pads[i]).constant()).value_or(-1);
-            inside = inside && position >= 0 && position < node.shape(0)[axes[i]].constant();
-        }
-        return inside ? contents::at(node.input(0), index) : Element{node.has(2) ? node.scalar(2) : 0};
-    });
+    tensors::Padding padding;
+    for (std::size_t i = 0; i < axes.size(); ++i) padding.axes.push_back({axes[i], pads[i], pads[i + axes.size()]});
+    // ONNX Runtime runs a reflection that is longer than its axis, and refuses only that of a single element.
+    const std::string mode = node.text("mode", "constant");
+    padding.mode = mode == "reflect" ? tensors::Padding::Mode::Bounce : tensors::padModeNamed(mode);
+    if (node.has(2)) padding.value = contents::only(node.input(2));
+    padding.fromData = arguments::anyFromData(node, 1);
+    node.set(0, tensors::padded(node.ledger(), node.input(0), padding));
 }
 
 std::span<const Operator> layoutOperators() {

@@ -116,7 +116,7 @@ constexpr auto kMatrices = std::to_array<Operator>({
 void gemmOf(RuleContext& node, std::size_t b, std::size_t bias) {
     const auto matrix = [&](std::size_t input, std::string_view transposed) {
         const Shape& shape = node.shape(input, 2, 2);
-        return node.flag(transposed) ? Shape{shape[1], shape[0]} : shape;
+        return node.flag(transposed) ? shapes::turned(shape) : shape;
     };
     const shapes::Product result = shapes::matmul(node.ledger(), matrix(0, "transA"), matrix(b, "transB"));
     if (node.has(bias) && node.input(bias).shape) shapes::stretch(node.ledger(), node.shape(bias), result.shape);

@@ -1,51 +1,12 @@
-#include <algorithm>
-
 #include "core/infer/rules/onnx/common.h"
+#include "core/infer/shapes/selection.h"
 
 namespace shapescope::onnx {
 namespace {
 
-template <Channels Order>
-void fusedConv(RuleContext& node) {
-    convolve(node, 1, Order);
-}
-
-void nhwcConv(RuleContext& node) {
-    // Unlike the other channels-last convolutions, this one keeps its weights channels-last too.
-    const Shape& weights = node.shape(1, 4, 4);
-    const Shape& x = node.shape(0, 4, 4);
-    if (!node.attribute("kernel_shape") || node.integers("kernel_shape") != constantsOf(part(weights, 1, 3))) {
-        return node.setShape(0, {x[0], {}, {}, weights[0]});
-    }
-    pool(node, Channels::Last);
-    const Shape y = with(node.output(0).shape.value_or(x), 3, weights[0]);
-    node.setShape(0, y);
-    node.setMacs(product(y) * product(part(weights, 1)));
-}
-
-void quantisedConv(RuleContext& node) {
-    convolve(node, 3, channelsOf(node));
-}
-
-void convTransposeWithPads(RuleContext& node) {
-    convolveTransposed(node, node.has(2) ? node.dims(2) : Shape());
-}
-
-template <Channels Order>
-void plainPooling(RuleContext& node) {
-    pool(node, Order);
-}
-
-void quantisedPool(RuleContext& node) {
-    pool(node, channelsOf(node));
-}
-
-void quantisedGlobalPool(RuleContext& node) {
-    poolGlobally(node, channelsOf(node));
-}
-
 void quantisedConcat(RuleContext& node) {
     concatEvery(node, 2, 3);
+    node.output(0).forgetElements(); // each part is brought to the result's scale
 }
 
 void reduceByAttribute(RuleContext& node) {
@@ -55,53 +16,6 @@ void reduceByAttribute(RuleContext& node) {
 void reduceSumInteger(RuleContext& node) {
     node.output(0).dtype = node.input(0).dtype == DType::UInt8 ? DType::UInt32 : DType::Int32;
     reduceByAttribute(node);
-}
-
-void fusedGemm(RuleContext& node) {
-    gemmOf(node, 1, 2);
-}
-
-void gemmFloat8(RuleContext& node) {
-    dtypeFromAttribute(node, "dtype");
-    gemmOf(node, 1, 2);
-}
-
-void quantisedGemm(RuleContext& node) {
-    if (!node.has(8)) node.output(0).dtype = DType::Float32;
-    gemmOf(node, 3, 6);
-}
-
-void fusedMatMul(RuleContext& node) {
-    const auto operand = [&](std::size_t input, std::string_view transposed, std::string_view batchTransposed) {
-        Shape shape = node.shape(input);
-        if (shape.size() < 2) return shape;
-        if (node.flag(batchTransposed)) std::rotate(shape.begin(), shape.begin() + 1, shape.end() - 1);
-        if (node.flag(transposed)) std::swap(shape.back(), shape[shape.size() - 2]);
-        return shape;
-    };
-    const shapes::Product result =
-        shapes::matmul(node.ledger(), operand(0, "transA", "transBatchA"), operand(1, "transB", "transBatchB"));
-    node.setShape(0, result.shape);
-    node.setMacs(result.macs);
-}
-
-/// The weights are packed, so attributes give their true shape.
-void packedMatMul(RuleContext& node) {
-    Shape weights{node.integer("K"), node.integer("N")};
-    if (!node.flag("transB", true)) std::swap(weights[0], weights[1]);
-    const shapes::Product result = shapes::matmul(node.ledger(), node.shape(0), weights);
-    node.setShape(0, result.shape);
-    node.setMacs(result.macs);
-}
-
-void matMulInteger16(RuleContext& node) {
-    const bool bothUnsigned = node.input(0).dtype == DType::UInt16 && node.input(1).dtype == DType::UInt16;
-    node.output(0).dtype = bothUnsigned ? DType::UInt32 : DType::Int32;
-    matmulOf<0, 1>(node);
-}
-
-void quantisedLstm(RuleContext& node) {
-    recur(node, 4);
 }
 
 void gatherBlockQuantised(RuleContext& node) {
@@ -146,16 +60,12 @@ void biasSplitGelu(RuleContext& node) {
 
 void expandDims(RuleContext& node) {
     const MaybeInt axis = node.scalar(1).constant();
-    const Shape& x = node.shape(0);
-    node.setShape(0, axis ? shapes::inserted(x, axisIndex(*axis, x.size() + 1), 1) : Shape(x.size() + 1));
+    if (!axis) return node.setShape(0, Shape(node.shape(0).size() + 1));
+    node.set(0, tensors::unsqueezed(rankedInput(node, 0), *axis));
 }
 
 void pairwiseDistance(RuleContext& node) {
     node.setShape(0, {node.shape(0, 2, 2)[0], node.shape(1, 2, 2)[0]});
-}
-
-void cropAndResize(RuleContext& node) {
-    node.setShape(0, chain({node.shape(1, 2, 2)[0], node.shape(0, 4, 4)[1]}, node.sizes(3, "crop")));
 }
 
 void murmurHash(RuleContext& node) {
@@ -165,7 +75,7 @@ void murmurHash(RuleContext& node) {
 
 void uniqueInOrder(RuleContext& node) {
     const Dim& length = node.shape(0, 1, 1)[0];
-    const Dim count = node.ledger().dataSize("unique", 0, length);
+    const Dim count = shapes::distinctCount(node.ledger(), length);
     node.setShape(0, {count});
     node.setShape(1, {length});
     node.setShape(2, {count});
@@ -178,14 +88,7 @@ void tokenizer(RuleContext& node) {
 void unfold(RuleContext& node) {
     const Shape& x = node.shape(0);
     const std::size_t axis = axisIndex(node.integer("dim", -1), x.size());
-    const Dim size = node.integer("size");
-    node.setShape(
-        0, chain(with(x, axis, shapes::window(node.ledger(), x[axis], {size, node.integer("step", 1)})), {size}));
-}
-
-void mixtureOfExperts(RuleContext& node) {
-    sameShape(node);
-    node.setMacs({}); // which experts run, and how wide they are, depends on the packing
+    node.setShape(0, shapes::unfolded(node.ledger(), x, axis, node.integer("size"), node.integer("step", 1)));
 }
 
 constexpr auto kMicrosoft = std::to_array<Operator>({
@@ -238,14 +141,6 @@ constexpr auto kMicrosoft = std::to_array<Operator>({
         .summary = "The distance between each row of A and each of B.",
     },
     {
-        .name = "CausalConvWithState",
-        .inputs = "input weight bias past_state",
-        .outputs = "output present_state",
-        .family = Convolution,
-        .rule = causalConvolution,
-        .summary = "Convolves each channel over past steps only, and keeps the last of them.",
-    },
-    {
         .name = "ComplexMul",
         .inputs = "A B",
         .outputs = "C",
@@ -262,24 +157,6 @@ constexpr auto kMicrosoft = std::to_array<Operator>({
         .summary = "Product of A and the conjugate of B.",
     },
     {
-        .name = "ConvTransposeWithDynamicPads",
-        .inputs = "X W Pads B",
-        .outputs = "Y",
-        .defaults = "auto_pad=NOTSET dilations=1 group=1 output_padding=0 strides=1",
-        .quiet = "kernel_shape",
-        .family = Convolution,
-        .rule = convTransposeWithPads,
-        .summary = "A transposed convolution whose pads are an input.",
-    },
-    {
-        .name = "CropAndResize",
-        .inputs = "X rois batch_indices crop_size",
-        .outputs = "Y",
-        .family = Pooling,
-        .rule = cropAndResize,
-        .summary = "Interpolates each region to a given size.",
-    },
-    {
         .name = "DequantizeLinear",
         .inputs = "x x_scale x_zero_point",
         .outputs = "y:1",
@@ -287,22 +164,6 @@ constexpr auto kMicrosoft = std::to_array<Operator>({
         .traits = {Trait::Dequantises},
         .rule = sameShape,
         .summary = "(x − zero point) × scale.",
-    },
-    {
-        .name = "DynamicQuantizeLSTM",
-        .inputs = "X W R B sequence_lens initial_h initial_c P W_scale W_zero_point R_scale R_zero_point",
-        .outputs = "Y Y_h Y_c",
-        .family = Recurrent,
-        .rule = quantisedLstm,
-        .summary = "An LSTM with 8-bit weights.",
-    },
-    {
-        .name = "DynamicQuantizeMatMul",
-        .inputs = "A B b_scale b_zero_point bias",
-        .outputs = "Y",
-        .family = Matrix,
-        .rule = matmulOf<0, 1>,
-        .summary = "Quantises A, then multiplies by 8-bit weights.",
     },
     {
         .name = "EmbedLayerNormalization",
@@ -330,43 +191,6 @@ constexpr auto kMicrosoft = std::to_array<Operator>({
         .summary = "GELU by way of tanh, after an optional bias.",
     },
     {
-        .name = "FusedConv",
-        .inputs = "X W B Z",
-        .outputs = "Y",
-        .defaults = "auto_pad=NOTSET dilations=1 group=1 pads=0 strides=1",
-        .quiet = "kernel_shape",
-        .family = Convolution,
-        .rule = fusedConv<Channels::First>,
-        .summary = "A convolution with its activation.",
-    },
-    {
-        .name = "FusedGemm",
-        .inputs = "A B C",
-        .outputs = "Y",
-        .defaults = "alpha=1 beta=1 transA=0 transB=0",
-        .family = Matrix,
-        .rule = fusedGemm,
-        .summary = "A Gemm with its activation.",
-    },
-    {
-        .name = "FusedMatMul",
-        .inputs = "A B",
-        .outputs = "Y",
-        .defaults = "alpha=1 transA=0 transB=0",
-        .family = Matrix,
-        .rule = fusedMatMul,
-        .summary = "A matrix product with transposes and a scale.",
-    },
-    {
-        .name = "FusedMatMulActivation",
-        .inputs = "A B",
-        .outputs = "Y",
-        .defaults = "alpha=1 transA=0 transB=0",
-        .family = Matrix,
-        .rule = fusedMatMul,
-        .summary = "A matrix product with transposes, a scale and an activation.",
-    },
-    {
         .name = "GatherBlockQuantized",
         .inputs = "data indices scales zero_points",
         .outputs = "output:2",
@@ -392,31 +216,6 @@ constexpr auto kMicrosoft = std::to_array<Operator>({
         .summary = "x times the normal distribution's probability of less than x.",
     },
     {
-        .name = "GemmFastGelu",
-        .inputs = "X W bias",
-        .outputs = "Y",
-        .family = Matrix,
-        .rule = matmulOf<0, 1>,
-        .summary = "A matrix product followed by FastGelu.",
-    },
-    {
-        .name = "GemmFloat8",
-        .inputs = "A B C scaleA scaleB scaleY",
-        .outputs = "Y:float32",
-        .defaults = "alpha=1 transA=0 transB=0",
-        .family = Matrix,
-        .rule = gemmFloat8,
-        .summary = "A Gemm that also takes 8-bit floats.",
-    },
-    {
-        .name = "GridSample",
-        .inputs = "X Grid",
-        .outputs = "Y",
-        .family = Pooling,
-        .rule = gridSample,
-        .summary = "Interpolates the input at given positions.",
-    },
-    {
         .name = "GroupNorm",
         .inputs = "X gamma beta",
         .outputs = "Y",
@@ -432,57 +231,6 @@ constexpr auto kMicrosoft = std::to_array<Operator>({
         .family = Arithmetic,
         .rule = sameShape,
         .summary = "The inverse of each matrix.",
-    },
-    {
-        .name = "MatMulBnb4",
-        .inputs = "A B absmax",
-        .outputs = "Y",
-        .defaults = "training_mode=0",
-        .family = Matrix,
-        .rule = packedMatMul,
-        .summary = "A matrix product with bitsandbytes' 4-bit weights.",
-    },
-    {
-        .name = "MatMulInteger16",
-        .inputs = "A B",
-        .outputs = "Y:?",
-        .family = Matrix,
-        .rule = matMulInteger16,
-        .summary = "Matrix product of 16-bit integers.",
-    },
-    {
-        .name = "MatMulIntegerToFloat",
-        .inputs = "A B a_scale b_scale a_zero_point b_zero_point bias",
-        .outputs = "Y:2",
-        .family = Matrix,
-        .rule = matmulOf<0, 1>,
-        .summary = "Matrix product of 8-bit integers, scaled to floats.",
-    },
-    {
-        .name = "MatMulNBits",
-        .inputs = "A B scales zero_points g_idx bias",
-        .outputs = "Y",
-        .family = Matrix,
-        .rule = packedMatMul,
-        .summary = "A matrix product with block-quantised weights of a few bits.",
-    },
-    {
-        .name = "MaxpoolWithMask",
-        .inputs = "X M",
-        .outputs = "Y",
-        .defaults = "auto_pad=NOTSET pads=0 storage_order=0 strides=1",
-        .family = Pooling,
-        .rule = plainPooling<Channels::First>,
-        .summary = "The largest unmasked element of each window.",
-    },
-    {
-        .name = "MoE",
-        .inputs = "input router_probs fc1_experts_weights fc1_experts_bias fc2_experts_weights fc2_experts_bias "
-                  "fc3_experts_weights fc3_experts_bias",
-        .outputs = "output",
-        .family = Matrix,
-        .rule = mixtureOfExperts,
-        .summary = "Sends each token through its best experts.",
     },
     {
         .name = "MulInteger",
@@ -509,35 +257,6 @@ constexpr auto kMicrosoft = std::to_array<Operator>({
         .summary = "Forbids tokens that would repeat an n-gram.",
     },
     {
-        .name = "NhwcConv",
-        .inputs = "X W B",
-        .outputs = "Y",
-        .defaults = "auto_pad=NOTSET dilations=1 group=1 pads=0 strides=1",
-        .quiet = "kernel_shape",
-        .family = Convolution,
-        .rule = nhwcConv,
-        .summary = "A convolution with channels last.",
-    },
-    {
-        .name = "NhwcFusedConv",
-        .inputs = "X W B Z",
-        .outputs = "Y",
-        .defaults = "auto_pad=NOTSET dilations=1 group=1 pads=0 strides=1",
-        .quiet = "kernel_shape",
-        .family = Convolution,
-        .rule = fusedConv<Channels::Last>,
-        .summary = "A convolution with channels last, and its activation.",
-    },
-    {
-        .name = "NhwcMaxPool",
-        .inputs = "x",
-        .outputs = "y",
-        .defaults = "auto_pad=NOTSET ceil_mode=0 dilations=1 pads=0 strides=1",
-        .family = Pooling,
-        .rule = plainPooling<Channels::Last>,
-        .summary = "Max pooling with channels last.",
-    },
-    {
         .name = "Pad",
         .inputs = "data pads value",
         .outputs = "output",
@@ -556,15 +275,6 @@ constexpr auto kMicrosoft = std::to_array<Operator>({
         .summary = "EmbedLayerNormalization with 8-bit tables.",
     },
     {
-        .name = "QGemm",
-        .inputs = "A a_scale a_zero_point B b_scale b_zero_point C y_scale y_zero_point",
-        .outputs = "Y:8",
-        .defaults = "alpha=1 transA=0 transB=0",
-        .family = Matrix,
-        .rule = quantisedGemm,
-        .summary = "A quantised Gemm.",
-    },
-    {
         .name = "QLinearAdd",
         .inputs = "A A_scale A_zero_point B B_scale B_zero_point C_scale C_zero_point",
         .outputs = "C",
@@ -573,39 +283,12 @@ constexpr auto kMicrosoft = std::to_array<Operator>({
         .summary = "A quantised sum.",
     },
     {
-        .name = "QLinearAveragePool",
-        .inputs = "X x_scale x_zero_point y_scale y_zero_point",
-        .outputs = "Y",
-        .defaults = "auto_pad=NOTSET ceil_mode=0 pads=0 strides=1",
-        .family = Pooling,
-        .rule = quantisedPool,
-        .summary = "Quantised average pooling.",
-    },
-    {
         .name = "QLinearConcat",
         .inputs = "Y_scale Y_zero_point inputs*",
         .outputs = "Y:1",
         .family = Layout,
         .rule = quantisedConcat,
         .summary = "Joins quantised tensors along an axis.",
-    },
-    {
-        .name = "QLinearConv",
-        .inputs = "x x_scale x_zero_point w w_scale w_zero_point y_scale y_zero_point B",
-        .outputs = "y:7",
-        .defaults = "auto_pad=NOTSET dilations=1 group=1 pads=0 strides=1",
-        .quiet = "kernel_shape",
-        .family = Convolution,
-        .rule = quantisedConv,
-        .summary = "A quantised convolution, with channels first or last.",
-    },
-    {
-        .name = "QLinearGlobalAveragePool",
-        .inputs = "X x_scale x_zero_point y_scale y_zero_point",
-        .outputs = "Y",
-        .family = Pooling,
-        .rule = quantisedGlobalPool,
-        .summary = "The quantised average of each channel.",
     },
     {
         .name = "QLinearLeakyRelu",
@@ -654,14 +337,6 @@ constexpr auto kMicrosoft = std::to_array<Operator>({
         .family = Arithmetic,
         .rule = broadcastOf<0, 1, 4>,
         .summary = "A quantised Where.",
-    },
-    {
-        .name = "QMoE",
-        .inputs = "input router_probs experts*",
-        .outputs = "output",
-        .family = Matrix,
-        .rule = mixtureOfExperts,
-        .summary = "Sends each token through its best quantised experts.",
     },
     {
         .name = "QuantizeLinear",
@@ -736,15 +411,6 @@ constexpr auto kMicrosoft = std::to_array<Operator>({
         .family = Indexing,
         .rule = torchEmbedding,
         .summary = "Picks rows of a table.",
-    },
-    {
-        .name = "TransposeMatMul",
-        .inputs = "A B",
-        .outputs = "Y",
-        .defaults = "alpha=1 transA=0 transB=0",
-        .family = Matrix,
-        .rule = fusedMatMul,
-        .summary = "A matrix product with transposes and a scale.",
     },
     {
         .name = "Trilu",

@@ -14,7 +14,8 @@ void reduce(RuleContext& node) {
             node.setShape(0, Shape(input.size() - *count));
     }
     const std::vector<Int> axes = attributeOrInput(node, "axes", 1).value_or(std::vector<Int>());
-    axes.empty() && node.flag("noop_with_empty_axes") ? sameShape(node) : reduceAxes(node, axes);
+    if (axes.empty() && node.flag("noop_with_empty_axes")) return sameShape(node);
+    reduceAxes(node, axes);
 }
 
 /// Exporters count elements with ReduceProd over a shape.
@@ -23,10 +24,7 @@ void reduceWith(RuleContext& node) {
     reduce(node);
     const TensorType& input = node.input(0);
     if (!input.contents || input.contents->empty() || node.output(0).smallCount() != 1) return;
-    Element result = input.contents->front();
-    for (std::size_t i = 1; i < input.contents->size(); ++i)
-        result = elements::apply(Operation, result, (*input.contents)[i], input.dtype);
-    node.output(0).contents = Contents{result};
+    node.output(0).contents = Contents{contents::folded(input, Operation, input.dtype)};
 }
 
 void argExtreme(RuleContext& node) {
@@ -36,12 +34,8 @@ void argExtreme(RuleContext& node) {
 template <Binary Operation>
 void accumulate(RuleContext& node) {
     sameShape(node);
-    const TensorType& input = node.input(0);
-    if (!input.contents || node.shape(0).size() != 1 || node.flag("exclusive") || node.flag("reverse")) return;
-    Contents result = *input.contents;
-    for (std::size_t i = 1; i < result.size(); ++i)
-        result[i] = elements::apply(Operation, result[i - 1], result[i], input.dtype);
-    node.output(0).contents = std::move(result);
+    if (!node.flag("exclusive") && !node.flag("reverse"))
+        contents::accumulate(node.output(0), Operation, node.input(0));
 }
 
 void loss(RuleContext& node) {
@@ -253,8 +247,9 @@ void reduceAxes(RuleContext& node, const std::vector<Int>& axes) {
     const bool keep = node.flag("keepdims", true);
     if (axes.empty() && !keep) return node.setShape(0, {});
     const Shape& input = node.shape(0);
-    std::vector<std::size_t> indices = shapes::allAxes(axes.empty() ? input.size() : 0);
-    for (const Int axis : axes) indices.push_back(axisIndex(axis, std::max<std::size_t>(input.size(), 1)));
+    const std::vector<std::size_t> indices = axes.empty()
+                                                 ? shapes::allAxes(input.size())
+                                                 : shapes::distinctAxes(axes, std::max<std::size_t>(input.size(), 1));
     node.setShape(0, shapes::reduce(input, indices, keep));
 }
 

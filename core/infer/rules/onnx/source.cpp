@@ -1,9 +1,10 @@
-#include <cmath>
-
 #include "core/infer/rules/onnx/common.h"
 
 namespace shapescope::onnx {
 namespace {
+
+/// Exporters compute sizes and indices from any tensor that they generate, so its elements are followed while they fit.
+constexpr auto kMostFollowed = static_cast<std::size_t>(kMaxSmallElements);
 
 void constant(RuleContext& node) {
     for (const auto* name : {"value", "sparse_value", "value_int", "value_ints", "value_float", "value_floats",
@@ -25,11 +26,7 @@ void constantOfShape(RuleContext& node) {
     const TensorType value =
         stated ? typeOf(*stated) : TensorType{DType::Float32, Shape(), Contents{elements::real(0, DType::Float32)}};
     node.output(0).dtype = value.dtype;
-    node.setShape(0, node.sizes(0, "size"));
-    if (value.contents && value.contents->size() == 1) {
-        node.output(0).allNonZero = elements::cast(value.contents->front(), value.dtype, DType::Bool).value.is(1);
-        contents::fill(node.output(0), [&](const contents::Index&) { return value.contents->front(); });
-    }
+    node.set(0, tensors::filled(value.dtype, node.sizes(0, "size"), value, kMostFollowed));
 }
 
 void like(RuleContext& node) {
@@ -54,20 +51,6 @@ void multinomial(RuleContext& node) {
     dtypeFromAttribute(node, "dtype");
     node.output(0).fromData = true;
     node.setShape(0, {node.shape(0, 2, 2)[0], node.integer("sample_size", 1)});
-}
-
-Dim stepsOfReals(const Element& start, const Element& limit, const Element& delta, DType dtype) {
-    using elements::apply;
-    using elements::Binary;
-    if (start.real && limit.real && delta.real) {
-        // Runtimes subtract in the tensor's precision or in double; only where both agree is the count sure.
-        const double count = std::ceil((*limit.real - *start.real) / *delta.real);
-        const Element narrow = apply(Binary::Divide, apply(Binary::Subtract, limit, start, dtype), delta, dtype);
-        const bool agree = !narrow.real || std::ceil(*narrow.real) == count;
-        return agree ? elements::toInteger(elements::real(count, DType::Float64)) : Dim();
-    }
-    const Element steps = apply(Binary::Divide, apply(Binary::Subtract, limit, start, dtype), delta, dtype);
-    return elements::toInteger(apply(elements::Unary::Ceil, steps, dtype));
 }
 
 constexpr auto kSources = std::to_array<Operator>({
@@ -159,20 +142,9 @@ constexpr auto kSources = std::to_array<Operator>({
 void range(RuleContext& node) {
     node.setShape(0, Shape(1));
     const DType dtype = node.input(0).dtype;
-    const auto first = [&](std::size_t input) { return contents::at(node.input(input), contents::Index(1, 0)); };
-    const Element start = first(0);
-    const Element delta = node.has(2) ? first(2) : elements::cast({1}, DType::Int64, dtype);
-    const Dim steps = isFloat(dtype) ? stepsOfReals(start, first(1), delta, dtype)
-                                     : ceilDiv(first(1).value - start.value, delta.value);
-    if (steps.known()) {
-        node.setShape(0, {maxOf(steps, 0)});
-    } else {
-        node.setShape(0, {node.runTimeSize(0, "range")});
-    }
-    if (isFloat(dtype)) return;
-    if (delta.value.constant() > 0) contents::setLargest(node.output(0), start.value + delta.value * (steps - 1));
-    contents::fill(node.output(0),
-                   [&](const contents::Index& index) { return Element{start.value + delta.value * index[0]}; });
+    const TensorType one{DType::Int64, Shape(), Contents{{1}}};
+    const TensorType& delta = node.has(2) ? node.input(2) : one;
+    node.set(0, tensors::range(node.ledger(), dtype, node.input(0), node.input(1), delta, dtype, kMostFollowed));
 }
 
 std::span<const Operator> sourceOperators() {

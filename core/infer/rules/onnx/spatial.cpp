@@ -6,11 +6,11 @@ namespace shapescope::onnx {
 namespace {
 
 Shape toChannelsFirst(const Shape& shape, Channels channels) {
-    return channels == Channels::First ? shape : shapes::inserted(part(shape, 0, shape.size() - 1), 1, shape.back());
+    return channels == Channels::First ? shape : shapes::channelsFirst(shape);
 }
 
 Shape fromChannelsFirst(const Shape& shape, Channels channels) {
-    return channels == Channels::First ? shape : chain(shapes::without(shape, 1), {shape[1]});
+    return channels == Channels::First ? shape : shapes::channelsLast(shape);
 }
 
 /// An attribute with `count` entries, or all `fallback` if it is absent.
@@ -39,25 +39,42 @@ bool padsToSame(const RuleContext& node) {
     return node.text("auto_pad", "").starts_with("SAME");
 }
 
-/// The sizes after sliding `kernel` over the axes of `x` that follow batch and channels.
-Shape slide(RuleContext& node, const Shape& x, const Shape& kernel) {
-    const std::vector<shapes::Window> windows = windowsOf(node, kernel);
-    Shape sizes;
-    for (std::size_t i = 0; i < windows.size(); ++i) {
-        if (padsToSame(node)) {
-            sizes.push_back(windows[i].stride.is(1) ? x[i + 2]
-                                                    : ceilDiv(x[i + 2], windows[i].stride).because(Reason::Window));
-            continue;
-        }
-        Dim size = shapes::window(node.ledger(), x[i + 2], windows[i]);
-        // The specification ignores ceil_mode under VALID, and ONNX Runtime obeys it.
-        if (shapes::Window plain = windows[i]; plain.roundUp && node.text("auto_pad", "") == "VALID") {
-            plain.roundUp = false;
-            if (shapes::window(node.ledger(), x[i + 2], plain).size != size.size) size = {};
-        }
-        sizes.push_back(size);
+std::vector<shapes::Window> slidingWindowsOf(const RuleContext& node, const Shape& kernel) {
+    std::vector<shapes::Window> windows = windowsOf(node, kernel);
+    if (padsToSame(node)) std::ranges::transform(windows, windows.begin(), shapes::paddedToSame);
+    return windows;
+}
+
+Shape pooledShape(RuleContext& node, const Shape& x, const Shape& kernel) {
+    std::vector<shapes::Window> windows = slidingWindowsOf(node, kernel);
+    Shape result = shapes::slide(node.ledger(), x, windows);
+    if (!node.flag("ceil_mode") || node.text("auto_pad", "") != "VALID") return result;
+    // The specification ignores ceil_mode under VALID, and ONNX Runtime obeys it.
+    for (shapes::Window& window : windows) window.roundUp = false;
+    const Shape specified = shapes::slide(node.ledger(), x, windows);
+    for (std::size_t axis = 0; axis < result.size(); ++axis) {
+        if (result[axis].size != specified[axis].size) result[axis] = {};
     }
-    return sizes;
+    return result;
+}
+
+/// The spatial sizes that a transposed convolution gives.
+Shape spreadSizes(RuleContext& node, const Shape& sizes, const std::vector<shapes::Window>& windows) {
+    const std::size_t count = sizes.size();
+    const Shape extra = perAxis(node, "output_padding", count, 0);
+    const Shape stated = shapeOf(node.integers("output_shape")); // some exporters put batch and channels in it too
+    if (stated.size() >= count) return part(stated, stated.size() - count);
+    Shape result;
+    for (std::size_t i = 0; i < count; ++i) {
+        if (padsToSame(node)) {
+            // Where the kernel is too short to fill that size, runtimes differ.
+            const bool fills = (windows[i].extent() + extra[i] - windows[i].stride).constant().value_or(-1) >= 0;
+            result.push_back(fills ? (sizes[i] * windows[i].stride).because(Reason::Window) : Dim());
+        } else {
+            result.push_back(shapes::transposedWindow(node.ledger(), sizes[i], windows[i], extra[i]));
+        }
+    }
+    return result;
 }
 
 /// Both the input and the weights of a convolution, whichever of them tells the rank.
@@ -120,7 +137,7 @@ void roiAlign(RuleContext& node) {
 void affineGrid(RuleContext& node) {
     const Shape size = node.sizes(1, "grid");
     if (size.size() != 4 && size.size() != 5) throw CannotRun{"its size must have 4 or 5 elements"};
-    node.setShape(0, chain(shapes::without(size, 1), {std::ssize(size) - 2}));
+    node.setShape(0, shapes::gridFor(size));
     node.ledger().requireEqual(node.shape(0, 3, 3)[0], size[0], "the batches of the maps and the grid");
 }
 
@@ -158,12 +175,13 @@ void upsample(RuleContext& node) {
 Shape keepingAspect(const Shape& before, const Shape& asked, bool notLarger) {
     Shape sizes;
     for (const Dim& size : before) {
-        std::optional<Dim> best;
-        for (std::size_t i = 0; i < before.size(); ++i) {
-            const Dim rounded = floorDiv(2 * size * asked[i] + before[i], 2 * before[i]);
-            best = !best ? rounded : notLarger ? minOf(*best, rounded) : maxOf(*best, rounded);
-        }
-        sizes.push_back(best.value_or(Dim()).because(Reason::Scaled));
+        const auto scaledAsAxis = [&](std::size_t i) {
+            return floorDiv(2 * size * asked[i] + before[i], 2 * before[i]);
+        };
+        Dim best = scaledAsAxis(0);
+        for (std::size_t i = 1; i < before.size(); ++i)
+            best = notLarger ? minOf(best, scaledAsAxis(i)) : maxOf(best, scaledAsAxis(i));
+        sizes.push_back(best.because(Reason::Scaled));
     }
     return sizes;
 }
@@ -390,35 +408,20 @@ constexpr auto kSpatial = std::to_array<Operator>({
 
 void convolve(RuleContext& node, std::size_t weightInput, Channels channels) {
     const auto [input, weights] = convolutionOperands(node, weightInput);
-    const Shape x = toChannelsFirst(input, channels);
-    node.ledger().requireEqual(x[1], weights[1] * node.integer("group", 1),
-                               "the channels of the input and the weights");
-    const Shape y = chain({x[0], weights[0]}, slide(node, x, part(weights, 2)));
-    node.setShape(0, fromChannelsFirst(y, channels));
-    node.setMacs(product(y) * product(part(weights, 1)));
+    const shapes::Product result =
+        shapes::convolution(node.ledger(), toChannelsFirst(input, channels), weights,
+                            slidingWindowsOf(node, part(weights, 2)), node.integer("group", 1));
+    node.setShape(0, fromChannelsFirst(result.shape, channels));
+    node.setMacs(result.macs);
 }
 
 void convolveTransposed(RuleContext& node, const Shape& pads) {
     const auto [x, weights] = convolutionOperands(node, 1);
-    const std::size_t count = x.size() - 2;
-    node.ledger().requireEqual(x[1], weights[0], "the channels of the input and the weights");
-    const std::vector<shapes::Window> windows = windowsOf(node, part(weights, 2), pads);
-    const Shape extra = perAxis(node, "output_padding", count, 0);
-    const Shape stated = shapeOf(node.integers("output_shape")); // some exporters put batch and channels in it too
-    Shape y{x[0], weights[1] * node.integer("group", 1)};
-    for (std::size_t i = 0; i < count; ++i) {
-        if (stated.size() >= count) {
-            y.push_back(stated[stated.size() - count + i]);
-        } else if (padsToSame(node)) {
-            // Where the kernel is too short to fill that size, runtimes differ.
-            const bool fills = (windows[i].extent() + extra[i] - windows[i].stride).constant().value_or(-1) >= 0;
-            y.push_back(fills ? (x[i + 2] * windows[i].stride).because(Reason::Window) : Dim());
-        } else {
-            y.push_back(shapes::transposedWindow(node.ledger(), x[i + 2], windows[i], extra[i]));
-        }
-    }
-    node.setShape(0, std::move(y));
-    node.setMacs(product(x) * product(part(weights, 1)));
+    const Shape sizes = spreadSizes(node, part(x, 2), windowsOf(node, part(weights, 2), pads));
+    const shapes::Product result =
+        shapes::transposedConvolutionTo(node.ledger(), x, weights, sizes, node.integer("group", 1));
+    node.setShape(0, result.shape);
+    node.setMacs(result.macs);
 }
 
 void causalConvolution(RuleContext& node) {
@@ -431,7 +434,7 @@ void causalConvolution(RuleContext& node) {
 void pool(RuleContext& node, Channels channels) {
     const Shape kernel = shapeOf(node.integers("kernel_shape"));
     const Shape x = toChannelsFirst(node.shape(0, kernel.size() + 2, kernel.size() + 2), channels);
-    const Shape y = fromChannelsFirst(chain(part(x, 0, 2), slide(node, x, kernel)), channels);
+    const Shape y = fromChannelsFirst(pooledShape(node, x, kernel), channels);
     node.setShape(0, y);
     node.setShape(1, y);
 }
@@ -444,9 +447,7 @@ void poolGlobally(RuleContext& node, Channels channels) {
 
 void gridSample(RuleContext& node) {
     const Shape& grid = node.shape(1, 3, kAnyRank);
-    const Shape& x = node.shape(0, grid.size(), grid.size());
-    node.setShape(0, chain({node.ledger().requireEqual(x[0], grid[0], "the batches of the input and the grid"), x[1]},
-                           part(grid, 1, grid.size() - 1)));
+    node.setShape(0, shapes::sampledAtGrid(node.ledger(), node.shape(0, grid.size(), grid.size()), grid));
 }
 
 std::span<const Operator> spatialOperators() {

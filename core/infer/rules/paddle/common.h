@@ -8,6 +8,7 @@
 #include "core/infer/call.h"
 #include "core/infer/engine.h"
 #include "core/infer/rules/paddle/tables.h"
+#include "core/infer/shapes/arguments.h"
 #include "core/infer/shapes/layers.h"
 #include "core/infer/shapes/tensors.h"
 #include "core/symbolic/prove.h"

@@ -20,17 +20,16 @@ void splitVector(Call& call) {
 }
 
 void itemOfVector(Call& call) {
-    call.give(call.tensors("input").at(static_cast<std::size_t>(call.integer("index"))));
+    const Int index = call.integer("index");
+    if (index < 0) throw Undetermined{"its argument index is negative"};
+    call.give(arguments::itemOf(call.tensors("input"), static_cast<std::size_t>(index), "input"));
 }
 
 void onlyMarks(Call& /*call*/) {}
 
 void branch(Call& call) {
     RuleContext& node = call.node();
-    const TensorType& condition = call.self();
-    const bool known = condition.contents && condition.contents->size() == 1;
-    control::conditional(node, known ? condition.contents->front().value : Dim(), node.graph("then_branch"),
-                         node.graph("else_branch"));
+    control::conditional(node, contents::only(call.self()).value, node.graph("then_branch"), node.graph("else_branch"));
     for (std::size_t i = 0; i < node.outputCount(); ++i) call.result(i) = node.output(i);
 }
 

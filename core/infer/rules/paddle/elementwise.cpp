@@ -49,10 +49,7 @@ void flooredQuotient(Call& call) {
 template <elements::Unary Operation>
 void unaryOf(Call& call) {
     likeInput(call);
-    if (call.self().contents)
-        contents::fill(call.result(), [&](const contents::Index& index) {
-            return elements::apply(Operation, contents::at(call.self(), index), call.self().dtype);
-        });
+    contents::apply(call.result(), Operation, call.self());
 }
 
 void scale(Call& call) {
@@ -92,7 +89,7 @@ void fillMasked(Call& call) {
 }
 
 void sumOfAll(Call& call) {
-    const TensorType first = call.tensors("inputs|X").at(0);
+    const TensorType first = arguments::itemOf(call.tensors("inputs|X"), 0, "inputs");
     call.give({first.dtype, first.shape});
 }
 
@@ -124,10 +121,9 @@ void gated(Call& call) {
 /// No axes mean all.
 void reduceOver(Call& call) {
     const Shape& shape = call.shape();
-    const std::vector<Int> axes = call.integers("axis|dims|dim");
-    const bool all = axes.empty() || shape.empty() || call.flag("reduce_all|asvector|flatten");
-    const std::vector<std::size_t> reduced =
-        all ? shapes::allAxes(shape.size()) : shapes::axisIndices(axes, shape.size());
+    std::vector<Int> axes = call.integers("axis|dims|dim");
+    if (call.flag("reduce_all|asvector|flatten")) axes.clear();
+    const std::vector<std::size_t> reduced = shapes::namedOrAllAxes(axes, shape.size());
     call.give(inItsVersion(call, shapes::reduce(shape, reduced, call.flag("keepdim|keep_dim|keepdims"))));
 }
 
@@ -489,7 +485,7 @@ constexpr auto kPaddleElementwise = std::to_array<Operator>({
         .family = Activation,
         .traits = {Trait::Softmax},
         .rule = likeInput,
-        .summary = "Turns scores along an axis into shares, or their logarithms.",
+        .summary = "Turns scores along an axis into shares that sum to 1.",
     },
     {
         .name = "log_softmax",

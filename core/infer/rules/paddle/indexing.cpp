@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/infer/rules/paddle/common.h"
+#include "core/infer/shapes/selection.h"
 
 namespace shapescope::paddle {
 namespace {
@@ -42,10 +43,8 @@ void gather(Call& call) {
 }
 
 void gatherTuples(Call& call) {
-    const Shape& indices = call.shape(kIndex, 1);
-    const Int used = indices.back().constant().value_or(-1);
-    if (used < 0) throw Undetermined{"its rank depends on the last size of its indices"};
-    call.give(chain(part(indices, 0, indices.size() - 1), part(call.shape(), static_cast<std::size_t>(used))));
+    call.shape(kIndex, 1);
+    call.give(shapes::slicesAt(call.ledger(), call.shape(), call.tensor(kIndex)));
 }
 
 void likeIndex(Call& call) {
@@ -63,17 +62,18 @@ void lookUpRows(Call& call) {
 }
 
 void oneHot(Call& call) {
-    call.give(chain(call.shape(), call.sizes("depth_tensor|num_classes|depth")));
+    const Shape& indices = call.shape();
+    const Dim depth = arguments::itemOf(call.sizes("depth_tensor|num_classes|depth"), 0, "num_classes");
+    call.give(shapes::oneHot(indices, -1, depth));
 }
 
 void coordinates(Call& call) {
     const Shape& shape = call.shape();
-    call.give({call.ledger().dataSize("nonzero", 0, product(shape)), std::ssize(shape)});
+    call.give({shapes::nonZeroCount(call.ledger(), shape), std::ssize(shape)});
 }
 
 void maskedElements(Call& call) {
-    call.give(Shape{call.ledger().dataSize(
-        "selected", 0, product(shapes::broadcast(call.ledger(), call.shape(), call.shape("mask|Mask"))))});
+    call.give(Shape{shapes::maskedCount(call.ledger(), call.shape(), call.shape("mask|Mask"))});
 }
 
 void sorted(Call& call) {
@@ -83,10 +83,10 @@ void sorted(Call& call) {
 
 void largestFew(Call& call) {
     const std::size_t axis = axisIn(call, -1);
-    const Dim k = call.sizes("K|k").at(0);
-    call.ledger().requireAtLeast(call.shape(1)[axis], k, "the axis and k");
-    call.give(0, with(call.shape(), axis, k));
-    call.give(1, with(call.shape(), axis, k));
+    const Dim k = arguments::itemOf(call.sizes("K|k"), 0, "k");
+    const Shape result = shapes::topK(call.ledger(), call.shape(1), axis, k);
+    call.give(0, result);
+    call.give(1, result);
 }
 
 constexpr auto kPaddleIndexing = std::to_array<Operator>({

@@ -11,8 +11,7 @@ void giveWithCost(Call& call, const shapes::Product& product) {
 }
 
 Shape turnedIf(bool turns, const Shape& shape) {
-    return turns && shape.size() > 1 ? chain(part(shape, 0, shape.size() - 2), {shape.back(), shape[shape.size() - 2]})
-                                     : shape;
+    return turns ? shapes::turned(shape) : shape;
 }
 
 void matrixProduct(Call& call) {
@@ -99,7 +98,8 @@ void bestPath(Call& call) {
 void spectrum(Call& call) {
     call.result().dtype = call.self().dtype == DType::Float64 ? DType::Complex128 : DType::Complex64;
     const std::vector<Int> axes = call.integers("axes");
-    const std::size_t last = axisIndex(axes.at(axes.size() - 1), call.shape().size());
+    arguments::requireItems(axes.size(), 1, "axes");
+    const std::size_t last = axisIndex(axes.back(), call.shape().size());
     call.give(call.flag("onesided") ? with(call.shape(), last, floorDiv(call.shape()[last], 2) + 1) : call.shape());
 }
 

@@ -1,6 +1,9 @@
 #include <algorithm>
 
 #include "core/infer/rules/paddle/common.h"
+#include "core/infer/shapes/padding.h"
+#include "core/infer/shapes/selection.h"
+#include "core/infer/shapes/squeeze.h"
 
 namespace shapescope::paddle {
 namespace {
@@ -9,10 +12,7 @@ void reshape(Call& call) {
     constexpr std::string_view kTarget = "ShapeTensor|Shape|shape";
     giveShapeRecord(call);
     Shape shape = shapes::reshape(call.ledger(), call.self().shape, call.numbers(kTarget), true);
-    for (Dim& size : shape) {
-        if (!size.known()) size = call.node().runTimeSize(1, "reshaped");
-    }
-    call.give(tensors::reshaped(call.self(), std::move(shape)));
+    call.give(tensors::reshaped(call.self(), arguments::orRunTime(call.node(), std::move(shape), "reshaped")));
 }
 
 void flatten(Call& call) {
@@ -22,18 +22,16 @@ void flatten(Call& call) {
                   : tensors::flattened(call.self(), axisIn(call, 1, "start_axis"), axisIn(call, 1, "stop_axis")));
 }
 
-/// A program has one rank for each value, so a dynamic axis that it names is one that it expects to be 1.
+/// A program has one rank for each value, so it expects a dynamic axis to be 1 if it names it, and else to stay.
 void squeeze(Call& call) {
+    using tensors::Squeeze;
     giveShapeRecord(call);
     const Shape& shape = call.shape();
     const std::vector<Int> named = call.integers("axis|axes");
-    std::vector<std::size_t> axes =
-        named.empty() || shape.empty() ? shapes::allAxes(shape.size()) : shapes::axisIndices(named, shape.size());
-    std::erase_if(axes, [&](std::size_t axis) {
-        return named.empty() ? !shape[axis].is(1) : provablyUnequal(shape[axis].size, 1);
-    });
-    for (const std::size_t axis : axes) call.ledger().requireEqual(shape[axis], 1, "a squeezed axis and 1");
-    call.give(tensors::reshaped(call.self(), shapes::reduce(shape, axes, false)));
+    std::vector<std::size_t> axes = shapes::namedOrAllAxes(named, shape.size());
+    std::erase_if(axes, [&](std::size_t axis) { return provablyUnequal(shape[axis].size, 1); });
+    const Squeeze which = named.empty() ? Squeeze::WhereOneElseKept : Squeeze::Each;
+    call.give(tensors::squeezed(call.node(), call.self(), std::move(axes), which));
 }
 
 void unsqueeze(Call& call) {
@@ -50,13 +48,15 @@ void transpose(Call& call) {
 
 void concat(Call& call) {
     const std::vector<TensorType> parts = call.tensors("x|X");
-    call.result().dtype = parts.at(0).dtype;
+    arguments::requireItems(parts.size(), 1, "x");
+    call.result().dtype = parts[0].dtype;
     call.give(tensors::joined(call.ledger(), parts, call.integer("AxisTensor|axis", 0), parts[0].dtype));
 }
 
 void stack(Call& call) {
     const std::vector<TensorType> parts = call.tensors("x|X");
-    call.result().dtype = parts.at(0).dtype;
+    arguments::requireItems(parts.size(), 1, "x");
+    call.result().dtype = parts[0].dtype;
     call.give(tensors::stacked(call.ledger(), parts, call.integer("axis", 0), parts[0].dtype));
 }
 
@@ -64,28 +64,18 @@ void split(Call& call) {
     constexpr Int kMostSections = 4096;
     const std::size_t axis = axisIn(call, 0);
     const Dim& whole = call.shape(1)[axis];
-    Shape sizes = call.numbers("SectionsTensorList|sections");
     if (const Int count = call.integer("num", 0); count > 0 && count <= kMostSections)
-        sizes.assign(static_cast<std::size_t>(count),
-                     call.ledger().requireDivisible(whole, count, "the axis and its equal parts"));
-    Dim rest = whole;
-    for (Dim& size : sizes) {
-        if (!size.known()) size = call.node().runTimeSize(1, "section", whole);
-        if (!size.is(-1)) rest = rest - size;
-    }
-    std::ranges::replace_if(
-        sizes, [](const Dim& size) { return size.is(-1); }, rest);
-    call.giveList(tensors::cut(call.ledger(), call.self(), axis, sizes));
+        return call.giveList(tensors::cutEvenly(call.ledger(), call.self(), axis, count));
+    const Shape sizes =
+        arguments::orRunTime(call.node(), call.numbers("SectionsTensorList|sections"), "section", whole);
+    call.giveList(tensors::cut(call.ledger(), call.self(), axis, shapes::withRest(sizes, whole)));
 }
 
 void unstack(Call& call) {
     const std::size_t axis = axisIn(call, 0);
     const Int count = call.shape(1)[axis].constant().value_or(call.integer("num", -1));
     if (count < 0 || count > kMaxSmallElements) throw Undetermined{"the number of its results is unknown"};
-    std::vector<TensorType> parts;
-    for (Int index = 0; index < count; ++index)
-        parts.push_back(tensors::selected(call.ledger(), call.self(), axis, index));
-    call.giveList(std::move(parts));
+    call.giveList(tensors::unstacked(call.ledger(), call.self(), axis, count));
 }
 
 void expand(Call& call) {
@@ -113,50 +103,40 @@ void repeatEach(Call& call) {
     call.give(with(call.shape(), axis, call.shape(1)[axis] * call.number("repeats|Repeats")));
 }
 
-void giveAlike(Call& call, const std::vector<TensorType>& inputs, const Shape& shape) {
-    RuleContext::checkShape(shape);
-    std::vector<TensorType> results;
-    results.reserve(inputs.size());
-    for (const TensorType& type : inputs) results.push_back({type.dtype, shape});
-    call.giveList(std::move(results));
-}
-
 void meshgrid(Call& call) {
-    const std::vector<TensorType> inputs = call.tensors("inputs|X");
-    Shape shape;
-    for (const TensorType& type : inputs) shape.push_back(product(tensors::shapeOf(type)));
-    giveAlike(call, inputs, shape);
+    call.giveList(tensors::meshed(call.tensors("inputs|X")));
 }
 
 void broadcastAll(Call& call) {
-    const std::vector<TensorType> inputs = call.tensors("inputs|X");
-    Shape shape;
-    for (const TensorType& type : inputs) shape = shapes::broadcast(call.ledger(), shape, tensors::shapeOf(type));
-    giveAlike(call, inputs, shape);
+    call.giveList(tensors::broadcastTogether(call.ledger(), call.tensors("inputs|X")));
 }
 
 /// `pad` goes from the first axis on, and `pad3d` from the last spatial axis back.
 void pad(Call& call) {
-    Shape shape = call.shape();
+    const std::size_t rank = call.shape().size();
     const Shape pads = call.numbers("Paddings|paddings");
     const bool spatial = call.name() == "pad3d";
-    if (pads.size() != 2 * (spatial ? 3 : shape.size()) || (spatial && shape.size() != 5))
+    if (pads.size() != 2 * (spatial ? 3 : rank) || (spatial && rank != 5))
         throw CannotRun{"it has not two pads for each axis"};
-    for (std::size_t i = 0; i < pads.size() / 2; ++i) {
-        Dim& size = shape[!spatial ? i : (hasChannelsLast(call) ? 3 : 4) - i];
-        const Dim added = pads[2 * i] + pads[2 * i + 1];
-        if (!added.is(0))
-            size = added.known() ? (size + added).because(Reason::Padded) : call.node().runTimeSize(1, "padded");
+    const std::size_t lastSpatial = hasChannelsLast(call) ? 3 : 4;
+    tensors::Padding padding;
+    for (std::size_t i = 0; i < pads.size() / 2; ++i)
+        padding.axes.push_back({spatial ? lastSpatial - i : i, pads[2 * i], pads[2 * i + 1]});
+    padding.mode = tensors::padModeNamed(call.text("mode", "constant"));
+    if (call.has("pad_value|value")) {
+        const TensorType& value = call.tensor("pad_value|value");
+        padding.value = elements::cast(contents::only(value), value.dtype, call.self().dtype);
     }
-    call.give(std::move(shape));
+    padding.fromData = arguments::anyFromData(call.node(), 1);
+    call.give(tensors::padded(call.ledger(), call.self(), padding));
 }
 
 void diagonal(Call& call) {
     const Shape& shape = call.shape(0, 2);
     const Dim offset = call.number("offset", 0);
-    const Dim side = product(shape) + maxOf(offset, 0 - offset);
-    call.give(shape.size() < 2 ? Shape{side, side}
-                               : Shape{minOf(shape[0] + minOf(offset, 0), shape[1] - maxOf(offset, 0))});
+    if (shape.size() == 2) return call.give(Shape{shapes::diagonalLength(shape[0], shape[1], offset)});
+    const Dim side = shapes::sideForDiagonal(product(shape), offset);
+    call.give(Shape{side, side});
 }
 
 void shapeOfInput(Call& call) {

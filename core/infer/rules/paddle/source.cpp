@@ -9,7 +9,8 @@ constexpr std::string_view kNewShape = "ShapeTensor|ShapeTensorList|shape";
 /// An input or a weight, which the file describes itself.
 void stated(Call& call) {
     const Model& model = call.node().engine().model();
-    const ValueId output = model.nodes[call.node().id()].outputs.at(0);
+    if (call.node().outputCount() == 0) throw Undetermined{"it has no output"};
+    const ValueId output = model.nodes[call.node().id()].outputs[0];
     call.give(output && model.values[output].constant ? typeOf(*model.values[output].constant)
                                                       : call.node().declared(0));
 }

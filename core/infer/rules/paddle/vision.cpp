@@ -87,30 +87,24 @@ void resample(Call& call) {
         shape[i + 2] =
             byScale ? elements::scaled(shape[i + 2], scale.real ? elements::real(*scale.real, DType::Float32) : scale)
                           .because(Reason::Scaled)
-                    : call.number(kSizeNames.at(kSizeNames.size() - rank + i));
+                    : call.number(kSizeNames[kSizeNames.size() - rank + i]);
     }
     giveImage(call, shape);
 }
 
 void sampleGrid(Call& call) {
     const Shape& grid = call.shape("grid|Grid", 4, 5);
-    call.give(chain(part(call.shape(4, 5), 0, 2), part(grid, 1, grid.size() - 1)));
+    call.give(shapes::sampledAtGrid(call.ledger(), call.shape(4, 5), grid));
 }
 
 void shufflePixels(Call& call) {
     const Shape image = imageOf(call);
-    const Dim factor = call.number("upscale_factor");
-    giveImage(call, {image[0], call.ledger().requireDivisible(image[1], factor * factor, "the channels and the block"),
-                     image[2] * factor, image.back() * factor});
+    giveImage(call, shapes::depthToSpace(call.ledger(), image, call.number("upscale_factor")));
 }
 
 void gatherPixels(Call& call) {
     const Shape image = imageOf(call);
-    const Dim factor = call.number("downscale_factor");
-    const auto blocks = [&](const Dim& size) {
-        return call.ledger().requireDivisible(size, factor, "the image and the block");
-    };
-    giveImage(call, {image[0], image[1] * factor * factor, blocks(image[2]), blocks(image.back())});
+    giveImage(call, shapes::spaceToDepth(call.ledger(), image, call.number("downscale_factor")));
 }
 
 /// Its pads are top, left, bottom, right, unlike a convolution's.
@@ -120,10 +114,9 @@ void unfoldPatches(Call& call) {
     const Shape strides = call.perAxis("strides", 2, 1);
     const Shape dilations = call.perAxis("dilations", 2, 1);
     const Shape pads = call.perAxis("paddings", 4, 0);
-    const auto positions = [&](std::size_t i) {
-        return shapes::window(call.ledger(), image[i + 2], {kernel[i], strides[i], dilations[i], pads[i], pads[i + 2]});
-    };
-    call.give({image[0], image[1] * product(kernel), positions(0) * positions(1)});
+    std::vector<Window> windows;
+    for (const std::size_t i : {0U, 1U}) windows.push_back({kernel[i], strides[i], dilations[i], pads[i], pads[i + 2]});
+    call.give(shapes::patchesAsColumns(call.ledger(), image, windows));
 }
 
 void poolRegions(Call& call) {

@@ -6,6 +6,7 @@
 #include "core/infer/engine.h"
 #include "core/infer/rule_context.h"
 #include "core/infer/rules/tflite/tables.h"
+#include "core/infer/shapes/arguments.h"
 #include "core/infer/shapes/contents.h"
 #include "core/infer/shapes/layers.h"
 #include "core/infer/shapes/tensors.h"
@@ -34,7 +35,7 @@ inline Int option(const RuleContext& node, std::string_view name, Int fallback =
 
 /// The axis of input `of` that input `position` names.
 inline std::size_t axisAt(RuleContext& node, std::size_t position, std::size_t of = 0) {
-    return axisIndex(node.constants(position).at(0), node.shape(of).size());
+    return axisIndex(arguments::itemOf(node.constants(position), 0, "axis"), node.shape(of).size());
 }
 
 inline std::vector<TensorType> allInputs(RuleContext& node, std::size_t first = 0) {

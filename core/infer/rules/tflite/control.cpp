@@ -5,9 +5,7 @@ namespace shapescope::tflite {
 namespace {
 
 void branch(RuleContext& node) {
-    const TensorType& condition = node.input(0);
-    const bool known = condition.contents && condition.contents->size() == 1;
-    control::conditional(node, known ? condition.contents->front().value : Dim(), node.graph("then_subgraph"),
+    control::conditional(node, contents::only(node.input(0)).value, node.graph("then_subgraph"),
                          node.graph("else_subgraph"), allInputs(node, 1));
 }
 

@@ -24,9 +24,7 @@ void binary(RuleContext& node) {
 
 void notEqual(RuleContext& node) {
     binary<Binary::Equal>(node);
-    if (!node.output(0).contents) return;
-    for (Element& element : *node.output(0).contents)
-        element = elements::apply(elements::Unary::Not, element, DType::Bool);
+    contents::negate(node.output(0));
 }
 
 void flooredQuotient(RuleContext& node) {
@@ -46,9 +44,7 @@ void unary(RuleContext& node) {
     const TensorType& input = node.input(0);
     if (!input.contents || !isPlain(node)) return;
     node.output(0).dtype = input.dtype;
-    contents::fill(node.output(0), [&](const contents::Index& index) {
-        return elements::apply(Operation, contents::at(input, index), input.dtype);
-    });
+    contents::apply(node.output(0), Operation, input);
 }
 
 void cast(RuleContext& node) {
@@ -59,17 +55,15 @@ void bitcast(RuleContext& node) {
     const int from = infoOf(node.input(0).dtype).bits;
     const int to = infoOf(node.declared(0).dtype).bits;
     if (from == 0 || to == 0) throw Undetermined{"the width of an element is unknown"};
-    node.setShape(0, from > to   ? chain(node.shape(0), {from / to})
-                     : from < to ? part(node.shape(0, 1, SIZE_MAX), 0, node.shape(0).size() - 1)
-                                 : node.shape(0));
+    if (from == to) return likeInput(node);
+    if (from > to) return node.setShape(0, chain(node.shape(0), {from / to}));
+    const Shape& shape = node.shape(0, 1, SIZE_MAX);
+    node.setShape(0, part(shape, 0, shape.size() - 1));
 }
 
 void chooseElements(RuleContext& node) {
     node.output(0).dtype = node.input(1).dtype;
-    contents::fill(node.output(0), [&](const contents::Index& index) {
-        return elements::choose(contents::at(node.input(0), index), contents::at(node.input(1), index),
-                                contents::at(node.input(2), index));
-    });
+    contents::choose(node.output(0), node.input(0), node.input(1), node.input(2));
 }
 
 /// Its condition may also be one value for each row.
@@ -88,13 +82,10 @@ void selectStretched(RuleContext& node) {
 }
 
 void reduce(RuleContext& node) {
-    std::vector<std::size_t> axes;
-    for (const Int axis : node.shape(0).empty() ? std::vector<Int>() : node.constants(1)) {
-        // An axis may be named twice.
-        if (const std::size_t index = axisIndex(axis, node.shape(0).size()); std::ranges::count(axes, index) == 0)
-            axes.push_back(index);
-    }
-    node.setShape(0, shapes::reduce(node.shape(0), axes, option(node, "keep_dims") != 0));
+    const Shape& shape = node.shape(0);
+    if (shape.empty()) return likeInput(node);
+    const std::vector<std::size_t> axes = shapes::distinctAxes(node.constants(1), shape.size());
+    node.setShape(0, shapes::reduce(shape, axes, option(node, "keep_dims") != 0));
 }
 
 template <Binary Operation>
@@ -377,7 +368,7 @@ constexpr auto kLiteElementwise = std::to_array<Operator>({
         .family = Activation,
         .traits = {Trait::Softmax},
         .rule = likeInput,
-        .summary = "Turns scores along the last axis into probabilities, or their logarithms.",
+        .summary = "Turns scores along the last axis into probabilities.",
     },
     {
         .name = "LOG_SOFTMAX",

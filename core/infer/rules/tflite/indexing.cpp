@@ -1,4 +1,5 @@
 #include "core/infer/rules/tflite/common.h"
+#include "core/infer/shapes/selection.h"
 #include "core/infer/shapes/subscript.h"
 
 namespace shapescope::tflite {
@@ -38,13 +39,12 @@ void sliceByMasks(RuleContext& node) {
         if (!forwards && !provablyAtLeast(-1, steps[i].size) && (has("begin_mask") || has("end_mask")))
             throw Undetermined{"the direction of a stride is unknown"};
         const Dim begin = has("begin_mask") ? Dim(forwards ? 0 : -1) : begins[i];
-        const Dim end = has("end_mask")               ? Dim(forwards ? kMaxInt : -kMaxInt)
-                        : option(node, "offset") != 0 ? begins[i] + ends[i]
-                                                      : ends[i];
-        const Kind kind = has("ellipsis_mask")      ? Kind::Rest
-                          : has("new_axis_mask")    ? Kind::NewAxis
-                          : has("shrink_axis_mask") ? Kind::Position
-                                                    : Kind::Slice;
+        Dim end = option(node, "offset") != 0 ? begins[i] + ends[i] : ends[i];
+        if (has("end_mask")) end = forwards ? kMaxInt : -kMaxInt;
+        Kind kind = Kind::Slice;
+        if (has("shrink_axis_mask")) kind = Kind::Position;
+        if (has("new_axis_mask")) kind = Kind::NewAxis;
+        if (has("ellipsis_mask")) kind = Kind::Rest;
         items.push_back({kind, {.fromData = node.input(1).fromData || node.input(2).fromData}, begin, end, steps[i]});
     }
     node.set(0, tensors::subscripted(node.ledger(), node.input(0), items));
@@ -63,10 +63,8 @@ void gather(RuleContext& node) {
 }
 
 void gatherTuples(RuleContext& node) {
-    const Shape& indices = node.shape(1, 1, SIZE_MAX);
-    const Int used = indices.back().constant().value_or(-1);
-    if (used < 0) throw Undetermined{"its rank depends on the last size of its indices"};
-    node.setShape(0, chain(part(indices, 0, indices.size() - 1), part(node.shape(0), static_cast<std::size_t>(used))));
+    node.shape(1, 1, SIZE_MAX);
+    node.setShape(0, shapes::slicesAt(node.ledger(), node.shape(0), node.input(1)));
 }
 
 void lookUpRows(RuleContext& node) {
@@ -90,26 +88,26 @@ void shapedAsInputSays(RuleContext& node) {
 
 void oneHot(RuleContext& node) {
     const Shape& shape = node.shape(0);
-    node.setShape(
-        0, shapes::inserted(shape, axisIndex(option(node, "axis"), shape.size() + 1), node.scalarSize(1, "depth")));
+    node.setShape(0, shapes::oneHot(shape, option(node, "axis"), node.scalarSize(1, "depth")));
 }
 
 void coordinates(RuleContext& node) {
     const Shape& shape = node.shape(0);
-    node.setShape(0, {node.ledger().dataSize("nonzero", 0, product(shape)), std::ssize(shape)});
+    node.setShape(0, {shapes::nonZeroCount(node.ledger(), shape), std::ssize(shape)});
 }
 
 void distinct(RuleContext& node) {
     const Shape& shape = node.shape(0, 1, 1);
-    node.setShape(0, {node.ledger().dataSize("unique", 0, shape[0])});
+    node.setShape(0, {shapes::distinctCount(node.ledger(), shape[0])});
     node.setShape(1, shape);
 }
 
 void largestFew(RuleContext& node) {
     const Shape& shape = node.shape(0, 1, SIZE_MAX);
     const Dim k = node.scalarSize(1, "k", shape.back());
-    node.ledger().requireAtLeast(shape.back(), k, "the axis and k");
-    for (const std::size_t output : {0U, 1U}) node.setShape(output, with(shape, shape.size() - 1, k));
+    const Shape result = shapes::topK(node.ledger(), shape, shape.size() - 1, k);
+    node.setShape(0, result);
+    node.setShape(1, result);
 }
 
 void sortedSegments(RuleContext& node) {

@@ -9,7 +9,8 @@ namespace {
 std::vector<shapes::Window> windowsOf(RuleContext& node, std::string_view axes, const Shape& kernel) {
     std::vector<shapes::Window> windows;
     for (const char axis : axes) {
-        const shapes::Window window{kernel.at(windows.size()), option(node, fmt::format("stride_{}", axis)),
+        const shapes::Window window{arguments::itemOf(kernel, windows.size(), "filter"),
+                                    option(node, fmt::format("stride_{}", axis)),
                                     option(node, fmt::format("dilation_{}_factor", axis), 1)};
         windows.push_back(node.text("padding", "SAME") == "SAME" ? shapes::paddedToSame(window) : window);
     }
@@ -65,7 +66,8 @@ void resize(RuleContext& node) {
     const Shape& shape = node.shape(0, 4, 4);
     const Shape size =
         node.has(1) ? node.sizes(1, "resized") : Shape{option(node, "new_height"), option(node, "new_width")};
-    node.setShape(0, {shape[0], size.at(0).because(Reason::Scaled), size.at(1).because(Reason::Scaled), shape[3]});
+    arguments::requireItems(size.size(), 2, "size");
+    node.setShape(0, {shape[0], size[0].because(Reason::Scaled), size[1].because(Reason::Scaled), shape[3]});
 }
 
 void fullyConnected(RuleContext& node) {
@@ -80,9 +82,8 @@ void fullyConnected(RuleContext& node) {
 
 void multiplyBatches(RuleContext& node) {
     const auto operand = [&](std::size_t position, std::string_view turned) {
-        Shape shape = node.shape(position, 2, SIZE_MAX);
-        if (option(node, turned) != 0) std::swap(shape[shape.size() - 2], shape.back());
-        return shape;
+        const Shape& shape = node.shape(position, 2, SIZE_MAX);
+        return option(node, turned) != 0 ? shapes::turned(shape) : shape;
     };
     const auto [shape, macs] = shapes::matmul(node.ledger(), operand(0, "adj_x"), operand(1, "adj_y"));
     node.setShape(0, shape);
@@ -108,7 +109,7 @@ void recur(RuleContext& node, std::initializer_list<std::size_t> widths) {
     node.setMacs(product(steps) * weights);
     Shape each;
     for (const std::size_t position : widths) each.push_back(node.shape(position, 2, 2)[1]);
-    if (option(node, "merge_outputs") != 0) each = {each.at(0) + each.at(1)};
+    if (each.size() == 2 && option(node, "merge_outputs") != 0) each = {each[0] + each[1]};
     for (std::size_t i = 0; i < each.size(); ++i) node.setShape(i, chain(steps, {each[i]}));
 }
 
@@ -129,7 +130,8 @@ void lowRankFilter(RuleContext& node) {
 void realTransform(RuleContext& node) {
     const Shape& shape = node.shape(0, 2, SIZE_MAX);
     const Shape length = node.sizes(1, "length");
-    node.setShape(0, chain(part(shape, 0, shape.size() - 2), {length.at(0), floorDiv(length.at(1), 2) + 1}));
+    arguments::requireItems(length.size(), 2, "fft_length");
+    node.setShape(0, chain(part(shape, 0, shape.size() - 2), {length[0], floorDiv(length[1], 2) + 1}));
 }
 
 /// The kernel pads its results to the most that were asked for, and counts those that are real.

@@ -1,4 +1,6 @@
 #include "core/infer/rules/tflite/common.h"
+#include "core/infer/shapes/padding.h"
+#include "core/infer/shapes/squeeze.h"
 
 namespace shapescope::tflite {
 namespace {
@@ -8,25 +10,19 @@ void reshape(RuleContext& node) {
     Shape target = hasTarget ? node.dims(1) : shapeOf(node.integers("new_shape"));
     if (!hasTarget && target.size() == 1 && target[0].is(0)) target.clear(); // how old files spell a scalar
     Shape shape = shapes::reshape(node.ledger(), node.input(0).shape, std::move(target), false);
-    for (Dim& size : shape) {
-        if (!size.known()) size = node.runTimeSize(1, "reshaped");
-    }
-    node.set(0, tensors::reshaped(node.input(0), std::move(shape)));
+    node.set(0, tensors::reshaped(node.input(0), arguments::orRunTime(node, std::move(shape), "reshaped")));
 }
 
 void squeeze(RuleContext& node) {
-    const Shape& shape = node.shape(0);
-    std::vector<std::size_t> axes = shapes::axisIndices(node.integers("squeeze_dims"), shape.size());
-    for (const std::size_t axis : axes) node.ledger().requireEqual(shape[axis], 1, "a squeezed axis and 1");
-    for (const std::size_t axis : axes.empty() ? shapes::allAxes(shape.size()) : std::vector<std::size_t>()) {
-        if (!shape[axis].is(1) && !provablyUnequal(shape[axis].size, 1)) throw Undetermined{shapes::kOpenSqueeze};
-        if (shape[axis].is(1)) axes.push_back(axis);
-    }
-    node.set(0, tensors::reshaped(node.input(0), shapes::reduce(shape, axes, false)));
+    using tensors::Squeeze;
+    const std::size_t rank = node.shape(0).size();
+    const std::vector<std::size_t> named = shapes::axisIndices(node.integers("squeeze_dims"), rank);
+    if (!named.empty()) return node.set(0, tensors::squeezed(node, node.input(0), named, Squeeze::Each));
+    node.set(0, tensors::squeezed(node, node.input(0), shapes::allAxes(rank), Squeeze::WhereOne));
 }
 
 void expandDims(RuleContext& node) {
-    node.set(0, tensors::unsqueezed(node.input(0), node.constants(1).at(0)));
+    node.set(0, tensors::unsqueezed(node.input(0), arguments::itemOf(node.constants(1), 0, "axis")));
 }
 
 void transpose(RuleContext& node) {
@@ -43,52 +39,52 @@ void pack(RuleContext& node) {
 
 void unpack(RuleContext& node) {
     const std::size_t axis = axisIndex(option(node, "axis"), node.shape(0).size());
-    node.ledger().requireEqual(node.shape(0)[axis], static_cast<Int>(node.outputCount()),
-                               "the axis and the number of results");
-    for (std::size_t i = 0; i < node.outputCount(); ++i)
-        node.set(i, tensors::selected(node.ledger(), node.input(0), axis, static_cast<Int>(i)));
+    const auto count = static_cast<Int>(node.outputCount());
+    node.ledger().requireEqual(node.shape(0)[axis], count, "the axis and the number of results");
+    setAll(node, tensors::unstacked(node.ledger(), node.input(0), axis, count));
 }
 
 void splitEvenly(RuleContext& node) {
     const std::size_t axis = axisAt(node, 0, 1);
-    if (node.outputCount() == 0) return;
-    const Dim each = node.ledger().requireDivisible(node.shape(1)[axis], static_cast<Int>(node.outputCount()),
-                                                    "the axis and its equal parts");
-    setAll(node, tensors::cut(node.ledger(), node.input(1), axis, Shape(node.outputCount(), each)));
+    setAll(node, tensors::cutEvenly(node.ledger(), node.input(1), axis, static_cast<Int>(node.outputCount())));
 }
 
 void splitBySizes(RuleContext& node) {
     const std::size_t axis = axisAt(node, 2);
-    Shape sizes = node.dims(1);
-    Dim rest = node.shape(0)[axis];
-    for (Dim& size : sizes) {
-        if (!size.known()) size = node.runTimeSize(1, "section", node.shape(0)[axis]);
-        if (!size.is(-1)) rest = rest - size;
-    }
-    for (Dim& size : sizes) size = size.is(-1) ? rest : size;
-    setAll(node, tensors::cut(node.ledger(), node.input(0), axis, sizes));
+    const Dim& whole = node.shape(0)[axis];
+    const Shape sizes = arguments::orRunTime(node, node.dims(1), "section", whole);
+    setAll(node, tensors::cut(node.ledger(), node.input(0), axis, shapes::withRest(sizes, whole)));
 }
 
-/// Each of `count` axes from `first` on, with what input `position` adds at both its ends, or with `sign` -1 takes
-/// away.
-Shape paddedBy(RuleContext& node, Shape shape, std::size_t position, std::size_t first, std::size_t count,
-               Int sign = 1) {
+/// What input `position` adds at both ends of `count` axes from `first` on.
+tensors::Padding paddingAt(RuleContext& node, std::size_t position, std::size_t first, std::size_t count) {
+    const std::size_t rank = node.shape(0).size();
     const Shape pads = node.sizes(position, "padding");
-    if (pads.size() != 2 * count || first + count > shape.size()) throw CannotRun{"it has not two pads for each axis"};
-    for (std::size_t i = 0; i < count; ++i) {
-        if (const Dim both = pads[2 * i] + pads[2 * i + 1]; !both.is(0))
-            shape[first + i] = (shape[first + i] + both * sign).because(Reason::Padded);
-    }
-    return shape;
+    if (pads.size() != 2 * count || first + count > rank) throw CannotRun{"it has not two pads for each axis"};
+    tensors::Padding padding;
+    for (std::size_t i = 0; i < count; ++i) padding.axes.push_back({first + i, pads[2 * i], pads[2 * i + 1]});
+    return padding;
 }
 
 void pad(RuleContext& node) {
-    node.setShape(0, paddedBy(node, node.shape(0), 1, 0, node.shape(0).size()));
+    using Mode = tensors::Padding::Mode;
+    tensors::Padding padding = paddingAt(node, 1, 0, node.shape(0).size());
+    const std::string mirror = node.text("mode", "");
+    if (mirror == "REFLECT") padding.mode = Mode::Reflect;
+    if (mirror == "SYMMETRIC") padding.mode = Mode::Symmetric;
+    const TensorType& input = node.input(0);
+    if (node.has(2)) {
+        padding.value = contents::only(node.input(2));
+    } else if (infoOf(input.dtype).bits < 32) {
+        padding.value = {}; // a quantised tensor is padded with its zero point
+    }
+    node.set(0, tensors::padded(node.ledger(), input, padding));
 }
 
 void spaceToBatch(RuleContext& node) {
     const Shape block = node.dims(1);
-    Shape shape = paddedBy(node, node.shape(0), 2, 1, block.size());
+    const tensors::Padding padding = paddingAt(node, 2, 1, block.size());
+    Shape shape = tensors::shapeOf(tensors::padded(node.ledger(), node.input(0), padding));
     for (std::size_t i = 0; i < block.size(); ++i)
         shape[i + 1] = node.ledger().requireDivisible(shape[i + 1], block[i], "a padded axis and its block");
     node.setShape(0, with(shape, 0, shape[0] * product(block)));
@@ -99,23 +95,19 @@ void batchToSpace(RuleContext& node) {
     Shape shape = node.shape(0, block.size() + 1, SIZE_MAX);
     shape[0] = node.ledger().requireDivisible(shape[0], product(block), "the batch and its blocks");
     for (std::size_t i = 0; i < block.size(); ++i) shape[i + 1] = shape[i + 1] * block[i];
-    node.setShape(0, paddedBy(node, std::move(shape), 2, 1, block.size(), -1));
+    tensors::Padding crops = paddingAt(node, 2, 1, block.size());
+    for (tensors::AxisPads& pads : crops.axes) pads = {pads.axis, 0 - pads.before, 0 - pads.after};
+    node.setShape(0, tensors::shapeOf(tensors::padded(node.ledger(), {node.input(0).dtype, shape}, crops)));
 }
 
 void spaceToDepth(RuleContext& node) {
-    const Shape& shape = node.shape(0, 4, 4);
-    const Dim block = option(node, "block_size");
-    const auto shrunk = [&](std::size_t axis) {
-        return node.ledger().requireDivisible(shape[axis], block, "an axis and its block");
-    };
-    node.setShape(0, {shape[0], shrunk(1), shrunk(2), shape[3] * block * block});
+    const Shape image = shapes::channelsFirst(node.shape(0, 4, 4));
+    node.setShape(0, shapes::channelsLast(shapes::spaceToDepth(node.ledger(), image, option(node, "block_size"))));
 }
 
 void depthToSpace(RuleContext& node) {
-    const Shape& shape = node.shape(0, 4, 4);
-    const Dim block = option(node, "block_size");
-    node.setShape(0, {shape[0], shape[1] * block, shape[2] * block,
-                      node.ledger().requireDivisible(shape[3], block * block, "the channels and a block")});
+    const Shape image = shapes::channelsFirst(node.shape(0, 4, 4));
+    node.setShape(0, shapes::channelsLast(shapes::depthToSpace(node.ledger(), image, option(node, "block_size"))));
 }
 
 void tile(RuleContext& node) {
@@ -127,9 +119,7 @@ void broadcastTo(RuleContext& node) {
 }
 
 void setSizes(RuleContext& node, const Shape& sizes) {
-    TensorType type{node.declared(0).dtype, Shape{std::ssize(sizes)}, Contents()};
-    for (const Dim& size : sizes) type.contents->push_back({size});
-    node.set(0, std::move(type));
+    node.set(0, tensors::vectorOf(node.declared(0).dtype, sizes));
 }
 
 void commonShape(RuleContext& node) {

@@ -1,0 +1,73 @@
+#include "core/infer/shapes/facts.h"
+
+#include <algorithm>
+
+#include "core/infer/shapes/contents.h"
+#include "core/symbolic/prove.h"
+
+namespace shapescope::facts {
+namespace {
+
+/// Whether broadcasting pairs each element of one with each of the other, as when rows are added to columns.
+bool meetEverywhere(const Shape& a, const Shape& b) {
+    for (std::size_t back = 1; back <= std::min(a.size(), b.size()); ++back) {
+        if (!a[a.size() - back].is(1) && !b[b.size() - back].is(1)) return false;
+    }
+    return true;
+}
+
+bool isScale(const TensorType& type) {
+    return type.smallCount() == 1 && provablyAtLeast(contents::largest(type).size, 0);
+}
+
+} // namespace
+
+ElementFacts withLargest(const Dim& element) {
+    if (!element.known()) return {};
+    return {.largest = std::make_shared<const Shape>(1, element)};
+}
+
+ElementFacts ofRepeated(const Element& element, DType dtype) {
+    return {.allNonZero = elements::cast(element, dtype, DType::Bool).value.is(1)};
+}
+
+ElementFacts afterRearranging(const TensorType& source) {
+    return withLargest(contents::largest(source));
+}
+
+ElementFacts afterNarrowing(const TensorType& source, const Dim& size, const Dim& length, const Dim& step) {
+    if (!length.known() || length.size != size.size) return {};
+    // Going backwards may reorder the positions along the last axis.
+    if (!step.is(1)) return afterRearranging(source);
+    return {.largest = source.facts.largest};
+}
+
+/// Tuples of indices are made by joining one coordinate to the next along the last axis.
+ElementFacts afterJoining(const std::vector<TensorType>& parts, std::size_t axis) {
+    Shape coordinates;
+    for (const TensorType& part : parts) {
+        if (!part.shape || axis + 1 != part.shape->size() || !part.shape->back().is(1)) return {};
+        coordinates.push_back(contents::largest(part));
+    }
+    return {.largest = std::make_shared<const Shape>(std::move(coordinates))};
+}
+
+ElementFacts afterConverting(const TensorType& source, DType dtype) {
+    if (dtype == DType::Bool) return {.allNonZero = source.facts.allNonZero};
+    if (dtype != DType::Int64 && dtype != DType::Int32) return {};
+    return {.largest = source.facts.largest, .startsAtLargest = source.facts.startsAtLargest};
+}
+
+/// Positions are offset and scaled; then the largest of each side meet somewhere.
+ElementFacts afterCombining(elements::Binary operation, const TensorType& a, const TensorType& b) {
+    using enum elements::Binary;
+    if ((!a.facts.largest && !b.facts.largest) || !a.shape || !b.shape) return {};
+    if (operation == Add && meetEverywhere(*a.shape, *b.shape))
+        return withLargest(contents::largest(a) + contents::largest(b));
+    if (operation == Subtract && b.smallCount() == 1) return withLargest(contents::largest(a) - contents::largest(b));
+    if (operation == Multiply && (isScale(a) || isScale(b)))
+        return withLargest(contents::largest(a) * contents::largest(b));
+    return {};
+}
+
+} // namespace shapescope::facts
