@@ -38,11 +38,10 @@ std::vector<std::string_view> splitAxes(std::string_view list) {
     return axes;
 }
 
-struct InputFlag {
-    std::string text;
+/// A request, with the input that it names.
+struct InputChange {
     ValueId input;
-    std::vector<DeclaredDim> dims; ///< nothing keeps the axis as it is
-    DType dtype = DType::Unknown;
+    InputRequest request;
 };
 
 /// By its id in `graph`, by its key, or by the name that the file has beside a numeric id.
@@ -64,62 +63,87 @@ ValueId findInput(const Model& model, const std::string& name, const std::string
     throw Error(fmt::format("there is no input \"{}\"; the inputs are: {}", name, listed(names, 40)));
 }
 
-InputFlag parseInput(const Model& model, const std::string& text, const std::string& graph) {
-    auto [name, spec] = nameAndRest(text, "NAME=2x7 or NAME=[batch,7]");
-    InputFlag flag{text, findInput(model, name, graph), {}};
-    if (const std::size_t colon = spec.rfind(':'); colon != std::string_view::npos) {
-        flag.dtype = findDType(spec.substr(colon + 1));
-        if (flag.dtype == DType::Unknown)
-            throw Error(fmt::format("\"{}\": {} is no dtype", text, spec.substr(colon + 1)));
-        spec = spec.substr(0, colon);
-    }
-    const bool named = spec.starts_with('[') && spec.ends_with(']');
-    if (spec.empty()) throw Error(fmt::format("\"{}\" gives no sizes; write scalar for rank 0", text));
-    for (std::string_view axis :
-         named ? splitAxes(spec.substr(1, spec.size() - 2)) : split(spec == "scalar" ? "" : spec, 'x')) {
-        axis = trimmed(axis);
-        if (const MaybeInt size = parseInt(axis); size >= 0) {
-            flag.dims.emplace_back(*size);
-        } else if (named && axis == "?") {
-            flag.dims.emplace_back();
-        } else if (named && !size && parseExpr(axis, [](std::string_view) { return Expr(); })) {
-            flag.dims.emplace_back(std::string(axis));
-        } else {
-            throw Error(fmt::format(R"("{}": "{}" is not a size{})", text, axis,
-                                    named ? " or a name" : "; write 2x7, or [batch,7] to use names"));
-        }
-    }
-    if (flag.dims.size() > ModelBuilder::kMaxRank) throw Error(fmt::format("\"{}\" has more than 64 axes", name));
-    return flag;
+DType readDType(std::string_view name, std::string_view wording) {
+    const DType dtype = findDType(name);
+    if (dtype == DType::Unknown) throw Error(fmt::format("\"{}\": {} is no dtype", wording, name));
+    return dtype;
 }
 
-/// The input's type once the flag's names, and its numbers for fixed axes, are put in.
-DeclaredType whatIf(const InputFlag& flag, DeclaredType type, const Inference& before) {
-    const std::optional<Shape>& shape = before.types[flag.input].shape;
-    if (flag.dtype != DType::Unknown) type.dtype = flag.dtype;
-    type.isUpperBound = type.isUpperBound && std::ranges::count(flag.dims, DeclaredDim()) > 0;
+/// Only between brackets may an axis have a name.
+DeclaredDim readAxis(std::string_view axis, bool inBrackets, std::string_view wording) {
+    const MaybeInt size = parseInt(axis);
+    if (size >= 0) return *size;
+    if (inBrackets && axis == "?") return {};
+    if (inBrackets && !size && parseExpr(axis, [](std::string_view) { return Expr(); })) return std::string(axis);
+    throw Error(fmt::format(R"("{}": "{}" is not a size{})", wording, axis,
+                            inBrackets ? " or a name" : "; write 2x7, or [batch,7] to use names"));
+}
+
+std::vector<DeclaredDim> readAxes(std::string_view sizes, std::string_view wording) {
+    if (sizes.empty()) throw Error(fmt::format("\"{}\" gives no sizes; write scalar for rank 0", wording));
+    const bool inBrackets = sizes.starts_with('[') && sizes.ends_with(']');
+    if (sizes == "scalar") sizes = "";
+    std::vector<DeclaredDim> dims;
+    for (const std::string_view axis : inBrackets ? splitAxes(sizes.substr(1, sizes.size() - 2)) : split(sizes, 'x'))
+        dims.push_back(readAxis(trimmed(axis), inBrackets, wording));
+    return dims;
+}
+
+/// Unless `request` has its dtype already, the sizes may end in one, after a colon.
+InputRequest withSizes(InputRequest request, std::string_view sizes) {
+    const std::size_t colon = sizes.rfind(':');
+    if (colon != std::string_view::npos && request.dtype == DType::Unknown) {
+        request.dtype = readDType(sizes.substr(colon + 1), request.wording);
+        sizes = sizes.substr(0, colon);
+    }
+    request.dims = readAxes(sizes, request.wording);
+    if (request.dims.size() > ModelBuilder::kMaxRank)
+        throw Error(fmt::format("\"{}\" has more than 64 axes", request.input));
+    return request;
+}
+
+InputChange parseInput(const Model& model, const std::string& flag, const std::string& graph) {
+    const auto [name, sizes] = nameAndRest(flag, "NAME=2x7 or NAME=[batch,7]");
+    const ValueId input = findInput(model, name, graph);
+    return {input, withSizes({name, {}, DType::Unknown, flag}, sizes)};
+}
+
+/// The input's type once the request's names, and its numbers for fixed axes, are put in.
+DeclaredType whatIf(const InputChange& change, DeclaredType type, const Inference& before) {
+    const InputRequest& request = change.request;
+    const std::optional<Shape>& shape = before.types[change.input].shape;
+    if (request.dtype != DType::Unknown) type.dtype = request.dtype;
+    type.isUpperBound = type.isUpperBound && std::ranges::count(request.dims, DeclaredDim()) > 0;
     if (!type.shape || !shape) {
-        type.shape = flag.dims;
+        type.shape = request.dims;
         return type;
     }
-    if (shape->size() != flag.dims.size()) {
-        throw Error(
-            fmt::format("\"{}\" has rank {}, but that input has rank {}", flag.text, flag.dims.size(), shape->size()));
+    if (shape->size() != request.dims.size()) {
+        throw Error(fmt::format("\"{}\" has rank {}, but that input has rank {}", request.wording, request.dims.size(),
+                                shape->size()));
     }
-    for (std::size_t axis = 0; axis < flag.dims.size(); ++axis) {
+    for (std::size_t axis = 0; axis < request.dims.size(); ++axis) {
         const Expr size = (*shape)[axis].size;
-        const auto* name = std::get_if<std::string>(&flag.dims[axis]);
+        const auto* name = std::get_if<std::string>(&request.dims[axis]);
         const bool changes = name ? *name != print(size, before.names)
-                                  : std::holds_alternative<Int>(flag.dims[axis]) && !size.isSymbolic();
-        if (changes) (*type.shape)[axis] = flag.dims[axis];
+                                  : std::holds_alternative<Int>(request.dims[axis]) && !size.isSymbolic();
+        if (changes) (*type.shape)[axis] = request.dims[axis];
     }
     return type;
+}
+
+void assumeChange(const Model& model, const InputChange& change, const Inference& before, Assumptions& assumptions) {
+    const DeclaredType& declared = model.values[change.input].declared;
+    const std::string key = model.inputKey(change.input);
+    const auto earlier = assumptions.inputs.extract(key);
+    DeclaredType type = whatIf(change, earlier ? earlier.mapped() : declared, before);
+    if (type != declared) assumptions.inputs[key] = std::move(type);
 }
 
 struct Equation {
     Expr expr;
     Int size;
-    const InputFlag* flag;
+    const InputRequest* request;
 };
 
 /// Solves one equation with a single open symbol after another, until none is left.
@@ -134,7 +158,7 @@ void solve(const Inference& inputs, std::vector<Equation> equations, IdVector<Sy
                          if (!open.empty()) values[open[0]] = solveFor(open[0], equation.expr, equation.size, values);
                          const MaybeInt result = evaluate(equation.expr, values);
                          if (result == equation.size) return true;
-                         throw Error(fmt::format("\"{}\" makes {} {}, but {}", equation.flag->text,
+                         throw Error(fmt::format("\"{}\" makes {} {}, but {}", equation.request->wording,
                                                  print(equation.expr, inputs.names), equation.size,
                                                  result ? fmt::format("the other sizes make it {}", *result)
                                                         : "no size of 0 or more gives that"));
@@ -158,16 +182,26 @@ void fixAxes(const Model& model, const Inference& inputs, const IdVector<SymbolI
 
 } // namespace
 
+InputRequest readInputRequest(const std::string& input, std::string_view sizes, std::string_view dtype) {
+    InputRequest request{input, {}, DType::Unknown, fmt::format("{}={}", input, sizes)};
+    if (!dtype.empty()) {
+        request.wording += fmt::format(":{}", dtype);
+        request.dtype = readDType(dtype, request.wording);
+    }
+    return withSizes(std::move(request), sizes);
+}
+
 Sizing withFlags(const Model& model, Sizing sizing, const SizeFlags& flags) {
     if (flags.empty()) return sizing;
-    std::vector<InputFlag> parsed;
+    std::vector<InputChange> changes;
     Inference inputs = inferInputs(model, sizing.assumptions);
-    for (const std::string& text : flags.inputs) {
-        const InputFlag& flag = parsed.emplace_back(parseInput(model, text, flags.graph));
-        const Value& input = model.values[flag.input];
-        const auto earlier = sizing.assumptions.inputs.extract(model.inputKey(flag.input));
-        DeclaredType type = whatIf(flag, earlier ? earlier.mapped() : input.declared, inputs);
-        if (type != input.declared) sizing.assumptions.inputs[model.inputKey(flag.input)] = std::move(type);
+    for (const std::string& flag : flags.inputs) {
+        changes.push_back(parseInput(model, flag, flags.graph));
+        assumeChange(model, changes.back(), inputs, sizing.assumptions);
+    }
+    for (const InputRequest& request : flags.requests) {
+        changes.push_back({findInput(model, request.input, flags.graph), request});
+        assumeChange(model, changes.back(), inputs, sizing.assumptions);
     }
     if (!sizing.assumptions.inputs.empty()) inputs = inferInputs(model, sizing.assumptions);
 
@@ -179,11 +213,11 @@ Sizing withFlags(const Model& model, Sizing sizing, const SizeFlags& flags) {
         if (symbol && flags.fixes) sizing.values[name] = value; // tells applySets that it was a symbol
     }
     std::vector<Equation> equations;
-    for (const InputFlag& flag : parsed) {
-        const Shape shape = inputs.types[flag.input].shape.value_or(Shape());
-        for (std::size_t axis = 0; axis < std::min(shape.size(), flag.dims.size()); ++axis) {
-            const auto* size = std::get_if<Int>(&flag.dims[axis]);
-            if (size && shape[axis].known()) equations.push_back({shape[axis].size, *size, &flag});
+    for (const auto& [input, request] : changes) {
+        const Shape shape = inputs.types[input].shape.value_or(Shape());
+        for (std::size_t axis = 0; axis < std::min(shape.size(), request.dims.size()); ++axis) {
+            const auto* size = std::get_if<Int>(&request.dims[axis]);
+            if (size && shape[axis].known()) equations.push_back({shape[axis].size, *size, &request});
         }
     }
     solve(inputs, std::move(equations), values);
