@@ -67,10 +67,18 @@ Span muted(std::string text) {
     return {std::move(text), Span::Style::Muted};
 }
 
+void appendAxis(StyledText& text, StyledText size, std::size_t axis) {
+    for (Span& span : size) {
+        span.axis = static_cast<std::uint16_t>(axis);
+        append(text, span);
+    }
+}
+
 } // namespace
 
 void append(StyledText& text, const Span& span) {
-    const bool merges = !text.empty() && text.back().style == span.style && span.style <= Span::Style::Muted;
+    const bool merges = !text.empty() && text.back().style == span.style && text.back().axis == span.axis &&
+                        span.style <= Span::Style::Muted;
     if (merges) {
         text.back().text += span.text;
     } else {
@@ -88,39 +96,38 @@ std::string plainText(const StyledText& text) {
     return whole;
 }
 
+StyledText withoutAxes(const StyledText& text) {
+    StyledText merged;
+    merged.reserve(text.size());
+    for (Span span : text) {
+        span.axis.reset();
+        append(merged, span);
+    }
+    return merged;
+}
+
 std::vector<std::pair<std::optional<std::size_t>, StyledText>> splitByAxis(const StyledText& text) {
     std::vector<std::pair<std::optional<std::size_t>, StyledText>> runs;
-    int depth = 0;
-    std::size_t axis = 0;
     for (const Span& span : text) {
-        bool continues = false;
-        for (const char letter : span.text) {
-            const bool isMark = span.style != Span::Style::Symbol;
-            depth -= isMark && (letter == ']' || letter == ')') ? 1 : 0;
-            const bool separates = isMark && depth == 1 && letter == ',';
-            const bool leads = letter == ' ' && (runs.empty() || !runs.back().first);
-            axis = depth == 0 ? 0 : axis + (separates ? 1 : 0);
-            const auto shown = depth > 0 && !separates && !leads ? std::optional(axis) : std::nullopt;
-            depth += isMark && (letter == '[' || letter == '(') ? 1 : 0;
-            if (runs.empty() || runs.back().first != shown) runs.emplace_back(shown, StyledText());
-            StyledText& run = runs.back().second;
-            if (!std::exchange(continues, true) || run.empty())
-                run.push_back({"", span.style, span.symbol, span.dtype});
-            run.back().text += letter;
-        }
+        const std::optional<std::size_t> axis = span.axis;
+        if (runs.empty() || runs.back().first != axis) runs.emplace_back(axis, StyledText());
+        runs.back().second.push_back(span);
     }
     return runs;
 }
 
 std::optional<std::size_t> axisAtColumn(const StyledText& text, std::size_t column) {
-    std::optional<std::size_t> last;
-    for (const auto& [axis, run] : splitByAxis(text)) {
-        const std::string letters = plainText(run);
-        last = axis ? axis : letters.starts_with(',') ? last : std::nullopt;
-        const auto length = static_cast<std::size_t>(
-            std::ranges::count_if(letters, [](unsigned char byte) { return byte >> 6U != 2; }));
-        if (column < length) return last;
-        column -= length;
+    const auto startsLetter = [](unsigned char byte) { return byte >> 6U != 2; };
+    std::optional<std::size_t> before;
+    std::size_t start = 0;
+    for (const Span& span : text) {
+        const std::size_t end = start + static_cast<std::size_t>(std::ranges::count_if(span.text, startsLetter));
+        if (span.axis) {
+            if (column < start) return before;
+            before = *span.axis;
+            if (column < end) return before;
+        }
+        start = end;
     }
     return std::nullopt;
 }
@@ -146,10 +153,25 @@ StyledText TypeWriter::size(Expr expr, MaybeInt value) const {
 StyledText TypeWriter::shape(const TensorType& type, const Binding* binding) const {
     if (!type.shape) return {{"[…?]", Span::Style::Unknown}};
     StyledText text{{"["}};
-    for (const Dim& dim : *type.shape) {
-        if (&dim != type.shape->data()) append(text, Span{", "});
-        if (type.isUpperBound) append(text, Span{"≤", Span::Style::Bound});
-        append(text, size(dim.size, binding ? binding->sizeOf(dim) : std::nullopt));
+    text.reserve(2 * type.shape->size() + 1);
+    for (std::size_t axis = 0; axis < type.shape->size(); ++axis) {
+        const Dim& dim = (*type.shape)[axis];
+        if (axis > 0) append(text, Span{", "});
+        if (type.isUpperBound) appendAxis(text, {{"≤", Span::Style::Bound}}, axis);
+        appendAxis(text, size(dim.size, binding ? binding->sizeOf(dim) : std::nullopt), axis);
+    }
+    append(text, Span{"]"});
+    return text;
+}
+
+StyledText TypeWriter::sizes(const Shape& axes, const Binding& binding) const {
+    StyledText text{{"["}};
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+        const Dim& dim = axes[axis];
+        const MaybeInt value = binding.sizeOf(dim);
+        const bool isBlank = dim.size.isSymbolic() && !value;
+        if (axis > 0) append(text, Span{", "});
+        appendAxis(text, isBlank ? StyledText{muted("_")} : size(dim.size, value), axis);
     }
     append(text, Span{"]"});
     return text;

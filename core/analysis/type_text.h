@@ -14,6 +14,7 @@ struct Span {
     Style style = Style::Plain;
     SymbolId symbol = {};
     DType dtype = DType::Unknown;
+    std::optional<std::uint16_t> axis = {}; ///< whose size it is a part of
 };
 
 using StyledText = std::vector<Span>;
@@ -23,9 +24,11 @@ void append(StyledText& text, const StyledText& more);
 std::string plainText(const StyledText& text);
 StyledText styled(const std::vector<ExprPiece>& pieces);
 
+/// The same text in as few spans as its colours allow, which is how to paint it.
+StyledText withoutAxes(const StyledText& text);
 /// A type's text in runs, each with the axis that it shows, if it shows one.
 std::vector<std::pair<std::optional<std::size_t>, StyledText>> splitByAxis(const StyledText& text);
-/// The axis that this character of a type's text shows, or else the nearest one before it, within the brackets.
+/// The axis that this character of a type's text shows. What lies between two axes counts for the first.
 std::optional<std::size_t> axisAtColumn(const StyledText& text, std::size_t column);
 
 /// Writes types for people. It remembers how each expression prints, so each thread needs its own.
@@ -38,6 +41,8 @@ public:
     StyledText size(Expr expr, MaybeInt value = {}) const;
     /// "[batch, 3]"; with a binding, a number wherever it has one.
     StyledText shape(const TensorType& type, const Binding* binding = nullptr) const;
+    /// "[2, _]": only numbers, and a blank for a size that still needs a value.
+    StyledText sizes(const Shape& axes, const Binding& binding) const;
     /// "f32 [batch, 3]" or "sequence<f32 [3]>"
     StyledText type(const TensorType& type, const Binding* binding = nullptr) const;
     /// The first `limit` elements of a type that has contents: "[batch, 12, 64]" or "0.5".

@@ -24,6 +24,27 @@ std::vector<StyledText> labelLines(const CardWriter& writer, const Binding& bind
     return lines;
 }
 
+std::size_t lettersIn(const StyledText& text) {
+    return static_cast<std::size_t>(qt(plainText(text)).toUcs4().size());
+}
+
+std::optional<std::size_t> axisInLabel(const std::vector<StyledText>& lines, std::size_t line, std::size_t column) {
+    if (column >= lettersIn(lines[line])) return std::nullopt;
+    StyledText whole;
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+        if (i < line) column += lettersIn(lines[i]);
+        append(whole, lines[i]);
+    }
+    return axisAtColumn(whole, column);
+}
+
+/// The line of sizes below an expression ends in `sizes`.
+std::optional<std::size_t> axisInSizes(const StyledText& line, const StyledText& sizes, std::size_t column) {
+    const std::size_t indent = lettersIn(line) - lettersIn(sizes);
+    if (column < indent) return std::nullopt;
+    return axisAtColumn(sizes, column - indent);
+}
+
 } // namespace
 
 std::optional<std::size_t> axisAt(const Scene& scene, const Binding& binding, const Hit& hit) {
@@ -44,11 +65,13 @@ std::optional<std::size_t> axisAt(const Scene& scene, const Binding& binding, co
     const double line =
         std::floor((-hit.text.y - hit.text.height / 2) / kLabelLine + static_cast<double>(lines.size()) / 2);
     if (line < 0 || line >= static_cast<double>(lines.size())) return std::nullopt;
-    StyledText text;
-    for (const StyledText& earlier : lines | std::views::take(static_cast<Int>(line))) append(text, earlier);
-    const double before = widthOf(plainText(text), Font::Mono);
-    append(text, lines[static_cast<std::size_t>(line)]);
-    return axisAtColumn(text, columnOf(before - hit.text.x));
+    const auto index = static_cast<std::size_t>(line);
+    const std::size_t column = columnOf(-hit.text.x);
+    const TensorType& type = scene.source->document->inference().types[hit.value];
+    const auto hasAxis = [](const Span& span) { return span.axis.has_value(); };
+    if (index > 0 && index + 1 == lines.size() && type.shape && std::ranges::none_of(lines[index], hasAxis))
+        return axisInSizes(lines[index], TypeWriter({}).sizes(*type.shape, binding), column);
+    return axisInLabel(lines, index, column);
 }
 
 void CardPainter::box(const QRectF& rect, double radius, const QColor& fill, const QColor& edge) {
@@ -88,7 +111,8 @@ void CardPainter::spans(const StyledText& text, QPointF left, double room, bool 
     } else if (alignRight) {
         left.rx() += room - width;
     }
-    for (const Span& span : text) left.rx() += text_.draw(painter_, left, span.text, Font::Mono, theme_.of(span));
+    for (const Span& span : withoutAxes(text))
+        left.rx() += text_.draw(painter_, left, span.text, Font::Mono, theme_.of(span));
     if (squeezed) painter_.restore();
 }
 

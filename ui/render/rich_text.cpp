@@ -18,7 +18,7 @@ QString monospaced(const QString& markup) {
 
 QString coloredSpans(const StyledText& text, const Theme& theme, bool linked) {
     QString markup;
-    for (const Span& span : text) {
+    for (const Span& span : withoutAxes(text)) {
         const QString piece = colored(html(printable(span.text)), theme.of(span));
         markup += linked && span.symbol ? link("symbol", span.symbol.index(), piece) : piece;
     }
