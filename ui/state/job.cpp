@@ -54,6 +54,7 @@ void Job::start(Work work) {
     runInBackground([this, post, progress, work = std::move(work)] {
         std::function<void()> outcome;
         try {
+            progress.throwIfCancelled(); // a dragged slider queues work faster than it can be done
             outcome = work(progress);
         } catch (const Cancelled&) {
             return;
