@@ -32,9 +32,11 @@ Picture pictureOf(const SizedDocument& sized, const Binding& binding, const Argu
     if (overview) printProblem("note: the graph is large, so some blocks are closed; --expand all opens them");
     Appearance appearance{.theme = &Theme::of(options.dark),
                           .colorMode = options.colorMode,
+                          .metric = metricFor(options.colorMode),
                           .binding = binding,
                           .badges = badgesFor(document->findingsAt(binding, values))};
-    appearance.blockCosts = blockCostsFor(*builder.source(), appearance);
+    if (const MetricPtr& metric = appearance.metric)
+        appearance.blockAmounts = std::make_shared<BlockAmounts>(measureBlocks(*builder.source(), binding, *metric));
     return wholePicture(builder.build(open, scope), appearance);
 }
 
@@ -47,7 +49,11 @@ int runExport(const Arguments& arguments) {
     const Binding binding(document->inference(), values);
     if (format == ExportFormat::Json) {
         document->graphNamed(arguments.request.graph); // the JSON has every graph, but a wrong name is still a mistake
-        toOutput ? writeGraphJson(*document, binding, printOut) : exportJson(*document, binding, arguments.output);
+        if (toOutput) {
+            writeGraphJson(*document, binding, printOut);
+        } else {
+            exportJson(*document, binding, arguments.output);
+        }
         finish(0);
     }
     startQt(true);

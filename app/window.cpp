@@ -6,6 +6,8 @@
 #include "core/base/error.h"
 #include "core/io/output_file.h"
 #include "ui/render/picture.h"
+#include "ui/render/text.h"
+#include "ui/state/session.h"
 #include "ui/window/examples.h"
 #include "ui/window/main_window.h"
 
@@ -15,7 +17,11 @@ namespace {
 void openAll(MainWindow& window, const Arguments& arguments) {
     QStringList paths;
     for (const std::string& path : arguments.paths) paths += qt(path);
-    arguments.compares ? window.compare(paths[0], paths[1], arguments.request) : window.open(paths, arguments.request);
+    if (arguments.compares) {
+        window.compare(paths[0], paths[1], arguments.request);
+    } else {
+        window.open(paths, arguments.request);
+    }
     if (arguments.example) window.openExample(examples().front().name, arguments.request);
 }
 
@@ -68,8 +74,8 @@ int runScreenshot(const Arguments& arguments) {
         for (const QEvent::Type type : {QEvent::MetaCall, QEvent::LayoutRequest})
             QApplication::sendPostedEvents(nullptr, type);
     }
-    if (window.currentTab() && window.currentTab()->session().isLoaded())
-        warnOfDamage(window.currentTab()->session().document());
+    const Session* session = window.currentTab().onlySession();
+    if (session && session->shown().isLoaded()) warnOfDamage(session->shown().document());
     const QImage picture = window.grab().toImage();
     for (const std::string& path : arguments.paths) refuseToOverwrite(path, arguments.screenshot);
     writeAtomically(arguments.screenshot, [&](const ByteSink& sink) { sink(encodePng(picture).toStdString()); });

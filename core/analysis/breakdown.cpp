@@ -1,6 +1,7 @@
 #include "core/analysis/breakdown.h"
 
 #include "core/analysis/cost.h"
+#include "core/analysis/metric.h"
 #include "core/base/text.h"
 #include "core/symbolic/parse.h"
 #include "core/symbolic/pool.h"
@@ -65,8 +66,8 @@ void Tally::add(const Tally& other) {
     activationBytes = checkedAdd(activationBytes, other.activationBytes);
 }
 
-Tally tallyOf(const Model& model, const Inference& inference, const Binding& binding, NodeId node) {
-    Tally tally{.nodes = 1, .macs = binding(inference.nodes[node].macs)};
+Tally tallyWeights(const Model& model, const Inference& inference, NodeId node) {
+    Tally tally{.nodes = 1};
     std::vector<ValueId> weights;
     model.nodes[node].forEachOperand([&](ValueId operand) {
         const Int count = parameterCount(model.values[operand], inference.types[operand]);
@@ -75,19 +76,23 @@ Tally tallyOf(const Model& model, const Inference& inference, const Binding& bin
         weights.push_back(operand);
         tally.add({.parameters = count, .weightBytes = bytesOf(inference.types[operand].dtype, count).value_or(0)});
     });
-    for (const ValueId output : model.nodes[node].outputs) {
-        if (isActivation(model, inference, output))
-            tally.add({.activationBytes = activationBytes(inference.types[output], binding)});
-    }
+    return tally;
+}
+
+Tally tallyOf(const Model& model, const Inference& inference, const Binding& binding, NodeId node) {
+    Tally tally = tallyWeights(model, inference, node);
+    tally.macs = multiplyAddsMetric()->ofNode(model, inference, binding, node);
+    tally.activationBytes = memoryMetric()->ofNode(model, inference, binding, node);
     return tally;
 }
 
 Formulas formulasOf(const Model& model, const Inference& inference, const SymbolNames& names,
-                    std::span<const NodeId> nodes) {
+                    std::span<const NodeId> nodes, const Progress& progress) {
     Summer summer(inference, names);
     std::unordered_map<Expr, Int> macs;
     std::unordered_map<Expr, Int> bytes;
     for (const NodeId node : nodes) {
+        progress.throwIfCancelled();
         macs[summer.own(inference.nodes[node].macs)] += 1;
         for (const ValueId output : model.nodes[node].outputs) {
             if (isActivation(model, inference, output)) bytes[summer.bytes(output)] += 1;

@@ -17,7 +17,9 @@ struct Tally {
     void add(const Tally& other);
 };
 
-/// A weight counts for the first node that computes with it.
+/// Only the node and its weights. A weight counts for the first node that computes with it.
+Tally tallyWeights(const Model& model, const Inference& inference, NodeId node);
+/// Its multiply-adds and its memory too.
 Tally tallyOf(const Model& model, const Inference& inference, const Binding& binding, NodeId node);
 
 /// The sums of some nodes in terms of the symbols. One that cannot be written, or is too long to read, is empty.
@@ -27,6 +29,6 @@ struct Formulas {
 };
 
 Formulas formulasOf(const Model& model, const Inference& inference, const SymbolNames& names,
-                    std::span<const NodeId> nodes);
+                    std::span<const NodeId> nodes, const Progress& progress = {});
 
 } // namespace shapescope

@@ -13,7 +13,7 @@ namespace {
 /// Rows in the order in which either model first mentions them.
 class ContrastList {
 public:
-    void set(std::size_t side, const std::string& section, const std::string& topic, std::string text) {
+    void set(std::size_t side, Contrast::Section section, const std::string& topic, std::string text) {
         const auto [entry, isNew] = positions_.try_emplace({section, topic}, rows_.size());
         if (isNew) rows_.push_back({section, topic});
         rows_[entry->second].texts.at(side) = std::move(text);
@@ -21,7 +21,7 @@ public:
     std::vector<Contrast> finish() { return std::move(rows_); }
 
 private:
-    std::map<std::pair<std::string, std::string>, std::size_t> positions_;
+    std::map<std::pair<Contrast::Section, std::string>, std::size_t> positions_;
     std::vector<Contrast> rows_;
 };
 
@@ -30,15 +30,15 @@ void addTotalContrasts(ContrastList& list, std::size_t side, const Document& doc
     const auto amount = [&](MaybeInt number, auto write) {
         return number ? write(*number) : std::string(binding.isComplete() ? "unknown" : "needs sizes");
     };
-    list.set(side, "Model", "format", formatLine(document.model()));
-    list.set(side, "Model", "nodes", withThousands(std::ssize(document.model().nodes)));
-    list.set(side, "Model", "parameters", withThousands(cost.parameters()));
-    list.set(side, "Model", "weights", humanBytes(cost.weightBytes()));
-    list.set(side, "Model", "multiply-adds", amount(cost.macs(binding), humanCount));
-    list.set(side, "Model", "peak memory", amount(cost.peakActivationBytes(binding), humanBytes));
+    list.set(side, Contrast::Section::Model, "format", formatLine(document.model()));
+    list.set(side, Contrast::Section::Model, "nodes", withThousands(std::ssize(document.model().nodes)));
+    list.set(side, Contrast::Section::Model, "parameters", withThousands(cost.parameters()));
+    list.set(side, Contrast::Section::Model, "weights", humanBytes(cost.weightBytes()));
+    list.set(side, Contrast::Section::Model, "multiply-adds", amount(cost.macs(binding), humanCount));
+    list.set(side, Contrast::Section::Model, "peak memory", amount(cost.peakActivationBytes(binding), humanBytes));
 }
 
-void addEndContrasts(ContrastList& list, const std::string& section, const Both<const Document*>& documents,
+void addEndContrasts(ContrastList& list, Contrast::Section section, const Both<const Document*>& documents,
                      std::vector<ValueId> Graph::*ends) {
     const Both<const Model*> models{&documents[0]->model(), &documents[1]->model()};
     const Both<TypeWriter> writers{TypeWriter(documents[0]->inference().names),
@@ -62,12 +62,12 @@ void addSymbolContrasts(ContrastList& list, std::size_t side, const Document& do
     const Inference& inference = document.inference();
     for (const SymbolId id : inference.symbols.ids()) {
         if (inference.symbols[id].used)
-            list.set(side, "Symbols", inference.names[id], rangeText(inference.symbols[id].range));
+            list.set(side, Contrast::Section::Symbols, inference.names[id], rangeText(inference.symbols[id].range));
     }
 }
 
 template <typename NameOf>
-void addTensorCounts(ContrastList& list, std::size_t side, const Document& document, const std::string& section,
+void addTensorCounts(ContrastList& list, std::size_t side, const Document& document, Contrast::Section section,
                      NameOf nameOf) {
     std::map<std::string_view, Int> counts;
     for (const TensorType& type : document.inference().types) {
@@ -78,18 +78,18 @@ void addTensorCounts(ContrastList& list, std::size_t side, const Document& docum
 }
 
 void addDynamismContrasts(ContrastList& list, std::size_t side, const Document& document, const Binding& /*binding*/) {
-    addTensorCounts(list, side, document, "Tensors by dynamism",
+    addTensorCounts(list, side, document, Contrast::Section::Dynamism,
                     [](const TensorType& type) { return dynamismName(type.dynamism); });
 }
 
 void addDTypeContrasts(ContrastList& list, std::size_t side, const Document& document, const Binding& /*binding*/) {
-    addTensorCounts(list, side, document, "Tensors by dtype",
+    addTensorCounts(list, side, document, Contrast::Section::DTypes,
                     [](const TensorType& type) { return infoOf(type.dtype).name; });
 }
 
 void addOperatorContrasts(ContrastList& list, std::size_t side, const Document& document, const Binding& /*binding*/) {
     for (const auto& [op, count] : operatorCounts(document.model()))
-        list.set(side, "Operators", op, withThousands(count));
+        list.set(side, Contrast::Section::Operators, op, withThousands(count));
 }
 
 /// Names are only unique within a graph, so those outside the main one come after their graph's.
@@ -100,17 +100,24 @@ std::string reportedName(const Model& model, NodeId id) {
 
 } // namespace
 
+std::string_view sectionTitle(Contrast::Section section) {
+    static constexpr std::array<std::string_view, 7> kTitles{
+        "Model", "Inputs", "Outputs", "Symbols", "Tensors by dynamism", "Tensors by dtype", "Operators"};
+    return kTitles.at(static_cast<std::size_t>(section));
+}
+
 std::vector<Contrast> contrastsOf(const Both<const Document*>& documents, const Both<Binding>& bindings) {
     ContrastList list;
     for (const auto add :
          {addTotalContrasts, addSymbolContrasts, addDynamismContrasts, addDTypeContrasts, addOperatorContrasts}) {
         for (const std::size_t side : {0U, 1U}) add(list, side, *documents.at(side), bindings.at(side));
         if (add != addTotalContrasts) continue;
-        addEndContrasts(list, "Inputs", documents, &Graph::inputs);
-        addEndContrasts(list, "Outputs", documents, &Graph::outputs);
+        addEndContrasts(list, Contrast::Section::Inputs, documents, &Graph::inputs);
+        addEndContrasts(list, Contrast::Section::Outputs, documents, &Graph::outputs);
     }
     std::vector<Contrast> rows = list.finish();
-    std::erase_if(rows, [](const Contrast& row) { return row.section == "Operators" && !row.differs(); });
+    std::erase_if(rows,
+                  [](const Contrast& row) { return row.section == Contrast::Section::Operators && !row.differs(); });
     return rows;
 }
 
@@ -144,9 +151,10 @@ std::string comparisonText(const Both<const Document*>& documents, const Both<Bi
                            const Comparison& comparison) {
     std::string text = fmt::format("A  {}\nB  {}\n", printable(documents[0]->file().string()),
                                    printable(documents[1]->file().string()));
-    std::string section;
+    std::optional<Contrast::Section> section;
     for (const Contrast& row : contrastsOf(documents, bindings)) {
-        if (std::exchange(section, row.section) != row.section) text += "\n" + section + "\n";
+        if (std::exchange(section, row.section) != row.section)
+            text += fmt::format("\n{}\n", sectionTitle(row.section));
         const auto shown = [&](std::size_t side) {
             return row.texts.at(side).empty() ? "none" : printable(row.texts.at(side));
         };
@@ -191,7 +199,7 @@ std::string comparisonJson(const Both<const Document*>& documents, const Both<Bi
     report["elsewhere"] = comparison.elsewhere;
     for (const Contrast& row : contrastsOf(documents, bindings))
         report["summary"].push_back(
-            {{"section", row.section}, {"topic", row.topic}, {"a", row.texts[0]}, {"b", row.texts[1]}});
+            {{"section", sectionTitle(row.section)}, {"topic", row.topic}, {"a", row.texts[0]}, {"b", row.texts[1]}});
     return report.dump(1, ' ', false, Object::error_handler_t::replace) + "\n";
 }
 

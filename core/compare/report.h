@@ -8,12 +8,18 @@ namespace shapescope {
 
 /// One line of the side-by-side summary. It needs no matching, so it works across formats.
 struct Contrast {
-    std::string section;
+    enum class Section : std::uint8_t { Model, Inputs, Outputs, Symbols, Dynamism, DTypes, Operators };
+
+    Section section = Section::Model;
     std::string topic;
     Both<std::string> texts = {};
 
     bool differs() const { return texts[0] != texts[1]; }
+    /// Whether it is about the model as its caller sees it, and not a count of what is inside.
+    bool isOverview() const { return section <= Section::Symbols; }
 };
+
+std::string_view sectionTitle(Contrast::Section section);
 
 std::vector<Contrast> contrastsOf(const Both<const Document*>& documents, const Both<Binding>& bindings);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/breakdown.h"
+#include "core/analysis/metric.h"
 #include "core/analysis/table.h"
 #include "core/layout/scene.h"
 
@@ -22,9 +23,15 @@ struct CostTable {
     std::vector<Target> targets;
 };
 
-/// The table keeps the source alive, and belongs to one thread at a time.
-CostTable makeTable(TableKind kind, const std::shared_ptr<const SceneSource>& source, const Binding& binding);
+/// Each but that of tensors ends in a column for each of `measured`. The table keeps the source alive, and belongs to
+/// one thread at a time.
+CostTable makeTable(TableKind kind, const std::shared_ptr<const SceneSource>& source, const Binding& binding,
+                    const MetricList& measured = costMetrics());
 
+using BlockAmounts = IdVector<BlockId, MaybeInt>;
+
+/// Each block's amount, with those of the blocks inside it.
+BlockAmounts measureBlocks(const SceneSource& source, const Binding& binding, const Metric& metric);
 IdVector<BlockId, Tally> tallyBlocks(const SceneSource& source, const Binding& binding);
 /// Those that are folded into its boxes too.
 std::vector<NodeId> nodesIn(const SceneSource& source, BlockId block);

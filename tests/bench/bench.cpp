@@ -12,6 +12,9 @@
 #include "core/layout/opening.h"
 #include "core/library/scan.h"
 #include "tests/support/scenes.h"
+#include "ui/canvas/canvas.h"
+#include "ui/panels/search_panel.h"
+#include "ui/state/session.h"
 #include "ui/window/main_window.h"
 
 namespace shapescope {
@@ -45,19 +48,19 @@ void paintAll() {
     for (int round = 0; round < 2; ++round) QApplication::processEvents();
 }
 
-void settle(Session& session) {
-    while (session.job().isRunning()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+void settle(const MainWindow& window) {
+    while (window.isBusy()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
     paintAll();
 }
 
 void addWindowSteps(MainWindow& window) {
-    Session& session = window.currentTab()->session();
-    Canvas& canvas = window.currentTab()->canvas();
+    Session& session = *window.currentTab().onlySession();
+    Canvas& canvas = *window.findChild<Canvas*>();
     // From box to box, so that no frame is an empty one.
     const auto box = [&session](int step) {
-        const UnitId unit((session.outline().places.size() / 2 + static_cast<std::size_t>(step)) %
-                          session.outline().places.size());
-        return qt(session.scene().rectOf({unit}).value_or(Rect())).center();
+        const UnitId unit((session.shown().outline().places.size() / 2 + static_cast<std::size_t>(step)) %
+                          session.shown().outline().places.size());
+        return qt(session.shown().scene().rectOf({unit}).value_or(Rect())).center();
     };
     const QPointF middle = box(0);
     const auto look = [&canvas](QPointF centre, double zoom) {
@@ -82,17 +85,17 @@ void addWindowSteps(MainWindow& window) {
     add("search keystroke", 204, type);
     add("search keystroke, until its results show", 204, [type, &window](int i) {
         bool shown = false;
-        const auto waiting = QObject::connect(&window.currentTab()->navigator().search(), &SearchPanel::resultsChanged,
-                                              [&] { shown = true; });
+        const auto waiting =
+            QObject::connect(window.findChild<SearchPanel*>(), &SearchPanel::resultsChanged, [&] { shown = true; });
         type(i);
         while (!shown) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
         paintAll();
         QObject::disconnect(waiting);
     });
-    add("opening or closing one block", 100, [&session](int i) {
-        const BlockId block(1 + static_cast<std::size_t>(i / 2) * 37 % (session.outline().blocks.size() - 1));
-        session.setOpen(block, i % 2 == 1);
-        settle(session);
+    add("opening or closing one block", 100, [&session, &window](int i) {
+        const BlockId block(1 + static_cast<std::size_t>(i / 2) * 37 % (session.shown().outline().blocks.size() - 1));
+        session.setOpen(block, i % 2 == 1, false);
+        settle(window);
     });
 }
 
@@ -123,7 +126,7 @@ int runBenchmarks(int count, char** values) {
     window.resize(1600, 1000);
     window.open({values[1]}, {.expand = kAllLevels});
     window.show();
-    settle(window.currentTab()->session());
+    settle(window);
     addWindowSteps(window);
     benchmark::RunSpecifiedBenchmarks();
 

@@ -1,6 +1,9 @@
 #include <QThreadPool>
+#include <atomic>
 #include <latch>
 
+#include "core/analysis/breakdown.h"
+#include "core/analysis/type_text.h"
 #include "core/library/scan.h"
 #include "tests/support/onnx_file.h"
 #include "tests/support/scenes.h"
@@ -38,6 +41,32 @@ private Q_SLOTS:
         QCOMPARE(results, Ints{8});
     }
 
+    void workThatIsReplacedWhileItWaitsNeverRuns() {
+        const int threads = QThreadPool::globalInstance()->maxThreadCount();
+        std::latch occupied(threads);
+        std::latch released(1);
+        std::vector<Job> others(static_cast<std::size_t>(threads));
+        for (Job& other : others) {
+            other.start([&](const Progress&) -> std::function<void()> {
+                occupied.count_down();
+                released.wait();
+                return [] {};
+            });
+        }
+        occupied.wait();
+        std::atomic<int> runs = 0;
+        Job job;
+        for (int i = 0; i < 5; ++i) {
+            job.start([&](const Progress&) -> std::function<void()> {
+                runs += 1;
+                return [] {};
+            });
+        }
+        released.count_down();
+        finish(job);
+        QCOMPARE(runs.load(), 1);
+    }
+
     void workOutlivesItsJob() {
         std::vector<Int> results;
         std::latch running(1);
@@ -66,7 +95,11 @@ private Q_SLOTS:
         const auto use = [&] {
             const auto builder = builderFor(opened.document);
             builder->build(OpenBlocks(builder->source()->outline->blocks.size(), true));
-            return entryJson(entryOf(*opened.document)) + opened.json();
+            const Formulas formulas = formulasOf(opened.model(), opened.inference(), opened.inference().names,
+                                                 opened.model().mainGraph().nodes);
+            const Findings found = opened.document->findingsAt(opened.binding, {{"batch", 2}});
+            return entryJson(entryOf(*opened.document)) + opened.json() + plainText(styled(formulas.macs)) +
+                   std::to_string(found.size());
         };
         std::array<std::future<std::string>, 3> results;
         for (auto& result : results) result = std::async(std::launch::async, use);

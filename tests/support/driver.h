@@ -7,6 +7,7 @@
 
 #include "tests/support/onnx_file.h"
 #include "ui/window/main_window.h"
+#include "ui/window/model_tab.h"
 
 namespace shapescope::test {
 
@@ -19,8 +20,17 @@ struct Driver {
         if (!QTest::qWaitForWindowActive(&window)) qFatal("the window did not become active");
     }
 
-    ModelTab& tab() const { return *window.currentTab(); }
+    /// The current one, which must be of this kind.
+    template <typename Kind = ModelTab>
+    Kind& tab() const {
+        auto* found = qobject_cast<Kind*>(&window.currentTab());
+        if (!found) qFatal("the current tab is no %s", Kind::staticMetaObject.className());
+        return *found;
+    }
     Session& session() const { return tab().session(); }
+    const ShownModel& shown() const { return session().shown(); }
+    Selector& selector() const { return session().selector(); }
+    Appearance appearance() const { return session().look().appearance(); }
     Canvas& canvas() const { return tab().canvas(); }
     template <typename Widget>
     Widget& find(const QString& name) const {
@@ -62,15 +72,18 @@ struct Driver {
         settle();
     }
 
+    SymbolId symbol(std::string_view name) const { return shown().inference().findSymbol(name); }
+    /// It does not wait for what follows from it.
+    void setSize(std::string_view name, Int value) const { session().sizes().setValue(symbol(name), value); }
+
     NodeId nodeOf(std::string_view op) const {
-        const auto& nodes = session().model().graphs[session().graph()].nodes;
-        return *std::ranges::find(nodes, op,
-                                  [&](NodeId id) { return std::string_view(session().model().nodes[id].op); });
+        const auto& nodes = shown().model().graphs[shown().graph()].nodes;
+        return *std::ranges::find(nodes, op, [&](NodeId id) { return std::string_view(shown().model().nodes[id].op); });
     }
-    Member boxOf(NodeId node) const { return {session().outline().folded.unitOf[node]}; }
+    Member boxOf(NodeId node) const { return {shown().outline().folded.unitOf[node]}; }
     /// On the canvas.
     QRectF rectOf(Member member) const {
-        const QRectF rect = qt(session().scene().rectOf(member).value_or(Rect()));
+        const QRectF rect = qt(shown().scene().rectOf(member).value_or(Rect()));
         return {canvas().toView(rect.topLeft()), canvas().toView(rect.bottomRight())};
     }
     QPoint titleOf(Member member) const {

@@ -1,11 +1,14 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QHeaderView>
+#include <QLabel>
 #include <QLineEdit>
+#include <QSlider>
 #include <QTableView>
 #include <QTextBrowser>
 #include <numeric>
 
+#include "core/base/text.h"
 #include "tests/support/driver.h"
 #include "tests/support/suite.h"
 #include "ui/panels/plot.h"
@@ -36,13 +39,24 @@ class AnalysisTest : public QObject {
                     "widening.onnx");
     }
 
+    /// Each input has a symbol of its own, which a weight fixes.
+    static std::filesystem::path frozenInputs(int count) {
+        Bytes graph = weight("w", {4, 1});
+        for (int i = 0; i < count; ++i) {
+            const std::string number = std::to_string(i);
+            graph += input("x" + number, "n" + number + ",1") + output("y" + number) +
+                     node("Concat", {"x" + number, "w"}, {"y" + number}, attribute("axis", Int{1}));
+        }
+        return save(model(graph), "frozen" + std::to_string(count) + ".onnx");
+    }
+
 private Q_SLOTS:
     void clickingADimensionSaysWhyAndLightsItsPath() {
         Driver driver;
         driver.drop({widening()});
         Session& session = driver.session();
         const NodeId product = driver.nodeOf("Mul");
-        const ValueId wide = session.model().nodes[product].outputs[0];
+        const ValueId wide = session.shown().model().nodes[product].outputs[0];
         // Along the label below the box, from its dtype to its last axis.
         std::vector<std::optional<std::size_t>> axes;
         QPoint onFirstAxis;
@@ -50,8 +64,8 @@ private Q_SLOTS:
         for (QPoint point(0, qRound(box.bottom())); axes.size() < 3 && point.y() < box.bottom() + 60; point.ry() += 4) {
             axes.clear();
             for (point.setX(0); point.x() < driver.canvas().width(); point.rx() += 3) {
-                const Hit hit = session.scene().hitAt(toPoint(driver.canvas().toScene(point)), 0);
-                const auto axis = axisAt(session.scene(), session.binding(), hit);
+                const Hit hit = session.shown().scene().hitAt(toPoint(driver.canvas().toScene(point)), 0);
+                const auto axis = axisAt(session.shown().scene(), session.sizes().binding(), hit);
                 if (hit.value == wide && (axes.empty() || axes.back() != axis)) axes.push_back(axis);
                 if (hit.value == wide && axis == 0U) onFirstAxis = point;
             }
@@ -60,10 +74,10 @@ private Q_SLOTS:
         driver.click(onFirstAxis);
         VERIFY_CONTAINS(page(driver, "inspector"), "WHY AXIS 0");
         VERIFY_CONTAINS(page(driver, "inspector"), "past + seq\njoined");
-        QVERIFY(session.appearance().highlight->marks.nodes[driver.nodeOf("Concat")]);
-        QVERIFY(!session.appearance().highlight->marks.nodes[driver.nodeOf("ReduceMax")]);
+        QVERIFY(session.look().appearance().highlight->marks.nodes[driver.nodeOf("Concat")]);
+        QVERIFY(!session.look().appearance().highlight->marks.nodes[driver.nodeOf("ReduceMax")]);
         driver.click(driver.titleOf(driver.boxOf(driver.nodeOf("ReduceMax"))));
-        QVERIFY(!session.why() && !session.appearance().highlight);
+        QVERIFY(!session.selector().why() && !session.look().appearance().highlight);
     }
 
     void findingsHaveAPanelAndBadgesAndFollowTheSizes() {
@@ -72,9 +86,175 @@ private Q_SLOTS:
         VERIFY_CONTAINS(driver.find<Banner>("notice").text(), "batch is declared dynamic");
         driver.press("Ctrl+1");
         VERIFY_CONTAINS(page(driver, "findings"), "features = pooled.reshape(1, -1)");
-        QCOMPARE(driver.session().model().nodes[driver.session().appearance().badges.at(0).first].name, "features");
-        driver.session().setValue(driver.session().inference().findSymbol("batch"), 2);
+        QCOMPARE(driver.shown().model().nodes[driver.appearance().badges.at(0).first].name, "features");
+        driver.setSize("batch", 2);
+        driver.settle();
         VERIFY_CONTAINS(page(driver, "findings"), "At batch = 2 the model stops at logits");
+    }
+
+    void findingsAreSearchedInAJobAndTheLastSizesWin() {
+        Driver driver;
+        driver.drop({sourcePath("resources/examples/frozen_batch")});
+        driver.press("Ctrl+1");
+        const QString before = page(driver, "findings");
+        QStringList seen;
+        const LiveFindings& found = driver.session().findings();
+        connect(&found, &LiveFindings::changed, &driver.window, [&] { seen += qt(found.all().front().message); });
+        for (const Int size : {2, 3, 4}) driver.setSize("batch", size);
+        QVERIFY(driver.window.isBusy());
+        QCOMPARE(page(driver, "findings"), before);
+        driver.settle();
+        QCOMPARE(seen.size(), 1);
+        VERIFY_CONTAINS(seen.front(), "At batch = 4");
+    }
+
+    void formulasArriveFromAJobForTheLastSelection() {
+        Driver driver;
+        driver.drop({widening()});
+        driver.selector().select({driver.nodeOf("Mul")});
+        driver.selector().select({driver.nodeOf("Concat")});
+        QVERIFY(driver.window.isBusy());
+        QVERIFY(!page(driver, "inspector").contains("result bytes"));
+        driver.settle();
+        VERIFY_CONTAINS(page(driver, "inspector"), "result bytes\n4*past + 4*seq");
+    }
+
+    void slidersPastTheLimitAreCounted() {
+        Driver driver;
+        driver.drop({frozenInputs(100)});
+        const auto leftOut = [&] {
+            QStringList texts;
+            for (const QLabel* label : driver.tab().findChildren<QLabel*>()) {
+                if (label->isVisible() && label->text().startsWith("and ")) texts += label->text();
+            }
+            return texts;
+        };
+        QCOMPARE(leftOut(), QStringList());
+        driver.drop({frozenInputs(103)});
+        QCOMPARE(driver.tab().findChildren<QSlider*>().size(), 100);
+        QCOMPARE(leftOut(), QStringList("and 3 more; --set gives them sizes"));
+    }
+
+    void findingsPastTheLimitAreCounted() {
+        Driver driver;
+        driver.drop({frozenInputs(207)});
+        driver.press("Ctrl+1");
+        const Findings& all = driver.session().findings().all();
+        QCOMPARE(all.size(), 207U);
+        QCOMPARE(page(driver, "findings").count("frozen-dim"), 200);
+        VERIFY_CONTAINS(page(driver, "findings"), "and 7 more");
+        driver.selector().select({all.back().nodes.back()});
+        VERIFY_CONTAINS(page(driver, "inspector"), qt(all.back().message));
+    }
+
+    void aGraphTooLargeForFormulasSaysSo() {
+        constexpr int kNodes = 20'200; // the series leaves out the first layer
+        Bytes graph = input("v0", "n,4") + output("v" + std::to_string(kNodes));
+        for (int i = 0; i < kNodes; ++i) {
+            const std::string name = "/layers." + std::to_string(i / 100) + "/Relu_" + std::to_string(i);
+            graph += node("Relu", {"v" + std::to_string(i)}, {"v" + std::to_string(i + 1)}, named(name));
+        }
+        Driver driver;
+        driver.drop({save(model(graph), "long.onnx")});
+        VERIFY_CONTAINS(page(driver, "inspector"), "Formulas are given for up to 20,000 nodes, and this has 20,200.");
+        const Outline& outline = driver.shown().outline();
+        const BlockId series = outline.blocks[outline.find("layers.7")].place.block;
+        QVERIFY(outline.blocks[series].isSeries());
+        driver.selector().select({.block = series});
+        VERIFY_CONTAINS(page(driver, "inspector"), "formulas are given for up to 20,000 nodes, and this has 20,100.");
+        driver.selector().select({.block = outline.find("layers.7")});
+        driver.settle();
+        VERIFY_CONTAINS(page(driver, "inspector"), "result bytes\n1600*n");
+    }
+
+    void eachSpanOfATypeKnowsItsAxis() {
+        const Opened opened = openGraph(input("x", "2,3,n") + ints("from", {0}) + ints("to", {5}) + ints("axis", {2}) +
+                                        node("Slice", {"x", "from", "to", "axis"}, {"y"}) + output("y"));
+        const StyledText text = TypeWriter(opened.inference().names).type(opened.inference().types[opened.value("y")]);
+        QCOMPARE(plainText(text), "f32 [2, 3, min(n, 5)]");
+        std::string axes;
+        for (std::size_t column = 0; column <= plainText(text).size(); ++column) {
+            const auto axis = axisAtColumn(text, column);
+            axes += axis ? std::to_string(*axis) : ".";
+        }
+        QCOMPARE(axes, ".....000111222222222..");
+        QCOMPARE(withoutAxes(text).at(1).text, " [2, 3, min(");
+    }
+
+    void theSizesBelowAnExpressionHaveItsAxes() {
+        Driver driver;
+        driver.drop({widening()});
+        driver.setSize("past", 3);
+        driver.setSize("seq", 4);
+        driver.settle();
+        const Scene& scene = driver.shown().scene();
+        const NodeId product = driver.nodeOf("Mul");
+        const ValueId wide = driver.shown().model().nodes[product].outputs[0];
+        const Rect box = scene.rectOf(driver.boxOf(product)).value();
+        // For each line of the label, how many pixels each axis takes.
+        std::vector<std::array<int, 2>> lines;
+        for (int down = 0; down < 70; ++down) {
+            std::array<int, 2> widths{};
+            for (int x = 0; x < scene.bounds().width; ++x) {
+                const Hit hit = scene.hitAt({static_cast<double>(x), box.y + box.height + down}, 0);
+                if (hit.value != wide) continue;
+                if (const auto axis = axisAt(scene, driver.session().sizes().binding(), hit)) widths.at(*axis) += 1;
+            }
+            if (widths[0] > 0 && (lines.empty() || lines.back() != widths)) lines.push_back(widths);
+        }
+        const auto letters = [](int pixels) { return qRound(pixels / textWidth()("0", Font::Mono)); };
+        QCOMPARE(lines.size(), 2U);
+        QCOMPARE(letters(lines[0][0]), QString("past + seq, ").size());
+        QCOMPARE(letters(lines[1][0]), QString("7, ").size());
+        QCOMPARE(letters(lines[1][1]), QString("600").size());
+    }
+
+    void blocksTakeTheColourOfTheirSumAtThePresentSizes() {
+        Driver driver;
+        driver.drop({sourcePath("resources/examples/unet.onnx")});
+        driver.preferences.setOptions({.folding = {}, .display = {}, .colorMode = ColorMode::Flops});
+        driver.settle();
+        QCOMPARE(blockColor(driver.appearance(), Outline::kRoot), driver.preferences.theme().header(Family::Other));
+        for (const char* name : {"batch", "height", "width"}) driver.setSize(name, 64);
+        driver.settle();
+        const Appearance appearance = driver.appearance();
+        const Int total = driver.shown().document().cost().macs(appearance.binding).value();
+        QCOMPARE((*appearance.blockAmounts)[Outline::kRoot], total);
+        QCOMPARE(blockColor(appearance, Outline::kRoot), appearance.theme->heat(multiplyAddsMetric()->level(total)));
+    }
+
+    void aThirdMetricGetsColoursALegendAndColumns() {
+        Driver driver;
+        driver.drop({widening()});
+        const auto operands = std::make_shared<const Metric>(Metric{
+            .name = "Operands",
+            .heading = "Most operands",
+            .sum = Metric::Sum::Largest,
+            .scale = {2, 3, 4, 5},
+            .whyUnknown = "not counted",
+            .ofNode = [](const Model& own, const Inference&, const Binding&,
+                         NodeId id) { return std::ssize(own.nodes[id].inputs); },
+        });
+        const Scene& scene = driver.shown().scene();
+        Appearance appearance = driver.appearance();
+        appearance.metric = operands;
+        QCOMPARE(headerColor(scene, appearance, driver.nodeOf("ReduceMax")), appearance.theme->heat(0));
+        QCOMPARE(headerColor(scene, appearance, driver.nodeOf("Mul")), appearance.theme->heat(1));
+        const Legend legend = legendFor(scene, appearance);
+        QCOMPARE(legend.front().first + ", " + legend.back().first, "under 2, not counted");
+
+        MetricList measured = costMetrics();
+        measured.push_back(operands);
+        const auto lastColumn = [&](TableKind kind) {
+            const Table table = makeTable(kind, scene.source, appearance.binding, measured).table;
+            std::vector<std::string> cells{table.columns.back().title};
+            for (std::size_t row = 0; row < table.rowCount; ++row)
+                cells.push_back(table.shown(row, table.columns.size() - 1));
+            return joined(cells, " ");
+        };
+        QCOMPARE(lastColumn(TableKind::Nodes), "Most operands 2 2 1");
+        QCOMPARE(lastColumn(TableKind::Blocks), "Most operands 2");
+        QCOMPARE(lastColumn(TableKind::DTypes), "Most operands 2");
     }
 
     void thePlotsFollowTheSizesAndLeadToThePeak() {
@@ -82,15 +262,16 @@ private Q_SLOTS:
         driver.drop({widening()});
         driver.press("Ctrl+2");
         Session& session = driver.session();
-        for (const char* name : {"past", "seq"}) session.setValue(session.inference().findSymbol(name), 5);
+        for (const char* name : {"past", "seq"}) driver.setSize(name, 5);
+        driver.settle();
         auto& memory = driver.find<Plot>("memoryPlot");
         const std::size_t peak = memory.series().marked.value();
         QCOMPARE(memory.series().amounts[peak], 10 * 600 * 4 + 10 * 4);
         QTest::mouseClick(&memory, Qt::LeftButton, {}, memory.placeOf(peak).toPoint());
-        QCOMPARE(session.selection().node, driver.nodeOf("Mul"));
+        QCOMPARE(session.selector().selection().node, driver.nodeOf("Mul"));
         auto& growth = driver.find<Plot>("growthPlot");
         QTest::mouseClick(&growth, Qt::LeftButton, {}, growth.placeOf(19).toPoint());
-        QCOMPARE(session.binding().value(session.inference().findSymbol("past")), 20);
+        QCOMPARE(session.sizes().binding().value(driver.symbol("past")), 20);
         const int beside = driver.canvas().height() + memory.height();
         driver.press("Ctrl+2");
         QVERIFY(!memory.isVisible() && driver.canvas().height() >= beside);
@@ -109,7 +290,7 @@ private Q_SLOTS:
         driver.settle();
         QCOMPARE(view.model()->rowCount(), 1);
         QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, view.visualRect(view.model()->index(0, 0)).center());
-        QCOMPARE(driver.session().nameOf(driver.session().selection()), "w");
+        QCOMPARE(driver.shown().nameOf(driver.selector().selection()), "w");
         auto& tables = driver.find<TablesPanel>("tables");
         tables.copyCsv();
         tables.saveCsv(qt(scratchPath("table.csv").string()));
@@ -123,7 +304,7 @@ private Q_SLOTS:
     void aWeightShowsItsNumbers() {
         Driver driver;
         driver.drop({widening()});
-        driver.session().reveal({.value = driver.session().model().nodes[driver.nodeOf("Mul")].inputs[1]});
+        driver.session().reveal({.value = driver.shown().model().nodes[driver.nodeOf("Mul")].inputs[1]});
         driver.press("Ctrl+4");
         VERIFY_CONTAINS(page(driver, "statistics"), "299.5");
         auto& values = driver.find<ValuesPanel>("values");

@@ -45,10 +45,10 @@ private Q_SLOTS:
         driver.drop({sourcePath("tests/data/transformer_bounded.pte")});
         VERIFY_CONTAINS(driver.find<Banner>("caveat").text(), "no sliders");
         auto& plan = driver.find<MemoryPlanPanel>("memoryPlan");
-        const ValueId result = driver.session().model().nodes[driver.nodeOf("aten::gelu.out")].outputs[0];
+        const ValueId result = driver.shown().model().nodes[driver.nodeOf("aten::gelu.out")].outputs[0];
         QTest::mouseClick(&plan, Qt::LeftButton, {}, plan.rectOf(result).center().toPoint());
         driver.settle();
-        QCOMPARE(driver.session().selection().value, result);
+        QCOMPARE(driver.selector().selection().value, result);
         VERIFY_CONTAINS(inspector(driver), "bounded · DYNAMIC_BOUND");
         VERIFY_CONTAINS(inspector(driver), "float32 · FLOAT");
         VERIFY_CONTAINS(inspector(driver), "dim_order");

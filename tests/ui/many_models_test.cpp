@@ -1,6 +1,8 @@
 #include <QCheckBox>
 #include <QComboBox>
+#include <QLineEdit>
 #include <QPushButton>
+#include <QSlider>
 #include <QTabWidget>
 #include <QTableView>
 #include <QTextBrowser>
@@ -12,7 +14,7 @@
 
 namespace shapescope::test {
 
-/// The comparison and the library.
+/// The comparison, the library, and what tabs have in common.
 class ManyModelsTest : public QObject {
     Q_OBJECT
 
@@ -33,16 +35,19 @@ class ManyModelsTest : public QObject {
         edited[15] = "Sigmoid";
         edited.insert(edited.begin() + 1, {"Mish", "Round"});
         driver.drop({chain("a.onnx", usual()), chain("b.onnx", edited)});
-        return *qobject_cast<CompareTab*>(driver.window.currentPage());
+        return driver.tab<CompareTab>();
     }
 
     static std::string selectedOp(Session& session) {
-        return session.selection().node ? session.model().nodes[session.selection().node].op : "";
+        return session.selector().selection().node
+                   ? session.shown().model().nodes[session.selector().selection().node].op
+                   : "";
     }
     static QPointF placeOf(CompareTab& tab, std::size_t side, std::string_view op) {
-        const auto& nodes = tab.session(side).model().nodes;
+        const auto& nodes = tab.session(side).shown().model().nodes;
         const NodeId node(static_cast<std::size_t>(std::ranges::find(nodes, op, &Node::op) - nodes.begin()));
-        const Rect box = tab.session(side).scene().rectOf({tab.session(side).outline().folded.unitOf[node]}).value();
+        const Rect box =
+            tab.session(side).shown().scene().rectOf({tab.session(side).shown().outline().folded.unitOf[node]}).value();
         return tab.canvas(side).toView({box.x + box.width / 2, box.y + 8});
     }
 
@@ -54,7 +59,7 @@ private Q_SLOTS:
         for (const char* part :
              {"2 nodes added, 1 changed", "18 → 20", "Mish + Round was added", "Sinh became Sigmoid"})
             VERIFY_CONTAINS(summary, part);
-        QCOMPARE(std::ranges::count(tab.session(1).appearance().differences->units, Difference::Added), 2);
+        QCOMPARE(std::ranges::count(tab.session(1).look().appearance().differences->units, Difference::Added), 2);
         driver.press("F7");
         QCOMPARE(selectedOp(tab.session(0)) + selectedOp(tab.session(1)), "ReluMish");
         driver.press("F7");
@@ -91,13 +96,70 @@ private Q_SLOTS:
         QCOMPARE(driver.window.tabCount(), 0);
     }
 
+    void twoViewsShareTheirSizes() {
+        Preferences preferences(nullptr);
+        const auto sizes = std::make_shared<ChosenSizes>();
+        // Here n is the second symbol, and in the other model the first.
+        const auto wide = save(model(input("x", "rows,n") + node("Relu", {"x"}, {"y"}) + output("y")), "wide.onnx");
+        const QString narrow = qt(chain("narrow.onnx", {"Relu"}).string());
+        auto first = std::make_unique<ModelTab>(qt(wide.string()), OpenRequest{{{"rows=3"}, {}}}, preferences, sizes);
+        ModelTab second(narrow, {}, preferences, sizes);
+        ModelTab apart(narrow, {}, preferences);
+        const auto idle = [&] { return !(first && first->isBusy()) && !second.isBusy() && !apart.isBusy(); };
+        const auto field = [](const ModelTab& tab) { return tab.findChild<QLineEdit*>("size:n"); };
+        const auto inspected = [](const ModelTab& tab) {
+            return tab.findChild<QTextBrowser*>("inspector")->toPlainText();
+        };
+        QVERIFY(QTest::qWaitFor(idle, 60000));
+
+        QTest::keyClicks(field(*first), "6");
+        QCOMPARE(field(second)->text(), "6");
+        QTRY_VERIFY(inspected(second).contains("= [6, 4]"));
+        QTest::keyClick(second.findChild<QSlider*>("slider:n"), Qt::Key_Right);
+        QTRY_VERIFY(inspected(*first).contains("= [3, 7]"));
+        QCOMPARE(field(apart)->text(), "");
+
+        sizes->set("n", 0);
+        QVERIFY(QTest::qWaitFor(idle, 60000));
+        for (ModelTab* tab : {first.get(), &second})
+            QVERIFY(tab->session().shown().inference().assumptions.mayBeZero.contains("n"));
+
+        first.reset();
+        QTest::keyClicks(field(second), "9");
+        QTRY_VERIFY(inspected(second).contains("= [9, 4]"));
+    }
+
+    void theMenusOfferWhatTheCurrentTabCanDo() {
+        Driver driver;
+        const auto enabled = [&] {
+            QStringList names;
+            for (const char* text : {"Re&load", "&Export…", "&Find", "Ne&xt change"}) {
+                const QList<QAction*> actions = driver.window.findChildren<QAction*>();
+                if ((*std::ranges::find(actions, QString(text), &QAction::text))->isEnabled()) names += text;
+            }
+            return names.join(", ").remove('&');
+        };
+        QCOMPARE(enabled(), "");
+        driver.press("Ctrl+W");
+        driver.drop({chain("one/a.onnx", usual())});
+        QCOMPARE(enabled(), "Reload, Export…, Find");
+        dropBoth(driver);
+        QCOMPARE(enabled(), "Reload, Export…, Next change");
+        driver.window.openLibrary(qt(scratchPath("one").string()));
+        driver.settle();
+        QCOMPARE(enabled(), "Reload");
+        for (int left = 3; left > 0; --left) driver.press("Ctrl+W");
+        QCOMPARE(enabled(), "");
+        QCOMPARE(driver.window.windowTitle(), "Shapescope");
+    }
+
     void aFolderOfManyIsALibrary() {
         for (int i = 0; i < 5; ++i)
             chain("many/m" + std::to_string(i) + ".onnx",
                   i == 0 ? Names{"Mish"} : Names(static_cast<std::size_t>(std::min(i, 3)), "Relu"));
         Driver driver;
         driver.drop({save("?", "many/z.onnx").parent_path()});
-        auto& tab = *qobject_cast<LibraryTab*>(driver.window.currentPage());
+        auto& tab = driver.tab<LibraryTab>();
         QCOMPARE(tab.status(), "6 models · 1 unreadable");
         VERIFY_CONTAINS(driver.find<QTextBrowser>("operators").toPlainText(), "Relu");
         VERIFY_CONTAINS(tab.findChild<QTextBrowser*>("redundancy")->toPlainText(), "m3.onnx\nm4.onnx");
@@ -114,7 +176,7 @@ private Q_SLOTS:
         QTest::mouseClick(view.viewport(), Qt::LeftButton, Qt::ControlModifier, rowAt(3));
         QTest::mouseClick(&driver.find<QPushButton>("compare"), Qt::LeftButton);
         driver.settle();
-        QVERIFY(qobject_cast<CompareTab*>(driver.window.currentPage())->comparison()->isSame());
+        QVERIFY(driver.tab<CompareTab>().comparison()->isSame());
         driver.press("Ctrl+W");
         QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, rowAt(0));
         QTest::mouseDClick(view.viewport(), Qt::LeftButton, {}, rowAt(0));
@@ -125,12 +187,12 @@ private Q_SLOTS:
     void aScanCanBeCancelledOrClosed() {
         Driver driver;
         driver.startDrop({sourcePath("tests/data")});
-        auto& tab = *qobject_cast<LibraryTab*>(driver.window.currentPage());
+        auto& tab = driver.tab<LibraryTab>();
         tab.findChild<QPushButton*>("cancel")->click();
         driver.settle();
         VERIFY_CONTAINS(tab.status(), "when the scan was stopped");
         tab.rescan();
-        driver.window.closeTab(&tab);
+        driver.window.closeTab(tab);
         driver.settle();
         QCOMPARE(driver.window.tabCount(), 0);
     }

@@ -28,7 +28,7 @@ class WindowTest : public QObject {
     }
     static QString inspected(const Driver& driver) { return driver.find<QTextBrowser>("inspector").toPlainText(); }
     static std::string selectedName(const Driver& driver) {
-        return driver.session().nameOf(driver.session().selection());
+        return driver.shown().nameOf(driver.selector().selection());
     }
     static Bytes fork(const Bytes& more = {}) {
         return model(input("x", "batch,8") + node("Relu", {"x"}, {"a"}, named("first")) +
@@ -85,7 +85,7 @@ private Q_SLOTS:
     void loadingCanBeCancelled() {
         Driver driver;
         driver.startDrop({example("decoder")});
-        QVERIFY(!driver.session().isLoaded());
+        QVERIFY(!driver.shown().isLoaded());
         driver.tab().findChild<QPushButton*>("cancel")->click();
         driver.settle();
         QCOMPARE(driver.window.tabCount(), 0);
@@ -110,15 +110,15 @@ private Q_SLOTS:
         driver.press("Right");
         QCOMPARE((std::set{branch, selectedName(driver)}), (std::set<std::string>{"left", "right"}));
         driver.press("Ctrl+Up");
-        QVERIFY(driver.session().appearance().highlight->has(first));
-        QVERIFY(!driver.session().appearance().highlight->has(driver.boxOf(driver.nodeOf("Add"))));
+        QVERIFY(driver.appearance().highlight->has(first));
+        QVERIFY(!driver.appearance().highlight->has(driver.boxOf(driver.nodeOf("Add"))));
         driver.press("Down");
         QCOMPARE(selectedName(driver), "last");
         driver.click(QPointF(driver.rectOf(first).center().x(), driver.rectOf(first).bottom() + 10).toPoint());
         QCOMPARE(selectedName(driver), "a");
         VERIFY_CONTAINS(inspected(driver), "USED BY");
         driver.press("Esc");
-        QVERIFY(driver.session().selection().empty() && !driver.session().appearance().highlight);
+        QVERIFY(driver.selector().selection().empty() && !driver.appearance().highlight);
     }
 
     void theWheelZoomsAtThePointerAndSpaceFits() {
@@ -133,7 +133,7 @@ private Q_SLOTS:
         QVERIFY((driver.canvas().toScene(pointer) - under).manhattanLength() < 0.01);
         QVERIFY(driver.canvas().findChild<QWidget*>("minimap")->isVisible());
         driver.press("Space");
-        QVERIFY(driver.canvas().visibleArea().contains(qt(driver.session().scene().bounds())));
+        QVERIFY(driver.canvas().visibleArea().contains(qt(driver.shown().scene().bounds())));
     }
 
     void searchOpensTheBlocksAndGraphsItNeeds() {
@@ -143,18 +143,18 @@ private Q_SLOTS:
         driver.press("Ctrl+F");
         driver.type("op:Softmax layers.1 dim:seq");
         driver.press("Return");
-        QTRY_VERIFY(driver.session().selection().node);
+        QTRY_VERIFY(driver.selector().selection().node);
         driver.settle();
-        const Member found = driver.boxOf(driver.session().selection().node);
+        const Member found = driver.boxOf(driver.selector().selection().node);
         QCOMPARE(driver.find<QTableView>("results").model()->rowCount(), 1);
-        QCOMPARE(driver.session().scene().visible(found), found);
+        QCOMPARE(driver.shown().scene().visible(found), found);
         QVERIFY(QRectF(driver.canvas().rect()).contains(driver.rectOf(found)));
 
         driver.drop({example("control_flow")});
         driver.press("Ctrl+F");
         driver.type("op:SequenceInsert");
         driver.press("Return");
-        QTRY_VERIFY(driver.session().graph() != Model::kMainGraph);
+        QTRY_VERIFY(driver.shown().graph() != Model::kMainGraph);
         VERIFY_CONTAINS(inspected(driver), "SequenceInsert");
     }
 
@@ -166,12 +166,12 @@ private Q_SLOTS:
         driver.canvas().zoomBy(1.1);
         const Camera before = driver.canvas().camera();
         driver.doubleClick(driver.titleOf(driver.boxOf(loop)));
-        QCOMPARE(driver.session().model().graphs[driver.session().graph()].owner, loop);
+        QCOMPARE(driver.shown().model().graphs[driver.shown().graph()].owner, loop);
         VERIFY_CONTAINS(driver.find<QLabel>("breadcrumbs").text(), "Loop body");
         driver.press("Backspace");
-        QCOMPARE(driver.session().graph(), Model::kMainGraph);
+        QCOMPARE(driver.shown().graph(), Model::kMainGraph);
         QCOMPARE(driver.canvas().camera(), before);
-        QCOMPARE(driver.session().selection().node, loop);
+        QCOMPARE(driver.selector().selection().node, loop);
     }
 
     void aBlockOpensUnderThePointer() {
@@ -180,13 +180,13 @@ private Q_SLOTS:
         const QAbstractItemModelTester tester(driver.find<QTreeView>("outline").model(),
                                               QAbstractItemModelTester::FailureReportingMode::QtTest);
         driver.press("Ctrl+[");
-        const BlockId layer = driver.session().outline().find("layers.0");
-        const BlockId inner = driver.session().outline().find("layers.0/self_attn");
+        const BlockId layer = driver.shown().outline().find("layers.0");
+        const BlockId inner = driver.shown().outline().find("layers.0/self_attn");
         const QPoint pointer = driver.titleOf({.block = layer}) + QPoint(60, 14);
         driver.doubleClick(pointer, Qt::AltModifier);
-        QVERIFY(driver.session().isOpen(layer) && driver.session().isOpen(inner));
+        QVERIFY(driver.shown().isOpen(layer) && driver.shown().isOpen(inner));
         driver.doubleClick(pointer);
-        QVERIFY(!driver.session().isOpen(layer));
+        QVERIFY(!driver.shown().isOpen(layer));
         QVERIFY(driver.rectOf({.block = layer}).contains(pointer));
     }
 
@@ -194,7 +194,7 @@ private Q_SLOTS:
         Driver driver;
         driver.drop({save(
             fork(weight("w", {4, 1}) + node("Concat", {"x", "w"}, {"z"}, named("join") + attribute("axis", 1))))});
-        const auto layout = driver.session().scene().root;
+        const auto layout = driver.shown().scene().root;
         const QImage before = driver.canvas().grab().toImage();
         driver.find<QLineEdit>("size:batch").setFocus();
         driver.type("4");
@@ -204,9 +204,9 @@ private Q_SLOTS:
         QCOMPARE(driver.find<QLineEdit>("size:batch").text(), "5");
         VERIFY_CONTAINS(driver.find<QTextBrowser>("consequences").toPlainText(),
                         "It stops at join, which needs batch = 4");
-        QCOMPARE(driver.session().scene().root, layout);
+        QCOMPARE(driver.shown().scene().root, layout);
         QTest::mouseClick(&driver.find<QToolButton>("symbol"), Qt::LeftButton);
-        QVERIFY(driver.session().appearance().highlight->has(driver.boxOf(driver.nodeOf("Relu"))));
+        QVERIFY(driver.appearance().highlight->has(driver.boxOf(driver.nodeOf("Relu"))));
     }
 
     void theInspectorCatchesUpWithAQuickDrag() {
@@ -235,20 +235,55 @@ private Q_SLOTS:
         QVERIFY(driver.find<QSlider>("slider:features").isEnabled());
     }
 
+    void whatIfSaysWhatTheFlagWouldSay() {
+        Driver driver;
+        const std::filesystem::path path = save(fork());
+        driver.drop({path});
+        driver.tab().run(Command::WhatIf);
+        auto& dialog = driver.find<QDialog>({});
+        auto& table = *dialog.findChild<QTableWidget*>();
+        table.setCurrentItem(nullptr);
+        const auto enter = [&](const char* shape, const char* dtype) {
+            table.item(0, 1)->setText(shape);
+            table.item(0, 2)->setText(dtype);
+            dialog.accept();
+        };
+        for (const auto& row : std::vector<std::array<const char*, 3>>{{"[batch]", "float32", "x=[batch]"},
+                                                                       {"[batch, 8", "float32", "x=[batch, 8"},
+                                                                       {"[batch, -1]", "i64", "x=[batch, -1]:i64"},
+                                                                       {"2x8", "real", "x=2x8:real"},
+                                                                       {"", "float32", "x="}}) {
+            enter(row[0], row[1]);
+            QCOMPARE(dialog.findChild<QLabel*>("error")->text(), errorOf([&] { openDocument(path, {{}, {row[2]}}); }));
+        }
+        enter("2x8", "float16");
+        driver.settle();
+        VERIFY_CONTAINS(inspected(driver), "f16 [2, 8]");
+    }
+
+    void aSizeOfZeroInfersAgain() {
+        Driver driver;
+        driver.drop({save(fork())});
+        driver.setSize("batch", 0);
+        driver.settle();
+        QCOMPARE(driver.shown().inference().symbols[driver.symbol("batch")].declaredRange.min, 0);
+        VERIFY_CONTAINS(inspected(driver), "= [0, 8]");
+    }
+
     void aNumberInAWhatIfFixesTheSymbolEverywhere() {
         Driver driver;
         driver.drop({example("decoder")});
-        driver.session().whatIf({"input_ids=[3,seq]"});
+        driver.session().whatIf({readInputRequest("input_ids", "[3,seq]")});
         driver.settle();
         VERIFY_CONTAINS(inspected(driver), "i64 [3, seq]");
-        QVERIFY(!driver.session().inference().findSymbol("batch"));
+        QVERIFY(!driver.symbol("batch"));
     }
 
     void aFixedSymbolLosesItsSlider() {
         Driver driver;
         driver.drop({sourcePath("tests/data/aten_rules")});
         QVERIFY(driver.window.findChild<QSlider*>("slider:B"));
-        driver.session().whatIf({"x=[3,T,8]"});
+        driver.session().whatIf({readInputRequest("x", "[3,T,8]")});
         driver.settle();
         QVERIFY(!driver.window.findChild<QSlider*>("slider:B"));
         QVERIFY(driver.window.findChild<QSlider*>("slider:T"));
@@ -257,11 +292,11 @@ private Q_SLOTS:
     void aChangedFileReloadsAndKeepsTheView() {
         Driver driver;
         driver.drop({save(fork(), "live.onnx")});
-        driver.session().select({driver.nodeOf("Tanh")});
+        driver.selector().select({driver.nodeOf("Tanh")});
         driver.canvas().zoomBy(1.5);
         const Camera before = driver.canvas().camera();
         save(fork(weight("unused", {3})), "live.onnx");
-        QTRY_COMPARE_WITH_TIMEOUT(driver.session().document().cost().parameters(), 3, 30000);
+        QTRY_COMPARE_WITH_TIMEOUT(driver.shown().document().cost().parameters(), 3, 30000);
         QCOMPARE(selectedName(driver), "left");
         QCOMPARE(driver.canvas().camera(), before);
         save("half writ", "live.onnx");
@@ -277,10 +312,10 @@ private Q_SLOTS:
             driver.drop({example("decoder")});
             driver.press("Ctrl+]");
             driver.press("Ctrl+Shift+D");
-            driver.session().whatIf({"input_ids=[rows,seq]"});
+            driver.session().whatIf({readInputRequest("input_ids", "[rows,seq]")});
             driver.settle();
-            driver.session().setValue(driver.session().inference().findSymbol("seq"), 12);
-            driver.session().rename(driver.session().inference().findSymbol("seq"), "tokens");
+            driver.setSize("seq", 12);
+            driver.session().rename(driver.symbol("seq"), "tokens");
             driver.settle();
             driver.canvas().setCamera({{500, 2500}, 0.8});
             camera = driver.canvas().camera();
@@ -289,7 +324,7 @@ private Q_SLOTS:
         driver.drop({example("decoder")});
         QVERIFY(driver.preferences.options().dark);
         QCOMPARE(driver.canvas().camera(), camera);
-        QVERIFY(driver.session().isOpen(driver.session().outline().find("layers.1/mlp")));
+        QVERIFY(driver.shown().isOpen(driver.shown().outline().find("layers.1/mlp")));
         VERIFY_CONTAINS(inspected(driver), "i64 [rows, tokens]");
         QCOMPARE(driver.find<QLineEdit>("size:tokens").text(), "12");
         driver.session().reset();
@@ -302,19 +337,19 @@ private Q_SLOTS:
         Driver driver;
         driver.drop({save(fork())});
         for (const char* name : {"out.png", "out.svg", "out.pdf", "out.json"}) exportThroughDialog(driver, name);
-        QVERIFY(QImage(qt(scratchPath("out.png").string())).height() > driver.session().scene().bounds().height);
+        QVERIFY(QImage(qt(scratchPath("out.png").string())).height() > driver.shown().scene().bounds().height);
         VERIFY_CONTAINS(svgText("out.svg"), "Sigmoid");
         QVERIFY(contentsOf(scratchPath("out.pdf")).starts_with("%PDF"));
         QCOMPARE(Opened(scratchPath("out.json")).type("y"), "f32 [batch, 8]");
 
-        driver.session().select({driver.nodeOf("Add")});
+        driver.selector().select({driver.nodeOf("Add")});
         exportThroughDialog(driver, "part.svg", ExportArea::Selection);
         QVERIFY(svgText("part.svg").contains("Tanh") && !svgText("part.svg").contains("Relu"));
         driver.press("Ctrl+Shift+C");
         QCOMPARE(QGuiApplication::clipboard()->image().width(), 2 * driver.canvas().width());
 
         driver.drop({example("decoder")});
-        driver.session().select({.block = driver.session().outline().find("layers.1/mlp")});
+        driver.selector().select({.block = driver.shown().outline().find("layers.1/mlp")});
         exportThroughDialog(driver, "block.svg", ExportArea::Selection);
         QVERIFY(svgText("block.svg").contains("gate_proj") && !svgText("block.svg").contains("Softmax"));
     }
@@ -324,11 +359,12 @@ private Q_SLOTS:
         Driver driver;
         driver.drop(
             {save(model(input(markup, "n") + node("Relu", {markup}, {"y"}, named(markup + "\x1b")) + output("y")))});
-        driver.session().select({driver.nodeOf("Relu")});
+        driver.selector().select({driver.nodeOf("Relu")});
         VERIFY_CONTAINS(inspected(driver), qt(markup + "\\x1b"));
-        VERIFY_CONTAINS(
-            QTextDocumentFragment::fromHtml(tooltipFor(driver.session(), driver.session().selection())).toPlainText(),
-            qt(markup));
+        VERIFY_CONTAINS(QTextDocumentFragment::fromHtml(
+                            tooltipFor(driver.shown(), driver.appearance(), driver.selector().selection()))
+                            .toPlainText(),
+                        qt(markup));
         driver.press("Ctrl+U");
         exportThroughDialog(driver, "markup.svg");
         VERIFY_CONTAINS(svgText("markup.svg"), qt(markup + "\\x1b"));

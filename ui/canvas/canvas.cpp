@@ -16,23 +16,26 @@ namespace {
 
 constexpr double kLargestZoom = 4;
 constexpr double kLegibleZoom = 0.7;
-constexpr double kMargin = 14;
+constexpr double kCanvasMargin = 14;
 
 } // namespace
 
-Canvas::Canvas(Session& session, QWidget* parent)
-    : QWidget(parent), session_(session), minimap_(new Minimap(session, *this)) {
+Canvas::Canvas(const ShownModel& shown, Selector& selector, const Look& look, Navigation& navigation, QWidget* parent)
+    : QWidget(parent),
+      shown_(shown),
+      selector_(selector),
+      look_(look),
+      navigation_(navigation),
+      minimap_(new Minimap(shown, look, *this)) {
     setObjectName("canvas");
     setAccessibleName("Graph");
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
     setAttribute(Qt::WA_OpaquePaintEvent);
     setMinimumSize(240, 200);
-    connect(&session, &Session::sceneChanged, this, &Canvas::arrive);
-    connect(&session, &Session::revealed, this, &Canvas::revealSelection);
-    for (const auto signal : {&Session::bindingChanged, &Session::selectionChanged, &Session::appearanceChanged}) {
-        connect(&session, signal, this, qOverload<>(&QWidget::update));
-    }
+    connect(&shown, &ShownModel::sceneChanged, this, &Canvas::arrive);
+    connect(&selector, &Selector::revealed, this, &Canvas::revealSelection);
+    connect(&look, &Look::changed, this, qOverload<>(&QWidget::update));
 }
 
 QRectF Canvas::visibleArea() const {
@@ -49,7 +52,7 @@ QPointF Canvas::toView(QPointF scenePoint) const {
 
 double Canvas::fittingZoom() const {
     const Rect bounds = scene_.bounds();
-    return std::min((width() - 2 * kMargin) / bounds.width, (height() - 2 * kMargin) / bounds.height);
+    return std::min((width() - 2 * kCanvasMargin) / bounds.width, (height() - 2 * kCanvasMargin) / bounds.height);
 }
 
 void Canvas::setCamera(Camera camera) {
@@ -62,7 +65,7 @@ void Canvas::setCamera(Camera camera) {
                      std::clamp(camera.centre.y(), -slack.y(), bounds.height + slack.y())};
     camera_ = camera;
     untouched_ = false;
-    session_.noteCamera(camera);
+    navigation_.noteCamera(camera);
     update();
     Q_EMIT cameraChanged();
 }
@@ -83,7 +86,7 @@ void Canvas::zoomAt(QPointF position, double factor) {
 }
 
 void Canvas::arrive(const Arrival& arrival) {
-    const Scene before = std::exchange(scene_, session_.scene());
+    const Scene before = std::exchange(scene_, shown_.scene());
     hovered_ = {};
     alternatives_.clear();
     if (arrival.kind == Arrival::Kind::Restore) {
@@ -100,13 +103,13 @@ void Canvas::arrive(const Arrival& arrival) {
 void Canvas::startAtInputs() {
     const Direction direction = scene_.direction();
     const Rect bounds = turned(scene_.bounds(), direction);
-    const Extent view = turned(Extent{width() - 2 * kMargin, height() - 2 * kMargin}, direction);
+    const Extent view = turned(Extent{width() - 2 * kCanvasMargin, height() - 2 * kCanvasMargin}, direction);
     // All of it if that is still legible; most of it if that helps; otherwise its beginning, at full size.
     const double zoom = fittingZoom() >= kLegibleZoom * 0.85 ? std::min(1.0, fittingZoom())
                         : fittingZoom() >= kLegibleZoom / 2  ? kLegibleZoom
                                                              : std::clamp(view.width / bounds.width, kLegibleZoom, 1.0);
 
-    const Graph& graph = session_.model().graphs[session_.graph()];
+    const Graph& graph = shown_.model().graphs[shown_.graph()];
     const Member first =
         graph.inputs.empty() ? Member() : Member{scene_.outline().folded.sourceOf[graph.inputs.front()]};
     const Rect input =
@@ -116,7 +119,7 @@ void Canvas::startAtInputs() {
     const auto centred = [&](double wanted, double length, double room) {
         return length * zoom <= room ? length / 2 : std::clamp(wanted, room / zoom / 2, length - room / zoom / 2);
     };
-    const double top = input.y * zoom < view.height / 2 ? 0 : input.y - 2 * kMargin;
+    const double top = input.y * zoom < view.height / 2 ? 0 : input.y - 2 * kCanvasMargin;
     setCamera({qt(turned(Point{centred(input.x + input.width / 2, bounds.width, view.width),
                                centred(top + view.height / zoom / 2, bounds.height, view.height)},
                          direction)),
@@ -125,7 +128,7 @@ void Canvas::startAtInputs() {
 }
 
 void Canvas::keepInPlace(const Scene& before) {
-    const Member selected = session_.appearance().selected.member;
+    const Member selected = selector_.marked().member;
     const auto selectedRect = &before.outline() == &scene_.outline() ? before.rectOf(selected) : std::nullopt;
     const bool selectionInView = selectedRect && visibleArea().contains(qt(selectedRect->origin()));
     const Member member = anchor_           ? anchor_->member
@@ -143,9 +146,9 @@ void Canvas::keepInPlace(const Scene& before) {
 
 void Canvas::revealSelection() {
     if (!scene_.root) return;
-    const auto found = scene_.rectOf(memberFor(session_.model(), scene_.outline(), session_.selection()));
+    const auto found = scene_.rectOf(memberFor(shown_.model(), scene_.outline(), selector_.selection()));
     if (!found) return;
-    const QRectF target = qt(found->grown(2 * kMargin));
+    const QRectF target = qt(found->grown(2 * kCanvasMargin));
     const QRectF view = visibleArea();
     const double edge = std::min(view.width(), view.height()) / 10;
     if (camera_.zoom >= kLegibleZoom * 0.8 && view.adjusted(edge, edge, -edge, -edge).contains(target)) return;
@@ -160,9 +163,9 @@ void Canvas::revealSelection() {
 
 void Canvas::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
-    painter.fillRect(rect(), session_.preferences().theme().canvas);
+    painter.fillRect(rect(), look_.theme().canvas);
     if (!scene_.root) return;
-    Appearance appearance = session_.appearance();
+    Appearance appearance = look_.appearance();
     appearance.hovered = hovered_;
     // On whole pixels, so that lines stay sharp and do not shimmer while panning.
     QRectF area = visibleArea();
@@ -174,7 +177,8 @@ void Canvas::paintEvent(QPaintEvent* /*event*/) {
 }
 
 void Canvas::resizeEvent(QResizeEvent* /*event*/) {
-    untouched_ ? startAtInputs() : setCamera(camera_);
+    if (untouched_) return startAtInputs();
+    setCamera(camera_);
 }
 
 Hit Canvas::hitAt(QPointF position) const {
@@ -204,7 +208,8 @@ bool Canvas::event(QEvent* event) {
         Q_EMIT touched();
     if (event->type() == QEvent::ToolTip && scene_.root) {
         const auto* help = static_cast<QHelpEvent*>(event);
-        QToolTip::showText(help->globalPos(), tooltipFor(session_, selectionFor(hitAt(help->pos()))), this);
+        const Selection pointed = selectionFor(hitAt(help->pos()));
+        QToolTip::showText(help->globalPos(), tooltipFor(shown_, look_.appearance(), pointed), this);
         return true;
     }
     if (event->type() == QEvent::NativeGesture) {
@@ -217,8 +222,8 @@ bool Canvas::event(QEvent* event) {
 
 void Canvas::mousePressEvent(QMouseEvent* event) {
     if (!scene_.root) return;
-    if (event->button() == Qt::BackButton) session_.goBack();
-    if (event->button() == Qt::RightButton) session_.select(selectionFor(hitAt(event->position())));
+    if (event->button() == Qt::BackButton) navigation_.goBack();
+    if (event->button() == Qt::RightButton) selector_.select(selectionFor(hitAt(event->position())));
     if (event->button() == Qt::LeftButton || event->button() == Qt::MiddleButton) pressedAt_ = event->position();
 }
 
@@ -235,8 +240,11 @@ void Canvas::mouseMoveEvent(QMouseEvent* event) {
 void Canvas::mouseReleaseEvent(QMouseEvent* event) {
     if (pressedAt_ && !dragging_ && event->button() == Qt::LeftButton) {
         const Hit hit = hitAt(event->position());
-        const auto axis = axisAt(scene_, session_.binding(), hit);
-        axis ? session_.explain(hit.value, static_cast<Int>(*axis)) : session_.select(selectionFor(hit));
+        if (const auto axis = axisAt(scene_, look_.appearance().binding, hit)) {
+            selector_.explain(hit.value, static_cast<Int>(*axis));
+        } else {
+            selector_.select(selectionFor(hit));
+        }
     }
     if (dragging_) unsetCursor();
     pressedAt_.reset();
@@ -249,15 +257,15 @@ void Canvas::mouseDoubleClickEvent(QMouseEvent* event) {
 }
 
 void Canvas::activate(const Hit& hit, QPointF position, bool deep) {
-    if (hit.body) return session_.enter(hit.body);
-    if (hit.value) return session_.reveal({.value = hit.value});
+    if (hit.body) return navigation_.enter(hit.body);
+    if (hit.value) return navigation_.reveal({.value = hit.value});
     if (const BlockId block = hit.member.block) {
         anchor_ = {hit.member, position};
-        return session_.setOpen(block, !session_.isOpen(block), deep);
+        return navigation_.setOpen(block, !shown_.isOpen(block), deep);
     }
     const NodeId node = selectionFor(hit).node;
-    const auto bodies = node ? session_.model().nodes[node].bodies() : std::vector<std::pair<std::string, GraphId>>();
-    if (!bodies.empty()) session_.enter(bodies.front().second);
+    const auto bodies = node ? shown_.model().nodes[node].bodies() : std::vector<std::pair<std::string, GraphId>>();
+    if (!bodies.empty()) navigation_.enter(bodies.front().second);
 }
 
 void Canvas::wheelEvent(QWheelEvent* event) {
@@ -271,7 +279,7 @@ void Canvas::wheelEvent(QWheelEvent* event) {
 
 void Canvas::step(int key) {
     const bool down = scene_.direction() == Direction::Down;
-    const Member current = scene_.visible(memberFor(session_.model(), scene_.outline(), session_.selection()));
+    const Member current = scene_.visible(memberFor(shown_.model(), scene_.outline(), selector_.selection()));
     const int sideways = key == (down ? Qt::Key_Right : Qt::Key_Down) ? 1
                          : key == (down ? Qt::Key_Left : Qt::Key_Up)  ? -1
                                                                       : 0;
@@ -292,7 +300,7 @@ void Canvas::step(int key) {
         next = beside(scene_, current, sideways);
     }
     if (next == Member()) return;
-    session_.select(selectionFor({next}));
+    selector_.select(selectionFor({next}));
     revealSelection();
 }
 
@@ -307,7 +315,7 @@ void Canvas::keyPressEvent(QKeyEvent* event) {
     }
     if (key == Qt::Key_Home) return startAtInputs();
     if (key != Qt::Key_Return && key != Qt::Key_Enter) return QWidget::keyPressEvent(event);
-    const Member member = scene_.visible(session_.appearance().selected.member);
+    const Member member = scene_.visible(selector_.marked().member);
     if (const auto found = scene_.rectOf(member)) {
         activate({member}, toView({found->x + found->width / 2, found->y}),
                  event->modifiers().testFlag(Qt::AltModifier));

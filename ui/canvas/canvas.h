@@ -3,18 +3,19 @@
 #include <QWidget>
 
 #include "ui/render/scene_painter.h"
-#include "ui/state/session.h"
+#include "ui/state/look.h"
+#include "ui/state/navigation.h"
 
 namespace shapescope {
 
 class Minimap;
 
-/// Shows a session's scene, and turns the mouse and the keys into what they mean for it.
+/// Shows a model's scene, and turns the mouse and the keys into what they mean for it.
 class Canvas : public QWidget {
     Q_OBJECT
 
 public:
-    Canvas(Session& session, QWidget* parent);
+    Canvas(const ShownModel& shown, Selector& selector, const Look& look, Navigation& navigation, QWidget* parent);
 
     const Camera& camera() const { return camera_; }
     void setCamera(Camera camera);
@@ -62,7 +63,10 @@ private:
     void step(int key);
     void setHovered(const Hit& hit);
 
-    Session& session_;
+    const ShownModel& shown_;
+    Selector& selector_;
+    const Look& look_;
+    Navigation& navigation_;
     Scene scene_;
     Camera camera_;
     ScenePainter painter_{ScenePainter::Target::Pixels};

@@ -12,7 +12,8 @@ constexpr int kInset = 7;
 
 } // namespace
 
-Minimap::Minimap(Session& session, Canvas& canvas) : QWidget(&canvas), session_(session), canvas_(canvas) {
+Minimap::Minimap(const ShownModel& shown, const Look& look, Canvas& canvas)
+    : QWidget(&canvas), shown_(shown), look_(look), canvas_(canvas) {
     setObjectName("minimap");
     setCursor(Qt::OpenHandCursor);
     hide();
@@ -20,30 +21,27 @@ Minimap::Minimap(Session& session, Canvas& canvas) : QWidget(&canvas), session_(
         picture_ = {};
         update();
     };
-    connect(&session, &Session::sceneChanged, this, redraw);
-    connect(&session, &Session::appearanceChanged, this, redraw);
-    connect(&session, &Session::bindingChanged, this, [&session, redraw] {
-        if (session.appearance().colorMode >= ColorMode::Memory) redraw();
-    });
+    connect(&shown, &ShownModel::sceneChanged, this, redraw);
+    connect(&look, &Look::recoloured, this, redraw);
     connect(&canvas, &Canvas::cameraChanged, this, &Minimap::follow);
 }
 
 void Minimap::follow() {
     constexpr int kFromEdge = 12;
-    const Direction direction = session_.scene().direction();
+    const Direction direction = shown_.scene().direction();
     const Extent extent = turned(Extent{96, std::min(200.0, canvas_.height() / 3.0)}, direction);
     const QSize wanted(qRound(extent.width), qRound(extent.height));
     if (wanted != size()) picture_ = {};
     setGeometry(
         {QPoint(canvas_.width() - wanted.width() - kFromEdge, canvas_.height() - wanted.height() - kFromEdge), wanted});
-    setVisible(!canvas_.visibleArea().contains(qt(session_.scene().bounds().grown(-metrics::kBlockMargin))));
+    setVisible(!canvas_.visibleArea().contains(qt(shown_.scene().bounds().grown(-metrics::kBlockMargin))));
     update();
 }
 
 QTransform Minimap::fromScene() const {
     // A deep model is a thread at its true proportions, so the short side is stretched.
     constexpr double kLeastShare = 0.55;
-    const Rect bounds = session_.scene().bounds();
+    const Rect bounds = shown_.scene().bounds();
     const QSizeF room = QSizeF(size()) - QSizeF(2 * kInset, 2 * kInset);
     const double scale = std::min(room.width() / bounds.width, room.height() / bounds.height);
     const double x = std::max(scale, kLeastShare * room.width() / bounds.width);
@@ -52,7 +50,7 @@ QTransform Minimap::fromScene() const {
 }
 
 void Minimap::paintEvent(QPaintEvent* /*event*/) {
-    const Theme& theme = session_.preferences().theme();
+    const Theme& theme = look_.theme();
     const QTransform transform = fromScene();
     const QRectF frame = QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5);
     if (picture_.isNull()) {
@@ -66,11 +64,13 @@ void Minimap::paintEvent(QPaintEvent* /*event*/) {
         painter.drawRoundedRect(frame, 6, 6);
         const double zoom = std::min(transform.m11(), transform.m22());
         painter.setTransform(QTransform::fromScale(1 / zoom, 1 / zoom) * transform);
-        const Appearance& full = session_.appearance();
-        painter_.paint(
-            painter, session_.scene(),
-            {.theme = &theme, .colorMode = full.colorMode, .binding = full.binding, .highlight = full.highlight},
-            qt(session_.scene().bounds()), zoom);
+        const Appearance full = look_.appearance();
+        const Appearance plain{.theme = &theme,
+                               .colorMode = full.colorMode,
+                               .metric = full.metric,
+                               .binding = full.binding,
+                               .highlight = full.highlight};
+        painter_.paint(painter, shown_.scene(), plain, qt(shown_.scene().bounds()), zoom);
     }
     QPainter painter(this);
     painter.drawPixmap(0, 0, picture_);

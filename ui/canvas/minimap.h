@@ -4,7 +4,7 @@
 #include <QWidget>
 
 #include "ui/render/scene_painter.h"
-#include "ui/state/session.h"
+#include "ui/state/look.h"
 
 namespace shapescope {
 
@@ -15,7 +15,7 @@ class Minimap : public QWidget {
     Q_OBJECT
 
 public:
-    Minimap(Session& session, Canvas& canvas);
+    Minimap(const ShownModel& shown, const Look& look, Canvas& canvas);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -27,7 +27,8 @@ private:
     void follow();
     QTransform fromScene() const;
 
-    Session& session_;
+    const ShownModel& shown_;
+    const Look& look_;
     Canvas& canvas_;
     ScenePainter painter_{ScenePainter::Target::Minimap};
     QPixmap picture_;

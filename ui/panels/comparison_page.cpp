@@ -1,6 +1,7 @@
 #include "ui/panels/comparison_page.h"
 
 #include "core/base/text.h"
+#include "ui/render/differences.h"
 
 namespace shapescope {
 namespace {
@@ -8,13 +9,13 @@ namespace {
 constexpr std::size_t kMostChangesListed = 300;
 constexpr std::size_t kMostRowsOfSection = 30;
 
-void addContrastRows(Page& page, const std::vector<Contrast>& rows, bool ofEnds) {
-    std::string section;
+void addContrastRows(Page& page, const std::vector<Contrast>& rows, bool ofOverview) {
+    std::optional<Contrast::Section> section;
     std::size_t count = 0;
     for (const Contrast& row : rows) {
-        if ((row.section == "Model" || row.section.ends_with("puts") || row.section == "Symbols") != ofEnds) continue;
+        if (row.isOverview() != ofOverview) continue;
         if (std::exchange(section, row.section) != row.section) {
-            page.heading(section);
+            page.heading(sectionTitle(row.section));
             count = 0;
         }
         if (++count > kMostRowsOfSection) continue;
@@ -49,15 +50,11 @@ void addChanges(Page& page, const Comparison& comparison) {
 
 } // namespace
 
-QString comparisonPage(const Both<const Session*>& sessions, const Comparison& comparison) {
-    Page page(*sessions[0]);
+void addComparison(Page& page, const Comparison& comparison, const std::vector<Contrast>& rows) {
     page.title(verdictOf(comparison));
-    const std::vector<Contrast> rows = contrastsOf({&sessions[0]->document(), &sessions[1]->document()},
-                                                   {sessions[0]->binding(), sessions[1]->binding()});
     addContrastRows(page, rows, true);
     addChanges(page, comparison);
     addContrastRows(page, rows, false);
-    return page.finish();
 }
 
 } // namespace shapescope

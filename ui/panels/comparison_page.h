@@ -6,6 +6,6 @@
 namespace shapescope {
 
 /// The verdict, the summary and the grouped changes. A group links to "group:N".
-QString comparisonPage(const Both<const Session*>& sessions, const Comparison& comparison);
+void addComparison(Page& page, const Comparison& comparison, const std::vector<Contrast>& rows);
 
 } // namespace shapescope

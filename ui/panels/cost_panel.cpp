@@ -22,13 +22,70 @@ std::vector<Int> sizesAround(const Symbol& symbol, MaybeInt present) {
     return sizes;
 }
 
+/// All that the plots are made from, so that another thread can make them.
+struct PlotSource {
+    std::shared_ptr<const Document> document;
+    GraphId graph; ///< an entry
+    SymbolValues values;
+    Binding binding;
+    SymbolId symbol; ///< the one to vary, if there is any
+    std::string symbolName;
+    std::vector<Int> sizes; ///< to try for it
+    QString measure;
+    bool measuresMemory = false;
+};
+
+Plot::Series memorySeries(const PlotSource& source) {
+    const CostModel& cost = source.document->cost(source.graph);
+    const std::vector<Int> bytes = cost.memoryProfile(source.binding);
+    const auto nameAt = [document = source.document, graph = source.graph](std::size_t step) {
+        return document->model().nodes[document->model().graphs[graph].order[step]].name;
+    };
+    return {
+        cost.isAtUpperBounds() ? "Activations alive along a run, at the upper bounds" : "Activations alive along a run",
+        {bytes.begin(), bytes.end()},
+        humanBytes,
+        nameAt,
+        std::ranges::max_element(bytes) - bytes.begin(),
+        false,
+        source.binding.isComplete() ? "Some shapes are unknown." : "Give each symbol a size to see this."};
+}
+
+MaybeInt plottedCost(const PlotSource& source, const Binding& binding) {
+    if (binding.firstBroken()) return std::nullopt;
+    const CostModel& cost = source.document->cost(source.graph);
+    return source.measuresMemory ? cost.peakActivationBytes(binding) : cost.macs(binding);
+}
+
+Plot::Series growthSeries(const PlotSource& source, const Progress& progress) {
+    const Inference& inference = source.document->inference();
+    Plot::Series series{.title = source.measure,
+                        .amountText = source.measuresMemory ? humanBytes : humanCount,
+                        .whyEmpty = source.symbol ? "Give the other symbols sizes at which the model runs."
+                                                  : "No dimension is dynamic."};
+    SymbolValues values = source.values;
+    for (const Int size : source.sizes) {
+        progress.throwIfCancelled();
+        values[inference.names[source.symbol]] = size;
+        if (size == source.binding.value(source.symbol)) series.marked = series.amounts.size();
+        series.amounts.push_back(plottedCost(source, Binding(inference, values)));
+    }
+    series.pointText = [name = source.symbolName, sizes = source.sizes](std::size_t point) {
+        return fmt::format("{} = {}", name, sizes[point]);
+    };
+    return series;
+}
+
 } // namespace
 
-CostPanel::CostPanel(Session& session, QWidget* parent)
+CostPanel::CostPanel(const ShownModel& shown, BoundSizes& sizes, Navigation& navigation, const Preferences& preferences,
+                     QWidget* parent)
     : QWidget(parent),
-      session_(session),
-      memory_(new Plot(session.preferences(), this)),
-      growth_(new Plot(session.preferences(), this)),
+      shown_(shown),
+      sizes_(sizes),
+      navigation_(navigation),
+      memory_(new Plot(preferences, this)),
+      growth_(new Plot(preferences, this)),
       measure_(new QComboBox),
       symbols_(new QComboBox) {
     setFocusProxy(memory_);
@@ -53,22 +110,17 @@ CostPanel::CostPanel(Session& session, QWidget* parent)
     layout->setColumnStretch(0, 3);
     layout->setColumnStretch(1, 2);
 
-    connect(&session, &Session::documentChanged, this, &CostPanel::listSymbols);
-    for (const auto plot : {&CostPanel::plotMemory, &CostPanel::plotAgainstSymbol}) {
-        connect(&session, &Session::sceneChanged, this, plot);
-        connect(&session, &Session::bindingChanged, this, plot);
-    }
-    for (QComboBox* box : {measure_, symbols_})
-        connect(box, &QComboBox::activated, this, &CostPanel::plotAgainstSymbol);
-    connect(memory_, &Plot::picked, this, [this](std::size_t step) {
-        session_.reveal({session_.model().graphs[session_.model().entryOf(session_.graph())].order.at(step)});
-    });
-    connect(growth_, &Plot::picked, this, [this](std::size_t point) { session_.setValue(symbol(), sizes_.at(point)); });
+    connect(&shown, &ShownModel::documentChanged, this, &CostPanel::listSymbols);
+    connect(&shown, &ShownModel::sceneChanged, this, &CostPanel::plot);
+    connect(&sizes, &BoundSizes::changed, this, &CostPanel::plot);
+    for (QComboBox* box : {measure_, symbols_}) connect(box, &QComboBox::activated, this, &CostPanel::plot);
+    connect(memory_, &Plot::picked, this, &CostPanel::revealStep);
+    connect(growth_, &Plot::picked, this,
+            [this](std::size_t point) { sizes_.chosen()->set(plottedSymbol_, plottedSizes_.at(point)); });
 }
 
 void CostPanel::showEvent(QShowEvent* event) {
-    plotMemory();
-    plotAgainstSymbol();
+    plot();
     QWidget::showEvent(event);
 }
 
@@ -79,57 +131,42 @@ SymbolId CostPanel::symbol() const {
 void CostPanel::listSymbols() {
     const QString before = symbols_->currentText();
     symbols_->clear();
-    for (const SymbolId id : session_.names().ids()) {
-        if (session_.inference().symbols[id].used)
-            symbols_->addItem(qt(printable(session_.names()[id])), static_cast<qulonglong>(id.index()));
+    for (const SymbolId id : shown_.names().ids()) {
+        if (shown_.inference().symbols[id].used)
+            symbols_->addItem(qt(printable(shown_.names()[id])), static_cast<qulonglong>(id.index()));
     }
     symbols_->setCurrentText(before);
     for (QComboBox* box : {measure_, symbols_}) box->setEnabled(symbols_->count() > 0);
 }
 
-void CostPanel::plotMemory() {
-    if (!isVisible() || !session_.isLoaded()) return;
-    const CostModel& cost = session_.document().cost(session_.graph());
-    const std::vector<Int> bytes = cost.memoryProfile(session_.binding());
-    const auto nameAt = [document = session_.sharedDocument(),
-                         graph = session_.model().entryOf(session_.graph())](std::size_t step) {
-        return document->model().nodes[document->model().graphs[graph].order[step]].name;
-    };
-    memory_->setSeries(
-        {cost.isAtUpperBounds() ? "Activations alive along a run, at the upper bounds"
-                                : "Activations alive along a run",
-         {bytes.begin(), bytes.end()},
-         humanBytes,
-         nameAt,
-         std::ranges::max_element(bytes) - bytes.begin(),
-         false,
-         session_.binding().isComplete() ? "Some shapes are unknown." : "Give each symbol a size to see this."});
+void CostPanel::plot() {
+    if (!isVisible() || !shown_.isLoaded()) return;
+    PlotSource source{.document = shown_.sharedDocument(),
+                      .graph = shown_.model().entryOf(shown_.graph()),
+                      .values = sizes_.values(),
+                      .binding = sizes_.binding(),
+                      .symbol = symbol(),
+                      .symbolName = symbols_->currentText().toStdString(),
+                      .sizes = {},
+                      .measure = measure_->currentText(),
+                      .measuresMemory = measure_->currentIndex() == 1};
+    if (source.symbol)
+        source.sizes = sizesAround(shown_.inference().symbols[source.symbol], source.binding.value(source.symbol));
+    job_.start([this, source](const Progress& progress) -> std::function<void()> {
+        return [this, source, memory = memorySeries(source), growth = growthSeries(source, progress)] {
+            plottedDocument_ = source.document;
+            plottedGraph_ = source.graph;
+            plottedSymbol_ = source.symbol ? source.document->inference().names[source.symbol] : "";
+            plottedSizes_ = source.sizes;
+            memory_->setSeries(memory);
+            growth_->setSeries(growth);
+        };
+    });
 }
 
-void CostPanel::plotAgainstSymbol() {
-    if (!isVisible() || !session_.isLoaded()) return;
-    const Inference& inference = session_.inference();
-    const bool ofMemory = measure_->currentIndex() == 1;
-    Plot::Series series{
-        .title = measure_->currentText(),
-        .amountText = ofMemory ? humanBytes : humanCount,
-        .whyEmpty = symbol() ? "Give the other symbols sizes at which the model runs." : "No dimension is dynamic."};
-    sizes_ =
-        symbol() ? sizesAround(inference.symbols[symbol()], session_.binding().value(symbol())) : std::vector<Int>();
-    SymbolValues values = session_.chosenSizes();
-    const CostModel& cost = session_.document().cost(session_.graph());
-    for (const Int size : sizes_) {
-        values[inference.names[symbol()]] = size;
-        const Binding binding(inference, values);
-        if (size == session_.binding().value(symbol())) series.marked = series.amounts.size();
-        series.amounts.push_back(binding.firstBroken() ? std::nullopt
-                                 : ofMemory            ? cost.peakActivationBytes(binding)
-                                                       : cost.macs(binding));
-    }
-    series.pointText = [name = symbols_->currentText().toStdString(), sizes = sizes_](std::size_t point) {
-        return fmt::format("{} = {}", name, sizes[point]);
-    };
-    growth_->setSeries(std::move(series));
+void CostPanel::revealStep(std::size_t step) {
+    if (plottedDocument_.lock() != shown_.sharedDocument()) return;
+    navigation_.reveal({shown_.model().graphs[plottedGraph_].order.at(step)});
 }
 
 } // namespace shapescope

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "ui/panels/plot.h"
-#include "ui/state/session.h"
+#include "ui/state/job.h"
+#include "ui/state/navigation.h"
+#include "ui/state/sizes.h"
 
 class QComboBox;
 
@@ -12,23 +14,31 @@ class CostPanel : public QWidget {
     Q_OBJECT
 
 public:
-    CostPanel(Session& session, QWidget* parent);
+    CostPanel(const ShownModel& shown, BoundSizes& sizes, Navigation& navigation, const Preferences& preferences,
+              QWidget* parent);
 
 protected:
     void showEvent(QShowEvent* event) override;
 
 private:
     void listSymbols();
-    void plotMemory();
-    void plotAgainstSymbol();
+    void plot();
+    void revealStep(std::size_t step);
     SymbolId symbol() const;
 
-    Session& session_;
+    const ShownModel& shown_;
+    BoundSizes& sizes_;
+    Navigation& navigation_;
     Plot* memory_;
     Plot* growth_;
     QComboBox* measure_;
     QComboBox* symbols_;
-    std::vector<Int> sizes_;
+    // What the plots show, which is behind the view while the job runs.
+    std::weak_ptr<const Document> plottedDocument_;
+    GraphId plottedGraph_;
+    std::string plottedSymbol_;
+    std::vector<Int> plottedSizes_;
+    Job job_{this};
 };
 
 } // namespace shapescope

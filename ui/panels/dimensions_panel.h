@@ -3,7 +3,9 @@
 #include <QWidget>
 
 #include "ui/panels/page.h"
+#include "ui/state/sizes.h"
 
+class QLabel;
 class QScrollArea;
 
 namespace shapescope {
@@ -13,14 +15,23 @@ class DimensionsPanel : public QWidget {
     Q_OBJECT
 
 public:
-    DimensionsPanel(Session& session, QWidget* parent);
+    DimensionsPanel(const ShownModel& shown, BoundSizes& sizes, Selector& selector, Navigation& navigation,
+                    const Preferences& preferences, QWidget* parent);
+
+Q_SIGNALS:
+    void whatIfRequested();
+    void renameRequested(shapescope::SymbolId symbol, const std::string& name);
 
 private:
     void makeRows();
     void showConsequences();
 
-    Session& session_;
+    const ShownModel& shown_;
+    BoundSizes& sizes_;
+    Selector& selector_;
+    const Preferences& preferences_;
     QScrollArea* rows_;
+    QLabel* leftOut_;
     PageView* consequences_;
 };
 

@@ -54,9 +54,15 @@ QWidget* Drawer::openPage() const {
 }
 
 void Drawer::toggle(QWidget* page) {
-    openPage() == page ? close() : open(page);
+    if (openPage() == page) {
+        close();
+    } else {
+        open(page);
+    }
     // A page that only follows the selection leaves the keys with whatever makes it.
-    (openPage() && (page->focusProxy() || page->focusPolicy() != Qt::NoFocus) ? page : widget(0))->setFocus();
+    const bool takesKeys = openPage() && (page->focusProxy() || page->focusPolicy() != Qt::NoFocus);
+    QWidget* focused = takesKeys ? page : widget(0);
+    focused->setFocus();
 }
 
 void Drawer::open(QWidget* page) {

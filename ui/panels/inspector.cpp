@@ -19,6 +19,13 @@ constexpr std::size_t kMostListed = 200;
 constexpr std::size_t kMostEnds = 8;
 constexpr std::size_t kMostListItems = 2000;
 
+/// A page, with all else that the inspector tells of.
+struct InspectorPage : Page {
+    const Binding& binding;
+    const Findings& found;
+    LiveFormulas& formulas;
+};
+
 void addFlowLinks(Page& page) {
     const auto flow = [&](Flow which, const QString& text) {
         return link("flow", static_cast<std::size_t>(which), colored(text, page.theme().accent));
@@ -40,20 +47,20 @@ std::string axisRoles(const Inference& inference, const TensorType& type) {
 
 void addGap(Page& page, const TensorType& type) {
     if (type.isComplete() || !type.gap) return;
-    const Gap& gap = page.session().inference().gaps[type.gap];
+    const Gap& gap = page.shown().inference().gaps[type.gap];
     page.row("unknown", (gap.node ? "Knowledge ends at " + page.to(gap.node) + ": " : QString()) +
                             html(printable(gap.reason)) + ".");
 }
 
-void addOperands(Page& page, std::string_view heading, const std::vector<ValueId>& values,
+void addOperands(InspectorPage& page, std::string_view heading, const std::vector<ValueId>& values,
                  const std::function<std::string(std::size_t)>& nameAt, bool withRoles) {
     if (values.empty()) return;
     page.heading(heading);
-    const Inference& inference = page.session().inference();
+    const Inference& inference = page.shown().inference();
     for (std::size_t i = 0; i < std::min(values.size(), kMostListed); ++i) {
         if (!values[i]) continue;
         const TensorType& type = inference.types[values[i]];
-        QString markup = page.to(values[i]) + "<br>" + page.typeOf(values[i]);
+        QString markup = page.to(values[i]) + "<br>" + page.typeOf(values[i], page.binding);
         if (type.contents && !type.isNumber)
             markup += "<br>" + page.muted("holds ") + page.mono(page.types().contents(type, 16));
         if (const std::string roles = withRoles ? axisRoles(inference, type) : ""; !roles.empty())
@@ -65,27 +72,27 @@ void addOperands(Page& page, std::string_view heading, const std::vector<ValueId
 
 void addAttributes(Page& page, const Node& node) {
     if (std::ranges::all_of(node.attributes, onlyNamesInputs) && !node.function) return;
-    const Session& session = page.session();
-    page.heading(dialectOf(session.model().format).takesCalls ? "Arguments" : "Attributes");
+    const ShownModel& shown = page.shown();
+    page.heading(dialectOf(shown.model().format).takesCalls ? "Arguments" : "Attributes");
     for (const auto& [role, body] : node.bodies()) {
-        const bool dead = std::ranges::count(session.inference().deadBranches, body) > 0;
+        const bool dead = std::ranges::count(shown.inference().deadBranches, body) > 0;
         page.row(role,
-                 page.to(body) + page.muted(" · " + counted(std::ssize(session.model().graphs[body].nodes), "node") +
+                 page.to(body) + page.muted(" · " + counted(std::ssize(shown.model().graphs[body].nodes), "node") +
                                             (dead ? " · never taken" : "")));
     }
     for (const Attribute& attribute : node.attributes) {
         if (onlyNamesInputs(attribute) || std::holds_alternative<GraphId>(attribute.data) ||
             std::holds_alternative<std::vector<GraphId>>(attribute.data))
             continue;
-        page.row(attribute.name, page.mono(shortened(attributeText(session.model(), node, attribute, kMostListItems),
+        page.row(attribute.name, page.mono(shortened(attributeText(shown.model(), node, attribute, kMostListItems),
                                                      10 * kMostListItems)));
     }
 }
 
-void describeNode(Page& page, NodeId id) {
-    const Session& session = page.session();
-    const Model& model = session.model();
-    const Inference& inference = session.inference();
+void describeNode(InspectorPage& page, NodeId id) {
+    const ShownModel& shown = page.shown();
+    const Model& model = shown.model();
+    const Inference& inference = shown.inference();
     const Node& node = model.nodes[id];
     const Operator* op = inference.nodes[id].op;
     const std::string url = referenceUrl(model.format, node);
@@ -97,17 +104,17 @@ void describeNode(Page& page, NodeId id) {
                            : "<a href='" + html(url) + "' style='text-decoration:none'>" +
                                  colored("Reference", page.theme().accent) + "</a>");
     if (op) page.paragraph(page.muted(op->summary));
-    addFindings(page, id);
+    addFindingsAt(page, page.found, id);
     if (const std::string_view source = lookUp(node.metadata, "source"); !source.empty())
         page.paragraph(page.mono(printable(shortened(source, 600))) + "<br>" +
                        page.muted(lookUp(node.metadata, "location")));
     page.row("name", page.mono(node.name));
     if (shortName(model.format, node) != node.op) page.row("operator", page.mono(node.op));
     if (node.scope) page.row("module", page.mono(model.scopePath(node.scope)));
-    addCosts(page, std::array{id});
+    addCosts(page, page.binding, page.formulas, std::array{id});
     for (const Constraint& each : inference.constraints) {
         if (each.node == id)
-            page.row("needs", page.mono(styled(describePieces(each, session.names()))) + "<br>" +
+            page.row("needs", page.mono(styled(describePieces(each, shown.names()))) + "<br>" +
                                   page.muted("for " + std::string(each.subject)));
     }
     if (!node.outputs.empty() && node.outputs[0]) addGap(page, inference.types[node.outputs[0]]);
@@ -139,11 +146,11 @@ void describeNode(Page& page, NodeId id) {
     page.metadata(rest);
 }
 
-void describeValue(Page& page, ValueId id) {
-    const Session& session = page.session();
-    const Model& model = session.model();
+void describeValue(InspectorPage& page, ValueId id) {
+    const ShownModel& shown = page.shown();
+    const Model& model = shown.model();
     const Value& value = model.values[id];
-    const TensorType& type = session.inference().types[id];
+    const TensorType& type = shown.inference().types[id];
     page.heading(value.kind == ValueKind::Intermediate ? "tensor" : kindName(value.kind));
     page.title(shortened(value.label(), 200));
     if (value.label() != value.name) page.row("id", page.mono(value.name));
@@ -152,16 +159,16 @@ void describeValue(Page& page, ValueId id) {
         return lookUp(value.metadata, key).empty() ? QString()
                                                    : page.muted(" · " + std::string(lookUp(value.metadata, key)));
     };
-    page.row("type", page.typeOf(id));
+    page.row("type", page.typeOf(id, page.binding));
     if (type.dtype != DType::Unknown)
         page.row("dtype", page.mono(std::string(infoOf(type.dtype).name)) + theirs("ScalarType"));
     addGap(page, type);
     if (type.hasWholeShape() || !theirs("shape_dynamism").isEmpty())
         page.row("dynamism", html(dynamismName(type.dynamism)) + theirs("shape_dynamism"));
-    if (const std::string roles = axisRoles(session.inference(), type); !roles.empty())
+    if (const std::string roles = axisRoles(shown.inference(), type); !roles.empty())
         page.row("recurrence", html(roles));
-    if (const MaybeInt count = session.binding().elementCount(type)) {
-        const MaybeInt bytes = session.binding().bytes(type);
+    if (const MaybeInt count = page.binding.elementCount(type)) {
+        const MaybeInt bytes = page.binding.bytes(type);
         page.row("elements", html((type.isUpperBound ? "at most " : "") + withThousands(*count) +
                                   (bytes ? " · " + humanBytes(*bytes) : "")));
     }
@@ -200,22 +207,22 @@ void describeValue(Page& page, ValueId id) {
     page.metadata(rest);
 }
 
-void describeBlock(Page& page, BlockId id) {
-    const Outline& outline = page.session().outline();
+void describeBlock(InspectorPage& page, BlockId id) {
+    const Outline& outline = page.shown().outline();
     const Block& block = outline.blocks[id];
     page.heading("Block");
     page.title(block.name, {},
                link("block", id.index(),
-                    colored(page.session().isOpen(id) ? "Close"
-                            : block.isSeries()        ? "Unroll"
-                                                      : "Open",
+                    colored(page.shown().isOpen(id) ? "Close"
+                            : block.isSeries()      ? "Unroll"
+                                                    : "Open",
                             page.theme().accent)));
     if (block.isSeries()) page.paragraph(page.muted(block.like));
     page.row("path", page.mono(block.path));
     page.row("nodes", html(withThousands(block.nodeCount)));
     if (block.arithmeticCount > 0)
         page.row("folded", html(withThousands(block.arithmeticCount) + " of shape arithmetic"));
-    addCosts(page, nodesIn(*page.session().scene().source, id));
+    addCosts(page, page.binding, page.formulas, nodesIn(*page.shown().scene().source, id));
     std::vector<ValueId> inputs = block.links;
     std::vector<ValueId> outputs;
     for (const Passage& passage : block.passages) {
@@ -228,40 +235,43 @@ void describeBlock(Page& page, BlockId id) {
         page, "Outputs", outputs, [](std::size_t i) { return std::to_string(i); }, false);
 }
 
-void addEnds(Page& page, std::string_view heading, const std::vector<ValueId>& values) {
+void addEnds(InspectorPage& page, std::string_view heading, const std::vector<ValueId>& values) {
     if (values.empty()) return;
     page.heading(heading);
     for (const ValueId value : values | std::views::take(kMostEnds))
-        page.paragraph(page.to(value) + "<br>" + page.typeOf(value));
+        page.paragraph(page.to(value) + "<br>" + page.typeOf(value, page.binding));
     if (values.size() > kMostEnds)
         page.paragraph(page.muted(fmt::format("and {} more; search finds them by name", values.size() - kMostEnds)));
 }
 
-void describeGraph(Page& page) {
-    const Session& session = page.session();
-    const Model& model = session.model();
-    const Graph& graph = model.graphs[session.graph()];
+void describeGraph(InspectorPage& page) {
+    const ShownModel& shown = page.shown();
+    const Model& model = shown.model();
+    const Graph& graph = model.graphs[shown.graph()];
     const bool isMain = graph.kind == GraphKind::Main;
     page.heading(isMain ? "model" : kindName(graph.kind));
-    page.title(isMain ? modelTitle(session.document().file()) : graph.name);
+    page.title(isMain ? modelTitle(shown.document().file()) : graph.name);
     if (isMain) page.row("format", html(printable(formatLine(model))));
     if (graph.owner) page.row(graph.kind == GraphKind::Function ? "first call" : "body of", page.to(graph.owner));
-    model.holdsOnlyWeights() ? page.row("tensors", html(withThousands(std::ssize(graph.values))))
-                             : page.row("nodes", html(withThousands(std::ssize(graph.nodes))));
-    if (isMain) page.row("parameters", html(withThousands(session.document().cost().parameters())));
+    if (model.holdsOnlyWeights()) {
+        page.row("tensors", html(withThousands(std::ssize(graph.values))));
+    } else {
+        page.row("nodes", html(withThousands(std::ssize(graph.nodes))));
+    }
+    if (isMain) page.row("parameters", html(withThousands(shown.document().cost().parameters())));
     for (const auto& [domain, version] : graph.opsets) {
         if (!domain.empty()) page.row("imports", html(printable(fmt::format("{} {}", domain, version))));
     }
     addEnds(page, "Inputs", graph.inputs);
     addEnds(page, "Outputs", graph.outputs);
-    addFormulas(page, graph.nodes);
+    addFormulas(page, page.formulas, graph.nodes);
     const auto addFacts = [&](std::string_view heading, const Facts& facts) {
         if (!facts.empty()) page.heading(heading);
         for (const auto& [name, text] : facts) page.row(name, html(printable(text)));
     };
-    if (model.holdsOnlyWeights()) addFacts("By dtype", weightsByDType(model, session.inference()));
+    if (model.holdsOnlyWeights()) addFacts("By dtype", weightsByDType(model, shown.inference()));
     if (graph.isEntry()) {
-        addFacts("Delegates", delegationFacts(model, session.graph()));
+        addFacts("Delegates", delegationFacts(model, shown.graph()));
         addFacts("File", fileFacts(model));
     }
     if (!graph.defaults.empty()) page.heading("Defaults");
@@ -272,32 +282,44 @@ void describeGraph(Page& page) {
     page.metadata(metadata);
 }
 
+void describeSelection(InspectorPage& page, const Selection& selection) {
+    if (selection.node) return describeNode(page, selection.node);
+    if (selection.value) return describeValue(page, selection.value);
+    if (selection.block && selection.block != Outline::kRoot) return describeBlock(page, selection.block);
+    describeGraph(page);
+}
+
 } // namespace
 
-Inspector::Inspector(Session& session, QWidget* parent) : PageView(session, parent) {
+Inspector::Inspector(const ShownModel& shown, const BoundSizes& sizes, const LiveFindings& found, Selector& selector,
+                     Navigation& navigation, const Preferences& preferences, QWidget* parent)
+    : PageView(shown, selector, navigation, parent), formulas_(shown, this) {
     setObjectName("inspector");
     setAccessibleName("Inspector");
-    const auto refresh = [this, &session](bool fromTop) {
-        Page page(session);
-        const auto [node, value, block] = session.selection();
-        addWhy(page);
-        node                              ? describeNode(page, node)
-        : value                           ? describeValue(page, value)
-        : block&& block != Outline::kRoot ? describeBlock(page, block)
-                                          : describeGraph(page);
+    const auto refresh = [this, &shown, &sizes, &found, &selector, &preferences](bool fromTop) {
+        if (!shown.isLoaded()) return;
+        InspectorPage page{{shown, preferences.theme()}, sizes.binding(), found.all(), formulas_};
+        if (selector.why()) addWhy(page, *selector.why());
+        describeSelection(page, selector.selection());
         present(page.finish(), fromTop);
     };
-    connect(&session, &Session::selectionChanged, this, [refresh] { refresh(true); });
+    const auto refreshInPlace = [refresh] { refresh(false); };
+    connect(&selector, &Selector::selectionChanged, this, [refresh] { refresh(true); });
     // Laying the page out takes as long as the rest of a slider's frame, so a quick drag shows only where it pauses.
     auto* pause = new QTimer(this);
     pause->setSingleShot(true);
     pause->setInterval(50);
-    connect(pause, &QTimer::timeout, this, [refresh] { refresh(false); });
-    connect(&session, &Session::bindingChanged, this, [refresh, pause] {
+    connect(pause, &QTimer::timeout, this, refreshInPlace);
+    connect(&sizes, &BoundSizes::changed, this, [refresh, pause] {
         if (!pause->isActive()) refresh(false);
         pause->start();
     });
-    connect(&session, &Session::appearanceChanged, this, [refresh] { refresh(false); });
+    connect(&selector, &Selector::highlightChanged, this, refreshInPlace);
+    connect(&preferences, &Preferences::optionsChanged, this, refreshInPlace);
+    connect(&formulas_, &LiveFormulas::arrived, this, refreshInPlace);
+    connect(&found, &LiveFindings::changed, this, [refresh, &selector] {
+        if (selector.selection().node) refresh(false);
+    });
 }
 
 } // namespace shapescope

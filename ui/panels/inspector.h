@@ -1,6 +1,8 @@
 #pragma once
 
 #include "ui/panels/page.h"
+#include "ui/state/live_findings.h"
+#include "ui/state/live_formulas.h"
 
 namespace shapescope {
 
@@ -9,7 +11,11 @@ class Inspector : public PageView {
     Q_OBJECT
 
 public:
-    Inspector(Session& session, QWidget* parent);
+    Inspector(const ShownModel& shown, const BoundSizes& sizes, const LiveFindings& found, Selector& selector,
+              Navigation& navigation, const Preferences& preferences, QWidget* parent);
+
+private:
+    LiveFormulas formulas_;
 };
 
 } // namespace shapescope

@@ -17,21 +17,22 @@ constexpr QMarginsF kAroundArena(72, 26, 16, 22);
 
 } // namespace
 
-MemoryPlanPanel::MemoryPlanPanel(Session& session, QWidget* parent) : QWidget(parent), session_(session) {
+MemoryPlanPanel::MemoryPlanPanel(const ShownModel& shown, const Selector& selector, const Look& look,
+                                 Navigation& navigation, QWidget* parent)
+    : QWidget(parent), shown_(shown), selector_(selector), look_(look), navigation_(navigation) {
     setObjectName("memoryPlan");
     setAccessibleName("Memory plan");
     setFocusPolicy(Qt::StrongFocus);
-    connect(&session, &Session::sceneChanged, this, [this] {
-        const GraphId method = session_.model().entryOf(session_.graph());
-        arenas_ = session_.model().graphs[method].plan.arenas.empty()
+    connect(&shown, &ShownModel::sceneChanged, this, [this] {
+        const GraphId method = shown_.model().entryOf(shown_.graph());
+        arenas_ = shown_.model().graphs[method].plan.arenas.empty()
                       ? std::vector<Arena>()
-                      : arenasOf(session_.model(), session_.inference(), method);
+                      : arenasOf(shown_.model(), shown_.inference(), method);
         arenas_.resize(std::min(arenas_.size(), kMostArenas));
-        steps_ = arenas_.empty() ? std::vector<NodeId>() : session_.model().graphs[method].nodes;
+        steps_ = arenas_.empty() ? std::vector<NodeId>() : shown_.model().graphs[method].nodes;
         update();
     });
-    for (const auto signal : {&Session::selectionChanged, &Session::appearanceChanged})
-        connect(&session, signal, this, qOverload<>(&QWidget::update));
+    connect(&look, &Look::changed, this, qOverload<>(&QWidget::update));
 }
 
 QRectF MemoryPlanPanel::plotOf(std::size_t arena) const {
@@ -67,7 +68,8 @@ const PlannedTensor* MemoryPlanPanel::tensorAt(QPointF point) const {
 }
 
 void MemoryPlanPanel::paintArena(QPainter& painter, std::size_t index) const {
-    const Theme& theme = session_.preferences().theme();
+    const Appearance appearance = look_.appearance();
+    const Theme& theme = *appearance.theme;
     const Arena& arena = arenas_[index];
     const QRectF plot = plotOf(index);
     painter.fillRect(plot, theme.canvas);
@@ -84,20 +86,19 @@ void MemoryPlanPanel::paintArena(QPainter& painter, std::size_t index) const {
     painter.drawText(below, Qt::AlignVCenter, "first instruction");
     painter.drawText(below, Qt::AlignVCenter | Qt::AlignRight,
                      qt(fmt::format("last of {}", withThousands(std::ssize(steps_)))));
-    const auto selected = std::ranges::find(steps_, session_.selection().node);
+    const auto selected = std::ranges::find(steps_, selector_.selection().node);
     const double step = plot.width() / static_cast<double>(std::max<std::size_t>(steps_.size(), 1));
     if (selected != steps_.end())
         painter.fillRect(QRectF(plot.left() + step * static_cast<double>(selected - steps_.begin()), plot.top(),
                                 std::max(step, 2.0), plot.height()),
                          theme.selected);
     for (const PlannedTensor& tensor : arena.tensors) {
-        const NodeId producer = session_.model().values[tensor.value].producer;
+        const NodeId producer = shown_.model().values[tensor.value].producer;
         const QRectF rect = rectOf(index, tensor);
         painter.setPen(rect.height() > 3 && rect.width() > 3 ? QPen(theme.canvas) : QPen(Qt::NoPen));
-        painter.setBrush(producer ? headerColor(session_.scene(), session_.appearance(), producer)
-                                  : theme.header(Family::Other));
+        painter.setBrush(producer ? headerColor(shown_.scene(), appearance, producer) : theme.header(Family::Other));
         painter.drawRect(rect);
-        const QString name = qt(printable(session_.model().values[tensor.value].label()));
+        const QString name = qt(printable(shown_.model().values[tensor.value].label()));
         painter.setPen(Qt::white);
         if (rect.height() > 13 && painter.fontMetrics().horizontalAdvance(name) < rect.width() - 2)
             painter.drawText(rect, Qt::AlignCenter, name);
@@ -112,13 +113,13 @@ void MemoryPlanPanel::paintEvent(QPaintEvent* /*event*/) {
     painter.setFont(fontFor(Font::Small));
     if (arenas_.empty()) return painter.drawText(rect(), Qt::AlignCenter, "This method plans no memory.");
     for (std::size_t i = 0; i < arenas_.size(); ++i) paintArena(painter, i);
-    painter.setPen(QPen(session_.preferences().theme().accent, 2));
-    if (const QRectF selected = rectOf(session_.selection().value); !selected.isEmpty())
+    painter.setPen(QPen(look_.theme().accent, 2));
+    if (const QRectF selected = rectOf(selector_.selection().value); !selected.isEmpty())
         painter.drawRect(selected.adjusted(-2, -2, 2, 2));
 }
 
 void MemoryPlanPanel::mousePressEvent(QMouseEvent* event) {
-    if (const PlannedTensor* tensor = tensorAt(event->position())) session_.reveal({.value = tensor->value});
+    if (const PlannedTensor* tensor = tensorAt(event->position())) navigation_.reveal({.value = tensor->value});
 }
 
 void MemoryPlanPanel::keyPressEvent(QKeyEvent* event) {
@@ -127,22 +128,22 @@ void MemoryPlanPanel::keyPressEvent(QKeyEvent* event) {
         std::ranges::transform(arena.tensors, std::back_inserter(all), &PlannedTensor::value);
     if ((event->key() != Qt::Key_Left && event->key() != Qt::Key_Right) || all.empty())
         return QWidget::keyPressEvent(event);
-    const Int at = std::ranges::find(all, session_.selection().value) - all.begin();
+    const Int at = std::ranges::find(all, selector_.selection().value) - all.begin();
     const Int next = at == std::ssize(all)
                          ? 0
                          : std::clamp<Int>(at + (event->key() == Qt::Key_Left ? -1 : 1), 0, std::ssize(all) - 1);
-    session_.reveal({.value = all[static_cast<std::size_t>(next)]});
+    navigation_.reveal({.value = all[static_cast<std::size_t>(next)]});
 }
 
 bool MemoryPlanPanel::event(QEvent* event) {
     if (event->type() != QEvent::ToolTip) return QWidget::event(event);
     const auto* help = static_cast<QHelpEvent*>(event);
     const PlannedTensor* tensor = tensorAt(help->pos());
-    QToolTip::showText(
-        help->globalPos(),
-        tensor ? tooltipFor(session_, {.value = tensor->value}) + "at offset " + qt(withThousands(tensor->offset))
-               : QString(),
-        this);
+    QToolTip::showText(help->globalPos(),
+                       tensor ? tooltipFor(shown_, look_.appearance(), {.value = tensor->value}) + "at offset " +
+                                    qt(withThousands(tensor->offset))
+                              : QString(),
+                       this);
     return true;
 }
 

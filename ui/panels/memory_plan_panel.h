@@ -3,7 +3,8 @@
 #include <QWidget>
 
 #include "core/analysis/deployment.h"
-#include "ui/state/session.h"
+#include "ui/state/look.h"
+#include "ui/state/navigation.h"
 
 namespace shapescope {
 
@@ -12,7 +13,8 @@ class MemoryPlanPanel : public QWidget {
     Q_OBJECT
 
 public:
-    MemoryPlanPanel(Session& session, QWidget* parent);
+    MemoryPlanPanel(const ShownModel& shown, const Selector& selector, const Look& look, Navigation& navigation,
+                    QWidget* parent);
 
     /// Empty if the plan does not have it.
     QRectF rectOf(ValueId value) const;
@@ -29,7 +31,10 @@ private:
     const PlannedTensor* tensorAt(QPointF point) const;
     void paintArena(QPainter& painter, std::size_t index) const;
 
-    Session& session_;
+    const ShownModel& shown_;
+    const Selector& selector_;
+    const Look& look_;
+    Navigation& navigation_;
     std::vector<Arena> arenas_;
     std::vector<NodeId> steps_;
 };

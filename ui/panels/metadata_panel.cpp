@@ -7,9 +7,9 @@
 
 namespace shapescope {
 
-MetadataPanel::MetadataPanel(Session& session, QWidget* parent)
-    : TableView(parent, [&session](const std::filesystem::path& path) { session.document().refuseToOverwrite(path); }),
-      session_(session),
+MetadataPanel::MetadataPanel(const ShownModel& shown, QWidget* parent)
+    : TableView(parent, [&shown](const std::filesystem::path& path) { shown.document().refuseToOverwrite(path); }),
+      shown_(shown),
       list_(new QComboBox) {
     static constexpr std::size_t kMostLists = 200;
     list_->setObjectName("list");
@@ -20,10 +20,10 @@ MetadataPanel::MetadataPanel(Session& session, QWidget* parent)
         clearSorting();
         rebuild();
     });
-    connect(&session, &Session::documentChanged, this, [this] {
+    connect(&shown, &ShownModel::documentChanged, this, [this] {
         list_->clear();
         list_->addItem("All keys");
-        for (const MetadataList& list : session_.model().lists | std::views::take(kMostLists))
+        for (const MetadataList& list : shown_.model().lists | std::views::take(kMostLists))
             list_->addItem(qt(printable(shortened(list.key, 40))));
         if (isVisible()) rebuild();
     });
@@ -35,8 +35,8 @@ void MetadataPanel::showEvent(QShowEvent* event) {
 }
 
 void MetadataPanel::rebuild() {
-    if (!session_.isLoaded()) return;
-    setSource([model = session_.document().sharedModel(), choice = list_->currentIndex()]() -> Table {
+    if (!shown_.isLoaded()) return;
+    setSource([model = shown_.document().sharedModel(), choice = list_->currentIndex()]() -> Table {
         if (choice <= 0) {
             return {{{"Key"}, {"Value"}}, model->metadata.size(), [model](std::size_t row, std::size_t column) {
                         return column == 0 ? model->metadata[row].first : model->metadata[row].second;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/panels/table_view.h"
-#include "ui/state/session.h"
+#include "ui/state/shown_model.h"
 
 class QComboBox;
 
@@ -12,7 +12,7 @@ class MetadataPanel : public TableView {
     Q_OBJECT
 
 public:
-    MetadataPanel(Session& session, QWidget* parent);
+    MetadataPanel(const ShownModel& shown, QWidget* parent);
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -20,7 +20,7 @@ protected:
 private:
     void rebuild();
 
-    Session& session_;
+    const ShownModel& shown_;
     QComboBox* list_;
 };
 

@@ -13,27 +13,33 @@ constexpr std::size_t kMostEntries = 500;
 
 } // namespace
 
-Navigator::Navigator(Session& session, QWidget* parent)
+Navigator::Navigator(const ShownModel& shown, const LiveFindings& found, Selector& selector, Navigation& navigation,
+                     const Preferences& preferences, QWidget* parent)
     : QTabWidget(parent),
-      session_(session),
-      graphs_(new PageView(session, this)),
-      findings_(new PageView(session, this)),
-      search_(new SearchPanel(session, this)) {
+      shown_(shown),
+      found_(found),
+      preferences_(preferences),
+      graphs_(new PageView(shown, selector, navigation, this)),
+      findings_(new PageView(shown, selector, navigation, this)),
+      search_(new SearchPanel(shown, navigation, this)) {
     setObjectName("navigator");
     findings_->setObjectName("findings");
     tabBar()->setDrawBase(false);
     tabBar()->setUsesScrollButtons(false);
-    addTab(new OutlinePanel(session, this), "Outline");
+    addTab(new OutlinePanel(shown, selector, navigation, this), "Outline");
     setTabVisible(addTab(graphs_, "Graphs"), false);
     setTabVisible(addTab(findings_, "Findings"), false);
     setTabVisible(addTab(search_, "Results"), false);
-    for (const auto signal : {&Session::documentChanged, &Session::appearanceChanged}) {
-        connect(&session, signal, this, &Navigator::listGraphs);
-        connect(&session, signal, this, &Navigator::listFindings);
-    }
-    connect(&session, &Session::bindingChanged, this, &Navigator::listFindings);
+    const auto listAll = [this] {
+        if (!shown_.isLoaded()) return;
+        listGraphs();
+        listFindings();
+    };
+    connect(&shown, &ShownModel::documentChanged, this, listAll);
+    connect(&preferences, &Preferences::optionsChanged, this, listAll);
+    connect(&found, &LiveFindings::changed, this, &Navigator::listFindings);
     connect(this, &QTabWidget::currentChanged, this, [this] {
-        if (session_.isLoaded() && currentWidget() == findings_) listFindings();
+        if (shown_.isLoaded() && currentWidget() == findings_) listFindings();
     });
 }
 
@@ -46,11 +52,11 @@ void Navigator::setQuery(const QString& query) {
 }
 
 void Navigator::listGraphs() {
-    const Model& model = session_.model();
+    const Model& model = shown_.model();
     setTabVisible(0, !model.holdsOnlyWeights());
     setTabVisible(indexOf(graphs_), model.graphs.size() > 1);
     if (model.graphs.size() == 1) return;
-    Page page(session_);
+    Page page(shown_, preferences_.theme());
     for (const GraphId id : model.graphs.ids() | std::views::take(kMostEntries)) {
         const Graph& graph = model.graphs[id];
         const bool isOwned = graph.kind == GraphKind::Body && graph.owner;
@@ -64,16 +70,16 @@ void Navigator::listGraphs() {
 }
 
 void Navigator::listFindings() {
-    const Int count = std::ssize(session_.findings());
-    // Touching a tab repaints the whole panel, and this runs at every step of a slider.
+    const Int count = std::ssize(found_.all());
+    // Touching a tab repaints the whole panel, and this may run at every step of a slider.
     if (const QString title = "Findings " + qt(withThousands(count)); tabText(indexOf(findings_)) != title) {
         setTabVisible(indexOf(findings_), count > 0);
         setTabText(indexOf(findings_), title);
     }
     hideIfEmpty();
     if (currentWidget() != findings_) return;
-    Page page(session_);
-    addFindings(page);
+    Page page(shown_, preferences_.theme());
+    addFindings(page, found_.all());
     findings_->present(page.finish());
 }
 

@@ -4,6 +4,7 @@
 
 #include "ui/panels/page.h"
 #include "ui/panels/search_panel.h"
+#include "ui/state/live_findings.h"
 
 namespace shapescope {
 
@@ -12,7 +13,8 @@ class Navigator : public QTabWidget {
     Q_OBJECT
 
 public:
-    Navigator(Session& session, QWidget* parent);
+    Navigator(const ShownModel& shown, const LiveFindings& found, Selector& selector, Navigation& navigation,
+              const Preferences& preferences, QWidget* parent);
 
     SearchPanel& search() { return *search_; }
     void setQuery(const QString& query);
@@ -23,7 +25,9 @@ private:
     void listFindings();
     void hideIfEmpty();
 
-    Session& session_;
+    const ShownModel& shown_;
+    const LiveFindings& found_;
+    const Preferences& preferences_;
     PageView* graphs_;
     PageView* findings_;
     SearchPanel* search_;

@@ -8,7 +8,8 @@
 
 namespace shapescope {
 
-OutlinePanel::OutlinePanel(Session& session, QWidget* parent) : TreeView(parent), session_(session) {
+OutlinePanel::OutlinePanel(const ShownModel& shown, const Selector& selector, Navigation& navigation, QWidget* parent)
+    : TreeView(parent), shown_(shown), selector_(selector), navigation_(navigation) {
     setObjectName("outline");
     setAccessibleName("Outline");
     setModel(&model_);
@@ -21,36 +22,37 @@ OutlinePanel::OutlinePanel(Session& session, QWidget* parent) : TreeView(parent)
     connect(this, &QTreeView::activated, this, [this](const QModelIndex& index) {
         const BlockId block = model_.memberAt(index).block;
         if (!block) return;
-        setExpanded(index.siblingAtColumn(0), !session_.isOpen(block));
-        session_.setOpen(block, !session_.isOpen(block));
+        setExpanded(index.siblingAtColumn(0), !shown_.isOpen(block));
+        navigation_.setOpen(block, !shown_.isOpen(block), false);
     });
-    connect(&session, &Session::sceneChanged, this, &OutlinePanel::followScene);
-    connect(&session, &Session::selectionChanged, this, &OutlinePanel::followSelection);
+    connect(&shown, &ShownModel::sceneChanged, this, &OutlinePanel::followScene);
+    connect(&selector, &Selector::selectionChanged, this, &OutlinePanel::followSelection);
 }
 
 void OutlinePanel::reveal(const QModelIndex& index) {
     if (following_ || !index.isValid()) return;
     const Member member = model_.memberAt(index);
-    const Unit unit = member.unit ? session_.outline().folded.units[member.unit] : Unit();
-    session_.reveal({unit.node, unit.value, member.block});
+    const Unit unit = member.unit ? shown_.outline().folded.units[member.unit] : Unit();
+    navigation_.reveal({unit.node, unit.value, member.block});
 }
 
 void OutlinePanel::followScene() {
     constexpr std::size_t kFewRows = 40;
     const QScopedValueRollback following(following_, true);
-    if (!model_.setSource(session_.scene().source)) return;
-    const QString widestCount = qt(withThousands(std::ssize(session_.model().nodes)));
+    if (!model_.setSource(shown_.scene().source)) return;
+    const QString widestCount = qt(withThousands(std::ssize(shown_.model().nodes)));
     header()->resizeSection(1, std::max(46, fontMetrics().horizontalAdvance(widestCount) + 16));
-    const std::vector<Member>& top = session_.outline().blocks[Outline::kRoot].members;
+    const std::vector<Member>& top = shown_.outline().blocks[Outline::kRoot].members;
     for (const Member member : top) {
-        if (top.size() < kFewRows && member.block && session_.isOpen(member.block)) expand(model_.indexOf(member));
+        if (top.size() < kFewRows && member.block && shown_.isOpen(member.block)) expand(model_.indexOf(member));
     }
 }
 
 void OutlinePanel::followSelection() {
     const QScopedValueRollback following(following_, true);
-    const QModelIndex index = model_.indexOf(session_.appearance().selected.member);
-    index.isValid() ? setCurrentIndex(index) : clearSelection();
+    const QModelIndex index = model_.indexOf(selector_.marked().member);
+    if (!index.isValid()) return clearSelection();
+    setCurrentIndex(index);
 }
 
 } // namespace shapescope

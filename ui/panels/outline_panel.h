@@ -2,7 +2,8 @@
 
 #include "ui/models/outline_model.h"
 #include "ui/panels/tree_view.h"
-#include "ui/state/session.h"
+#include "ui/state/navigation.h"
+#include "ui/state/selector.h"
 
 namespace shapescope {
 
@@ -11,14 +12,16 @@ class OutlinePanel : public TreeView {
     Q_OBJECT
 
 public:
-    OutlinePanel(Session& session, QWidget* parent);
+    OutlinePanel(const ShownModel& shown, const Selector& selector, Navigation& navigation, QWidget* parent);
 
 private:
     void reveal(const QModelIndex& index);
     void followScene();
     void followSelection();
 
-    Session& session_;
+    const ShownModel& shown_;
+    const Selector& selector_;
+    Navigation& navigation_;
     OutlineModel model_;
     bool following_ = false;
 };

@@ -70,20 +70,20 @@ QString Page::muted(std::string_view text) const {
 }
 
 QString Page::to(NodeId node) const {
-    return link("node", node.index(), colored(html(printable(session_.model().nodes[node].name)), theme_.accent));
+    return link("node", node.index(), colored(html(printable(shown_.model().nodes[node].name)), theme_.accent));
 }
 
 QString Page::to(ValueId value) const {
     return link("value", value.index(),
-                colored(html(printable(shortened(session_.model().values[value].label(), 200))), theme_.accent));
+                colored(html(printable(shortened(shown_.model().values[value].label(), 200))), theme_.accent));
 }
 
 QString Page::to(GraphId graph) const {
-    return link("graph", graph.index(), colored(html(printable(session_.model().graphs[graph].name)), theme_.accent));
+    return link("graph", graph.index(), colored(html(printable(shown_.model().graphs[graph].name)), theme_.accent));
 }
 
 QString Page::withAxisLinks(const StyledText& text, ValueId value) const {
-    if (!session_.inference().types[value].isTensor() || session_.inference().types[value].isNumber)
+    if (!shown_.inference().types[value].isTensor() || shown_.inference().types[value].isNumber)
         return html(text, theme_);
     QString markup;
     for (const auto& [axis, part] : splitByAxis(text)) {
@@ -93,11 +93,11 @@ QString Page::withAxisLinks(const StyledText& text, ValueId value) const {
     return monospaced(markup);
 }
 
-QString Page::typeOf(ValueId value) const {
-    const TensorType& type = session_.inference().types[value];
+QString Page::typeOf(ValueId value, const Binding& binding) const {
+    const TensorType& type = shown_.inference().types[value];
     QString markup = withAxisLinks(types_.type(type), value);
-    const MaybeInt bytes = session_.binding().bytes(type);
-    const StyledText sizes = types_.shape(type, &session_.binding());
+    const MaybeInt bytes = binding.bytes(type);
+    const StyledText sizes = types_.shape(type, &binding);
     if (plainText(sizes) != plainText(types_.shape(type))) {
         StyledText line{{"= "}};
         append(line, sizes);
@@ -112,7 +112,8 @@ QString Page::finish() {
     return markup_;
 }
 
-PageView::PageView(Session& session, QWidget* parent) : QTextBrowser(parent), session_(session) {
+PageView::PageView(const ShownModel& shown, Selector& selector, Navigation& navigation, QWidget* parent)
+    : QTextBrowser(parent), shown_(shown), selector_(selector), navigation_(navigation) {
     setOpenLinks(false);
     setFrameShape(QFrame::NoFrame);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -141,7 +142,7 @@ bool PageView::event(QEvent* event) {
 }
 
 void PageView::present(const QString& markup, bool fromTop) {
-    if (std::exchange(shown_, markup) == markup) return;
+    if (std::exchange(markup_, markup) == markup) return;
     const int position = verticalScrollBar()->value();
     document()->setHtml(markup); // the browser's own setHtml lays the page out twice
     if (fromTop) verticalScrollBar()->setValue(0);
@@ -151,17 +152,17 @@ void PageView::present(const QString& markup, bool fromTop) {
 void PageView::follow(const QUrl& url) {
     const QString kind = url.scheme();
     const auto index = static_cast<std::size_t>(url.path().toULongLong());
-    const Model& model = session_.model();
+    const Model& model = shown_.model();
     if (kind == "https") QDesktopServices::openUrl(url);
-    if (kind == "node" && index < model.nodes.size()) session_.reveal({NodeId(index)});
-    if (kind == "value" && index < model.values.size()) session_.reveal({.value = ValueId(index)});
-    if (kind == "graph" && index < model.graphs.size()) session_.enter(GraphId(index));
-    if (kind == "symbol" && index < session_.names().size()) session_.toggleHighlight(SymbolId(index));
+    if (kind == "node" && index < model.nodes.size()) navigation_.reveal({NodeId(index)});
+    if (kind == "value" && index < model.values.size()) navigation_.reveal({.value = ValueId(index)});
+    if (kind == "graph" && index < model.graphs.size()) navigation_.enter(GraphId(index));
+    if (kind == "symbol" && index < shown_.names().size()) selector_.toggleHighlight(SymbolId(index));
     if (kind == "axis" && index / kAxesPerValue < model.values.size())
-        session_.explain(ValueId(index / kAxesPerValue), static_cast<Int>(index % kAxesPerValue));
-    if (kind == "flow") session_.highlight(static_cast<Flow>(index));
-    if (kind == "block" && index < session_.outline().blocks.size())
-        session_.setOpen(BlockId(index), !session_.isOpen(BlockId(index)));
+        selector_.explain(ValueId(index / kAxesPerValue), static_cast<Int>(index % kAxesPerValue));
+    if (kind == "flow") selector_.highlightFlow(static_cast<Flow>(index));
+    if (kind == "block" && index < shown_.outline().blocks.size())
+        navigation_.setOpen(BlockId(index), !shown_.isOpen(BlockId(index)), false);
 }
 
 } // namespace shapescope

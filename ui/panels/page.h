@@ -3,17 +3,17 @@
 #include <QTextBrowser>
 
 #include "ui/render/rich_text.h"
-#include "ui/state/session.h"
+#include "ui/state/navigation.h"
+#include "ui/state/selector.h"
 
 namespace shapescope {
 
 /// Builds a page of headings and of rows with a name and a value.
 class Page {
 public:
-    explicit Page(const Session& session)
-        : session_(session), theme_(session.preferences().theme()), types_(session.names()) {}
+    Page(const ShownModel& shown, const Theme& theme) : shown_(shown), theme_(theme), types_(shown.names()) {}
 
-    const Session& session() const { return session_; }
+    const ShownModel& shown() const { return shown_; }
     const Theme& theme() const { return theme_; }
     const TypeWriter& types() const { return types_; }
 
@@ -32,7 +32,7 @@ public:
     QString to(ValueId value) const;
     QString to(GraphId graph) const;
     /// The type, and below it the sizes and the bytes where they are known. Each axis is a link that asks why.
-    QString typeOf(ValueId value) const;
+    QString typeOf(ValueId value, const Binding& binding) const;
 
     QString finish();
 
@@ -40,7 +40,7 @@ private:
     void endRows();
     QString withAxisLinks(const StyledText& text, ValueId value) const;
 
-    const Session& session_;
+    const ShownModel& shown_;
     const Theme& theme_;
     TypeWriter types_;
     QString markup_;
@@ -52,7 +52,7 @@ class PageView : public QTextBrowser {
     Q_OBJECT
 
 public:
-    PageView(Session& session, QWidget* parent);
+    PageView(const ShownModel& shown, Selector& selector, Navigation& navigation, QWidget* parent);
 
     /// Keeps the scroll position unless `fromTop`.
     void present(const QString& markup, bool fromTop = false);
@@ -63,8 +63,10 @@ protected:
 private:
     void follow(const QUrl& url);
 
-    Session& session_;
-    QString shown_;
+    const ShownModel& shown_;
+    Selector& selector_;
+    Navigation& navigation_;
+    QString markup_;
 };
 
 } // namespace shapescope

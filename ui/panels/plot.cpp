@@ -85,7 +85,11 @@ void Plot::paintEvent(QPaintEvent* /*event*/) {
         painter.drawPolygon(QPolygonF(line)
                             << QPointF(line.back().x(), plot.bottom()) << QPointF(line.front().x(), plot.bottom()));
         painter.setPen(QPen(theme.accent, line.size() == 1 ? 3 : 1.2));
-        line.size() == 1 ? painter.drawPoint(line.front()) : painter.drawPolyline(line);
+        if (line.size() == 1) {
+            painter.drawPoint(line.front());
+        } else {
+            painter.drawPolyline(line);
+        }
         line.clear();
     };
     for (std::size_t point = 0; point < series_.amounts.size(); ++point) {

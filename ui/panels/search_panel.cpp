@@ -38,8 +38,8 @@ public:
 } // namespace
 
 // A table, because a list or a tree visits every row each time that the results change.
-SearchPanel::SearchPanel(Session& session, QWidget* parent)
-    : QWidget(parent), session_(session), summary_(new QLabel(this)), list_(new QTableView(this)) {
+SearchPanel::SearchPanel(const ShownModel& shown, Navigation& navigation, QWidget* parent)
+    : QWidget(parent), shown_(shown), navigation_(navigation), summary_(new QLabel(this)), list_(new QTableView(this)) {
     summary_->setObjectName("muted");
     summary_->setTextFormat(Qt::PlainText);
     summary_->setWordWrap(true);
@@ -60,13 +60,13 @@ SearchPanel::SearchPanel(Session& session, QWidget* parent)
     layout->addWidget(list_);
 
     const auto reveal = [this](const QModelIndex& index) {
-        if (index.isValid()) session_.reveal({model_.hitAt(index.row()).node, model_.hitAt(index.row()).value});
+        if (index.isValid()) navigation_.reveal({model_.hitAt(index.row()).node, model_.hitAt(index.row()).value});
     };
     connect(list_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, reveal);
     connect(list_, &QAbstractItemView::clicked, this, reveal);
     connect(&job_, &Job::failed, this, [this](const QString& cause) { showHits({}, cause); });
-    connect(&session, &Session::documentChanged, this, [this] {
-        index_ = std::async(std::launch::deferred, [model = session_.document().sharedModel()] {
+    connect(&shown, &ShownModel::documentChanged, this, [this] {
+        index_ = std::async(std::launch::deferred, [model = shown_.document().sharedModel()] {
             return std::make_shared<const SearchIndex>(*model);
         });
         showHits({}, {}); // the old ones point into the old model
@@ -79,8 +79,8 @@ void SearchPanel::setQuery(const QString& query) {
 }
 
 void SearchPanel::run() {
-    if (!session_.isLoaded() || query_.trimmed().isEmpty()) return job_.cancel();
-    job_.start([this, index = index_, document = session_.sharedDocument(), names = session_.names(),
+    if (!shown_.isLoaded() || query_.trimmed().isEmpty()) return job_.cancel();
+    job_.start([this, index = index_, document = shown_.sharedDocument(), names = shown_.names(),
                 query = query_.toStdString()](const Progress& progress) -> std::function<void()> {
         auto hits = std::make_shared<std::vector<SearchHit>>(
             search(document->model(), *index.get(), document->inference(), names, query, progress));
@@ -94,7 +94,7 @@ void SearchPanel::run() {
 }
 
 void SearchPanel::showHits(std::vector<SearchHit> hits, const QString& summary) {
-    model_.setHits(session_.sharedDocument(), session_.names(), std::move(hits));
+    model_.setHits(shown_.sharedDocument(), shown_.names(), std::move(hits));
     summary_->setText(summary);
     if (pendingStep_ != 0) step(std::exchange(pendingStep_, 0));
     Q_EMIT resultsChanged();

@@ -4,19 +4,21 @@
 #include <future>
 
 #include "ui/models/results_model.h"
-#include "ui/state/session.h"
+#include "ui/state/job.h"
+#include "ui/state/navigation.h"
+#include "ui/state/shown_model.h"
 
 class QLabel;
 class QTableView;
 
 namespace shapescope {
 
-/// The results of a search over all of a session's graphs. Picking one reveals it.
+/// The results of a search over all of a model's graphs. Picking one reveals it.
 class SearchPanel : public QWidget {
     Q_OBJECT
 
 public:
-    SearchPanel(Session& session, QWidget* parent);
+    SearchPanel(const ShownModel& shown, Navigation& navigation, QWidget* parent);
 
     const QString& query() const { return query_; }
     void setQuery(const QString& query);
@@ -30,13 +32,14 @@ private:
     void run();
     void showHits(std::vector<SearchHit> hits, const QString& summary);
 
-    Session& session_;
+    const ShownModel& shown_;
+    Navigation& navigation_;
     QString query_;
     std::shared_future<std::shared_ptr<const SearchIndex>> index_; ///< made by the first search that needs it
     ResultsModel model_;
     QLabel* summary_;
     QTableView* list_;
-    Job job_;
+    Job job_{this};
     int pendingStep_ = 0;
 };
 

@@ -9,7 +9,6 @@
 #include <QSlider>
 #include <QToolButton>
 
-#include "core/base/error.h"
 #include "core/base/text.h"
 #include "ui/render/rich_text.h"
 
@@ -38,9 +37,13 @@ int SymbolRow::positionOf(Int value) const {
     return position;
 }
 
-SymbolRow::SymbolRow(Session& session, SymbolId symbol, QGridLayout& grid, int row)
+SymbolRow::SymbolRow(const ShownModel& shown, BoundSizes& sizes, Selector& selector, const Preferences& preferences,
+                     SymbolId symbol, QGridLayout& grid, int row)
     : QObject(grid.parentWidget()),
-      session_(session),
+      shown_(shown),
+      sizes_(sizes),
+      selector_(selector),
+      preferences_(preferences),
       symbol_(symbol),
       name_(new QToolButton),
       slider_(new QSlider(Qt::Horizontal)),
@@ -48,8 +51,8 @@ SymbolRow::SymbolRow(Session& session, SymbolId symbol, QGridLayout& grid, int r
       range_(new QLabel) {
     constexpr Int kUsualTop = 8192;
     constexpr Int kHighestTop = Int{1} << 40;
-    const Symbol& details = session.inference().symbols[symbol];
-    const std::string& name = session.names()[symbol];
+    const Symbol& details = shown.inference().symbols[symbol];
+    const std::string& name = shown.names()[symbol];
     // Somewhat past what the graph allows, so that the user can see where it breaks.
     const Int limit = details.range.max == kInfinity
                           ? std::max(kUsualTop, std::min(details.range.min, kHighestTop) * 16)
@@ -61,7 +64,7 @@ SymbolRow::SymbolRow(Session& session, SymbolId symbol, QGridLayout& grid, int r
     name_->setText(qt(shortened(name, 14)));
     name_->setCheckable(true);
     name_->setFont(fontFor(Font::Mono));
-    const std::string origin = details.node ? "Decided by data at " + session.model().nodes[details.node].name
+    const std::string origin = details.node ? "Decided by data at " + shown.model().nodes[details.node].name
                                : details.label.empty() || details.label == name
                                    ? name
                                    : "\"" + details.label + "\" in the file";
@@ -90,35 +93,36 @@ SymbolRow::SymbolRow(Session& session, SymbolId symbol, QGridLayout& grid, int r
     for (QWidget* widget : std::initializer_list<QWidget*>{name_, slider_, field_, range_})
         grid.addWidget(widget, row, column++);
 
-    connect(name_, &QToolButton::clicked, this, [this] { session_.toggleHighlight(symbol_); });
+    connect(name_, &QToolButton::clicked, this, [this] { selector_.toggleHighlight(symbol_); });
     connect(slider_, &QSlider::valueChanged, this,
-            [this](int position) { session_.setValue(symbol_, valueAt(position)); });
+            [this](int position) { sizes_.setValue(symbol_, valueAt(position)); });
     connect(slider_, &QSlider::sliderPressed, this, [this] {
-        if (!session_.binding().value(symbol_)) session_.setValue(symbol_, valueAt(slider_->value()));
+        if (!sizes_.binding().value(symbol_)) sizes_.setValue(symbol_, valueAt(slider_->value()));
     });
     connect(field_, &QLineEdit::textEdited, this,
-            [this](const QString& text) { session_.setValue(symbol_, parseInt(text.toStdString())); });
-    connect(&session, &Session::bindingChanged, this, &SymbolRow::showValue);
-    connect(&session, &Session::sceneChanged, this, &SymbolRow::showValue);
-    connect(&session, &Session::appearanceChanged, this, &SymbolRow::showColors);
+            [this](const QString& text) { sizes_.setValue(symbol_, parseInt(text.toStdString())); });
+    connect(&sizes, &BoundSizes::changed, this, &SymbolRow::showValue);
+    connect(&shown, &ShownModel::sceneChanged, this, &SymbolRow::showValue);
+    connect(&selector, &Selector::highlightChanged, this, &SymbolRow::showColors);
+    connect(&preferences, &Preferences::optionsChanged, this, &SymbolRow::showColors);
     showValue();
     showColors();
 }
 
 void SymbolRow::showValue() {
-    const MaybeInt value = session_.binding().value(symbol_);
+    const MaybeInt value = sizes_.binding().value(symbol_);
     const QSignalBlocker quiet(slider_);
     if (!value || valueAt(slider_->value()) != *value) slider_->setValue(positionOf(value.value_or(0)));
     // A value that the user did not give shows greyed, and typing replaces it.
-    const bool chosen = session_.isChosen(symbol_);
+    const bool chosen = sizes_.isChosen(symbol_);
     field_->setPlaceholderText(value ? QString::number(*value) : "any");
     if (parseInt(field_->text().toStdString()) != (chosen ? value : std::nullopt))
         field_->setText(chosen ? field_->placeholderText() : QString());
 }
 
 void SymbolRow::showColors() {
-    const QString color = session_.preferences().theme().symbol(symbol_).name();
-    name_->setChecked(session_.highlightedSymbol() == symbol_);
+    const QString color = preferences_.theme().symbol(symbol_).name();
+    name_->setChecked(selector_.highlightedSymbol() == symbol_);
     name_->setStyleSheet("color:" + color);
     slider_->setStyleSheet(QString("QSlider::sub-page, QSlider::handle { background:%1 }").arg(color));
 }
@@ -129,14 +133,9 @@ void SymbolRow::askForName() {
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle("Rename symbol");
     dialog->setLabelText("New name (empty gives back the file's own):");
-    dialog->setTextValue(qt(session_.names()[symbol_]));
-    connect(dialog, &QInputDialog::textValueSelected, this, [this](const QString& text) {
-        try {
-            session_.rename(symbol_, text.trimmed().toStdString());
-        } catch (const Error& error) {
-            Q_EMIT session_.failed(qt(error.what()));
-        }
-    });
+    dialog->setTextValue(qt(shown_.names()[symbol_]));
+    connect(dialog, &QInputDialog::textValueSelected, this,
+            [this](const QString& text) { Q_EMIT renameRequested(symbol_, text.trimmed().toStdString()); });
     dialog->open();
 }
 

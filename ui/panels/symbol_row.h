@@ -2,7 +2,8 @@
 
 #include <QObject>
 
-#include "ui/state/session.h"
+#include "ui/state/selector.h"
+#include "ui/state/sizes.h"
 
 class QGridLayout;
 class QLabel;
@@ -17,7 +18,11 @@ class SymbolRow : public QObject {
     Q_OBJECT
 
 public:
-    SymbolRow(Session& session, SymbolId symbol, QGridLayout& grid, int row);
+    SymbolRow(const ShownModel& shown, BoundSizes& sizes, Selector& selector, const Preferences& preferences,
+              SymbolId symbol, QGridLayout& grid, int row);
+
+Q_SIGNALS:
+    void renameRequested(shapescope::SymbolId symbol, const std::string& name);
 
 private:
     void showValue();
@@ -26,7 +31,10 @@ private:
     Int valueAt(int position) const;
     int positionOf(Int value) const;
 
-    Session& session_;
+    const ShownModel& shown_;
+    BoundSizes& sizes_;
+    Selector& selector_;
+    const Preferences& preferences_;
     SymbolId symbol_;
     Interval span_; ///< of the slider; the field takes any number
     QToolButton* name_;

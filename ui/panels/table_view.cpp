@@ -98,7 +98,7 @@ void TableView::clearSorting() {
 
 void TableView::setSource(std::function<Table()> make, std::function<void()> shown) {
     make_ = std::move(make);
-    shown_ = std::move(shown);
+    onShown_ = std::move(shown);
     refresh();
 }
 
@@ -115,7 +115,7 @@ void TableView::refresh() {
             const std::string all = counted(static_cast<Int>(table->rowCount), "row");
             status_->setText(
                 qt(rows->size() == table->rowCount ? all : withThousands(std::ssize(*rows)) + " of " + all));
-            if (shown_) shown_();
+            if (onShown_) onShown_();
             model_.show(std::move(*table), std::move(*rows));
         };
     });

@@ -31,7 +31,6 @@ public:
     /// The selected rows, or all that are shown if at most one is selected.
     void copyCsv() const;
     void saveCsv(const QString& path);
-    Job& job() { return job_; }
 
 Q_SIGNALS:
     void rowChosen(std::size_t row);
@@ -46,13 +45,13 @@ private:
 
     std::function<void(const std::filesystem::path&)> mayWrite_;
     std::function<Table()> make_;
-    std::function<void()> shown_;
+    std::function<void()> onShown_;
     TableModel model_;
     QHBoxLayout* controls_;
     QLineEdit* filter_;
     QLabel* status_;
     QTableView* view_;
-    Job job_;
+    Job job_{this};
 };
 
 } // namespace shapescope

@@ -4,9 +4,11 @@
 
 namespace shapescope {
 
-TablesPanel::TablesPanel(Session& session, QWidget* parent)
-    : TableView(parent, [&session](const std::filesystem::path& path) { session.document().refuseToOverwrite(path); }),
-      session_(session),
+TablesPanel::TablesPanel(const ShownModel& shown, const BoundSizes& sizes, Navigation& navigation, QWidget* parent)
+    : TableView(parent, [&shown](const std::filesystem::path& path) { shown.document().refuseToOverwrite(path); }),
+      shown_(shown),
+      sizes_(sizes),
+      navigation_(navigation),
       kind_(new QComboBox) {
     setObjectName("tables");
     kind_->setObjectName("tableKind");
@@ -17,13 +19,13 @@ TablesPanel::TablesPanel(Session& session, QWidget* parent)
         clearSorting();
         rebuild();
     });
-    connect(&session, &Session::bindingChanged, this, &TablesPanel::rebuild);
-    connect(&session, &Session::sceneChanged, this, [this] {
-        if (source_ != session_.scene().source) rebuild();
+    connect(&sizes, &BoundSizes::changed, this, &TablesPanel::rebuild);
+    connect(&shown, &ShownModel::sceneChanged, this, [this] {
+        if (source_ != shown_.scene().source) rebuild();
     });
     connect(this, &TableView::rowChosen, this, [this](std::size_t row) {
         const auto [node, value, block] = targets_.at(row);
-        if (source_ == session_.scene().source && (node || value || block)) session_.reveal({node, value, block});
+        if (source_ == shown_.scene().source && (node || value || block)) navigation_.reveal({node, value, block});
     });
 }
 
@@ -33,11 +35,12 @@ void TablesPanel::showEvent(QShowEvent* event) {
 }
 
 void TablesPanel::rebuild() {
-    if (!isVisible() || !session_.isLoaded()) return;
+    if (!isVisible() || !shown_.isLoaded()) return;
     // Made once, by the first job that needs it, however often it is then sorted.
-    const std::shared_ptr<const SceneSource> source = session_.scene().source;
-    const std::shared_future<CostTable> made = std::async(
-        std::launch::deferred, makeTable, static_cast<TableKind>(kind_->currentIndex()), source, session_.binding());
+    const std::shared_ptr<const SceneSource> source = shown_.scene().source;
+    const std::shared_future<CostTable> made =
+        std::async(std::launch::deferred, makeTable, static_cast<TableKind>(kind_->currentIndex()), source,
+                   sizes_.binding(), costMetrics());
     setSource([made] { return made.get().table; },
               [this, made, source] {
                   source_ = source;

@@ -2,7 +2,8 @@
 
 #include "core/layout/cost_tables.h"
 #include "ui/panels/table_view.h"
-#include "ui/state/session.h"
+#include "ui/state/navigation.h"
+#include "ui/state/sizes.h"
 
 class QComboBox;
 
@@ -13,7 +14,7 @@ class TablesPanel : public TableView {
     Q_OBJECT
 
 public:
-    TablesPanel(Session& session, QWidget* parent);
+    TablesPanel(const ShownModel& shown, const BoundSizes& sizes, Navigation& navigation, QWidget* parent);
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -21,7 +22,9 @@ protected:
 private:
     void rebuild();
 
-    Session& session_;
+    const ShownModel& shown_;
+    const BoundSizes& sizes_;
+    Navigation& navigation_;
     QComboBox* kind_;
     std::shared_ptr<const SceneSource> source_; ///< of the table on show
     std::vector<CostTable::Target> targets_;

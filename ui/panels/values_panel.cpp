@@ -20,13 +20,10 @@ constexpr Int kPageRows = 100;
 constexpr Int kPageColumns = 32;
 
 /// The selected value if it is stored, else the largest that the selected node uses.
-ValueId storedValueOf(const Session& session) {
-    const Model& model = session.model();
-    ValueId best = session.selection().value && model.values[session.selection().value].constant
-                       ? session.selection().value
-                       : ValueId();
-    if (!session.selection().node) return best;
-    model.nodes[session.selection().node].forEachOperand([&](ValueId operand) {
+ValueId storedValueOf(const Model& model, const Selection& selection) {
+    ValueId best = selection.value && model.values[selection.value].constant ? selection.value : ValueId();
+    if (!selection.node) return best;
+    model.nodes[selection.node].forEachOperand([&](ValueId operand) {
         const TensorPtr& tensor = model.values[operand].constant;
         if (tensor && (!best || tensor->elementCount() > model.values[best].constant->elementCount())) best = operand;
     });
@@ -47,15 +44,18 @@ QString coordinates(const StoredTensor& tensor, Int position, bool ofColumns) {
 
 } // namespace
 
-ValuesPanel::ValuesPanel(Session& session, QWidget* parent)
+ValuesPanel::ValuesPanel(const ShownModel& shown, Selector& selector, Navigation& navigation,
+                         const Preferences& preferences, QWidget* parent)
     : QWidget(parent),
-      session_(session),
+      shown_(shown),
+      selector_(selector),
+      preferences_(preferences),
       pages_(new QStackedWidget),
       message_(new QLabel),
       status_(new QLabel),
-      facts_(new PageView(session, nullptr)),
-      histogram_(new Plot(session.preferences(), nullptr)),
-      map_(new HeatMap(session.preferences(), nullptr)) {
+      facts_(new PageView(shown, selector, navigation, nullptr)),
+      histogram_(new Plot(preferences, nullptr)),
+      map_(new HeatMap(preferences, nullptr)) {
     setObjectName("values");
     facts_->setObjectName("statistics");
     facts_->setFixedWidth(236);
@@ -80,11 +80,11 @@ ValuesPanel::ValuesPanel(Session& session, QWidget* parent)
     (new QVBoxLayout(this))->addWidget(pages_);
     layout()->setContentsMargins({});
 
-    connect(&session, &Session::selectionChanged, this, &ValuesPanel::followSelection);
-    connect(&session, &Session::appearanceChanged, this, [this] {
+    connect(&selector, &Selector::selectionChanged, this, &ValuesPanel::followSelection);
+    connect(&preferences, &Preferences::optionsChanged, this, [this] {
         if (tensor_) describe(statistics_);
     });
-    connect(&session, &Session::documentChanged, this, [this] { tensor_ = nullptr; });
+    connect(&shown, &ShownModel::documentChanged, this, [this] { tensor_ = nullptr; });
     for (const Job* job : {&statisticsJob_, &pageJob_})
         connect(job, &Job::failed, this, [this](const QString& cause) {
             say("Its values cannot be shown: " + qt(printable(cause.toStdString())) + ".");
@@ -115,7 +115,8 @@ QWidget* ValuesPanel::makeTable() {
         const QString name = side == 0 ? "row" : "column";
         const auto step = [this, side](Int sign) {
             return [this, side, sign] {
-                side == 0 ? goTo(row_ + sign * kPageRows, column_) : goTo(row_, column_ + sign * kPageColumns);
+                if (side == 0) return goTo(row_ + sign * kPageRows, column_);
+                goTo(row_, column_ + sign * kPageColumns);
             };
         };
         auto* caption = new QLabel(name);
@@ -172,9 +173,9 @@ void ValuesPanel::say(const QString& text) {
 }
 
 void ValuesPanel::followSelection() {
-    if (!isVisible() || !session_.isLoaded()) return;
-    value_ = storedValueOf(session_);
-    const TensorPtr tensor = value_ ? session_.model().values[value_].constant : nullptr;
+    if (!isVisible() || !shown_.isLoaded()) return;
+    value_ = storedValueOf(shown_.model(), selector_.selection());
+    const TensorPtr tensor = value_ ? shown_.model().values[value_].constant : nullptr;
     if (tensor && tensor == tensor_) return;
     tensor_ = tensor;
     statisticsJob_.cancel();
@@ -195,8 +196,8 @@ void ValuesPanel::followSelection() {
 
 void ValuesPanel::describe(const std::shared_ptr<const Statistics>& statistics) {
     statistics_ = statistics;
-    Page page(session_);
-    page.paragraph(page.to(value_) + "<br>" + page.mono(page.types().type(session_.inference().types[value_])));
+    Page page(shown_, preferences_.theme());
+    page.paragraph(page.to(value_) + "<br>" + page.mono(page.types().type(shown_.inference().types[value_])));
     map_->show(statistics);
     Plot::Series bars{.title = "Histogram", .amountText = withThousands, .asBars = true};
     if (statistics) {
@@ -216,7 +217,7 @@ void ValuesPanel::describe(const std::shared_ptr<const Statistics>& statistics) 
                                                    static_cast<double>(bin) / (Statistics::kBins - 1)));
         };
     }
-    if (const auto scaling = quantisationOf(session_.model(), value_))
+    if (const auto scaling = quantisationOf(shown_.model(), value_))
         page.paragraph(page.muted("The stored numbers are quantised: " + quantisationText(*scaling) + "."));
     if (infoOf(tensor_->dtype).kind == DTypeClass::Complex)
         page.paragraph(page.muted("The statistics are those of the magnitudes."));
@@ -259,7 +260,7 @@ void ValuesPanel::goTo(Int row, Int column) {
 void ValuesPanel::saveNpy(const QString& path) {
     if (!tensor_) return;
     saveJob_.start([this, path, tensor = tensor_,
-                    document = session_.sharedDocument()](const Progress& progress) -> std::function<void()> {
+                    document = shown_.sharedDocument()](const Progress& progress) -> std::function<void()> {
         document->refuseToOverwrite(path.toStdString());
         ElementReader reader(tensor);
         writeAtomically(path.toStdString(), [&](const ByteSink& sink) { writeNpy(reader, sink, progress); });

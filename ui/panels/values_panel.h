@@ -5,6 +5,7 @@
 #include "ui/panels/heat_map.h"
 #include "ui/panels/page.h"
 #include "ui/panels/plot.h"
+#include "ui/state/job.h"
 
 class QLabel;
 class QLineEdit;
@@ -17,11 +18,11 @@ class ValuesPanel : public QWidget {
     Q_OBJECT
 
 public:
-    ValuesPanel(Session& session, QWidget* parent);
+    ValuesPanel(const ShownModel& shown, Selector& selector, Navigation& navigation, const Preferences& preferences,
+                QWidget* parent);
 
     void goTo(Int row, Int column);
     void saveNpy(const QString& path);
-    bool isBusy() const { return statisticsJob_.isRunning() || pageJob_.isRunning() || saveJob_.isRunning(); }
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -33,7 +34,9 @@ private:
     void describe(const std::shared_ptr<const Statistics>& statistics);
     void say(const QString& text);
 
-    Session& session_;
+    const ShownModel& shown_;
+    const Selector& selector_;
+    const Preferences& preferences_;
     ValueId value_;
     TensorPtr tensor_;
     std::shared_ptr<const Statistics> statistics_;
@@ -47,9 +50,9 @@ private:
     HeatMap* map_;
     std::array<QLineEdit*, 2> start_{};
     QStandardItemModel cells_;
-    Job statisticsJob_;
-    Job pageJob_;
-    Job saveJob_;
+    Job statisticsJob_{this};
+    Job pageJob_{this};
+    Job saveJob_{this};
 };
 
 } // namespace shapescope

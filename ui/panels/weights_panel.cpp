@@ -4,7 +4,8 @@
 
 namespace shapescope {
 
-WeightsPanel::WeightsPanel(Session& session, QWidget* parent) : TreeView(parent), session_(session) {
+WeightsPanel::WeightsPanel(const ShownModel& shown, const Selector& selector, Navigation& navigation, QWidget* parent)
+    : TreeView(parent), shown_(shown), selector_(selector), navigation_(navigation) {
     setObjectName("weights");
     setAccessibleName("Weights");
     setModel(&model_);
@@ -14,15 +15,15 @@ WeightsPanel::WeightsPanel(Session& session, QWidget* parent) : TreeView(parent)
         header()->resizeSection(column++, width);
     connect(selectionModel(), &QItemSelectionModel::selectionChanged, this, [this](const QItemSelection& selected) {
         const QModelIndex index = selected.indexes().value(0); // not the current one, which taking the focus sets
-        if (index.isValid() && model_.valueAt(index) != session_.selection().value)
-            session_.reveal({.value = model_.valueAt(index)});
+        if (index.isValid() && model_.valueAt(index) != selector_.selection().value)
+            navigation_.reveal({.value = model_.valueAt(index)});
     });
-    connect(&session, &Session::documentChanged, this, [this] {
+    connect(&shown, &ShownModel::documentChanged, this, [this] {
         outdated_ = true;
         if (isVisible()) refresh();
     });
-    connect(&session, &Session::selectionChanged, this, [this] {
-        const QModelIndex index = outdated_ ? QModelIndex() : model_.indexOf(session_.selection().value);
+    connect(&selector, &Selector::selectionChanged, this, [this] {
+        const QModelIndex index = outdated_ ? QModelIndex() : model_.indexOf(selector_.selection().value);
         if (index.isValid()) setCurrentIndex(index);
         if (!index.isValid() && !outdated_ && model_.valueAt(currentIndex())) clearSelection();
     });
@@ -36,7 +37,7 @@ void WeightsPanel::showEvent(QShowEvent* event) {
 void WeightsPanel::refresh() {
     constexpr int kRowsAtFirst = 36;
     if (!std::exchange(outdated_, false)) return;
-    model_.setDocument(session_.sharedDocument());
+    model_.setDocument(shown_.sharedDocument());
     // The first modules open, all the way down, while they fit on a screen.
     int rows = model_.rowCount({});
     std::vector<QModelIndex> pending;

@@ -2,7 +2,8 @@
 
 #include "ui/models/weight_tree_model.h"
 #include "ui/panels/tree_view.h"
-#include "ui/state/session.h"
+#include "ui/state/navigation.h"
+#include "ui/state/selector.h"
 
 namespace shapescope {
 
@@ -11,7 +12,7 @@ class WeightsPanel : public TreeView {
     Q_OBJECT
 
 public:
-    WeightsPanel(Session& session, QWidget* parent);
+    WeightsPanel(const ShownModel& shown, const Selector& selector, Navigation& navigation, QWidget* parent);
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -19,7 +20,9 @@ protected:
 private:
     void refresh();
 
-    Session& session_;
+    const ShownModel& shown_;
+    const Selector& selector_;
+    Navigation& navigation_;
     WeightTreeModel model_;
     bool outdated_ = false;
 };

@@ -32,16 +32,15 @@ QString dtypeText(const Inference& inference, ValueId input) {
 
 } // namespace
 
-WhatIfDialog::WhatIfDialog(Session& session, QWidget* parent)
+WhatIfDialog::WhatIfDialog(const ShownModel& shown, QWidget* parent)
     : QDialog(parent),
-      session_(session),
-      document_(session.sharedDocument()),
-      original_(inferInputs(session.model())),
-      inputs_(tensorInputs(session.model(), session.model().entryOf(session.graph()))),
+      document_(shown.sharedDocument()),
+      original_(inferInputs(shown.model())),
+      inputs_(tensorInputs(shown.model(), shown.model().entryOf(shown.graph()))),
       table_(new QTableWidget(this)),
       problem_(new QLabel(this)) {
     setAttribute(Qt::WA_DeleteOnClose);
-    const bool asks = lacksInputTypes(session.model(), original_);
+    const bool asks = lacksInputTypes(shown.model(), original_);
     setWindowTitle(asks ? "Input types" : "What if");
     auto* help = new QLabel(asks ? "The file does not say what its inputs are. Give each a shape, with names for sizes "
                                    "that vary, as in [batch, 3, 224, 224]."
@@ -68,7 +67,7 @@ WhatIfDialog::WhatIfDialog(Session& session, QWidget* parent)
     connect(buttons, &QDialogButtonBox::accepted, this, &WhatIfDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &WhatIfDialog::reject);
     connect(buttons->button(QDialogButtonBox::Reset), &QPushButton::clicked, this, [this] { fill(original_); });
-    fill(session.inference());
+    fill(shown.inference());
     table_->setCurrentCell(0, 1);
     resize(560, 320);
 }
@@ -88,24 +87,30 @@ void WhatIfDialog::fill(const Inference& inference) {
     }
 }
 
-void WhatIfDialog::accept() {
-    table_->setCurrentItem(nullptr); // commits the cell that is being edited
-    const Model& model = document_->model();
-    std::vector<std::string> flags;
+std::vector<InputRequest> WhatIfDialog::readRequests() const {
+    std::vector<InputRequest> requests;
     for (int row = 0; const ValueId input : inputs_) {
         const QString shape = table_->item(row, 1)->text().trimmed();
         const QString dtype = table_->item(row++, 2)->text().trimmed();
         const bool retyped = !shape.isEmpty() && !dtype.isEmpty() && dtype != dtypeText(original_, input);
-        if (retyped || shape != shapeText(original_, input))
-            flags.push_back(model.inputKey(input) + "=" + (retyped ? shape + ":" + dtype : shape).toStdString());
+        if (!retyped && shape == shapeText(original_, input)) continue;
+        const std::string newDType = retyped ? dtype.toStdString() : "";
+        requests.push_back(readInputRequest(document_->model().inputKey(input), shape.toStdString(), newDType));
     }
+    return requests;
+}
+
+void WhatIfDialog::accept() {
+    table_->setCurrentItem(nullptr); // commits the cell that is being edited
+    SizeFlags wanted;
     try {
-        withFlags(model, {}, {{}, flags});
+        wanted.requests = readRequests();
+        withFlags(document_->model(), {}, wanted);
     } catch (const Error& error) {
         problem_->setText(qt(printable(error.what())));
         return;
     }
-    session_.whatIf(flags);
+    Q_EMIT requested(wanted.requests);
     QDialog::accept();
 }
 

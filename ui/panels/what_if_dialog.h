@@ -2,26 +2,31 @@
 
 #include <QDialog>
 
-#include "ui/state/session.h"
+#include "ui/state/shown_model.h"
 
 class QLabel;
 class QTableWidget;
 
 namespace shapescope {
 
-/// Lets the user write other shapes for the inputs, and infers again with them. It deletes itself when it closes.
+/// Lets the user write other shapes for the inputs, and checks them. It deletes itself when it closes.
 class WhatIfDialog : public QDialog {
     Q_OBJECT
 
 public:
-    WhatIfDialog(Session& session, QWidget* parent);
+    WhatIfDialog(const ShownModel& shown, QWidget* parent);
 
     void accept() override;
 
+Q_SIGNALS:
+    /// Only for the inputs that differ from the file's.
+    void requested(const std::vector<shapescope::InputRequest>& inputs);
+
 private:
     void fill(const Inference& inference);
+    /// Throws Error for a cell that is malformed.
+    std::vector<InputRequest> readRequests() const;
 
-    Session& session_;
     std::shared_ptr<const Document> document_;
     Inference original_; ///< the inputs as the file has them
     std::vector<ValueId> inputs_;

@@ -33,29 +33,35 @@ struct Highlight {
     IdVector<BlockId, bool> blocks;
 };
 
+using Badges = std::vector<std::pair<NodeId, Severity>>;
+
 /// All that a picture depends on besides its Scene. None of it affects layout.
 struct Appearance {
     const Theme* theme = &Theme::of(false);
     ColorMode colorMode = ColorMode::Operator;
+    MetricPtr metric = {}; ///< if there is one, it colours the nodes, whatever the mode
     Binding binding = {};
     Hit selected = {};
     Hit hovered = {};
     std::shared_ptr<const Highlight> highlight = {};
-    std::vector<std::pair<NodeId, Severity>> badges = {};
-    std::shared_ptr<const IdVector<BlockId, Tally>> blockCosts = {}; ///< only while the colours are those of a cost
+    Badges badges = {};
+    std::shared_ptr<const BlockAmounts> blockAmounts = {}; ///< of the metric; without them, blocks stay plain
     std::shared_ptr<const Differences> differences = {};
 };
 
 /// The nodes that have something wrong with them at these sizes.
-std::vector<std::pair<NodeId, Severity>> badgesFor(const Findings& findings);
-std::shared_ptr<const IdVector<BlockId, Tally>> blockCostsFor(const SceneSource& source, const Appearance& appearance);
+Badges badgesFor(const Findings& findings);
+/// Null unless the mode is that of a metric.
+MetricPtr metricFor(ColorMode mode);
 
-/// Invalid unless the colours are those of a cost.
+/// Invalid without amounts for the blocks.
 QColor blockColor(const Appearance& appearance, BlockId block);
 
 QColor headerColor(const Scene& scene, const Appearance& appearance, NodeId node);
 
+using Legend = std::vector<std::pair<std::string, QColor>>;
+
 /// What each colour in the scene's graph means; empty when the colours are those of operators, which name themselves.
-std::vector<std::pair<std::string, QColor>> legendFor(const Scene& scene, const Appearance& appearance);
+Legend legendFor(const Scene& scene, const Appearance& appearance);
 
 } // namespace shapescope

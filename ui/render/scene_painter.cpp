@@ -147,16 +147,19 @@ private:
         cards_.blockHeader(block, drawn(rect), drawn(rect).left() + busy);
     }
 
+    QColor colorOfBox(Member box) const {
+        if (!box.unit) return appearance_.blockAmounts ? blockColor(appearance_, box.block) : theme_.blockBorder;
+        const NodeId node = outline_.folded.units[box.unit].node;
+        return node ? headerColor(scene_, appearance_, node) : theme_.muted;
+    }
+
     void member(Member member, const Level* inner, const Rect& rect) {
         if (member.block && detail_ < kTextZoom) named_.emplace_back(member.block, drawn(rect));
         if (inner && rect.height * detail_ >= kSmallestOpenBlock && rect.width * detail_ >= kSmallestOpenBlock / 4)
             return level(*inner, rect.origin());
         dimUnless(true);
         const Unit* unit = member.unit ? &outline_.folded.units[member.unit] : nullptr;
-        const QColor color = !unit
-                                 ? (appearance_.blockCosts ? blockColor(appearance_, member.block) : theme_.blockBorder)
-                             : unit->node ? headerColor(scene_, appearance_, unit->node)
-                                          : theme_.muted;
+        const QColor color = colorOfBox(member);
         const Difference difference = appearance_.differences ? appearance_.differences->of(member) : Difference::None;
         if (detail_ < kTextZoom) {
             const QRectF box = drawn(clipped(rect));
@@ -245,7 +248,7 @@ private:
 
 void ScenePainter::paint(QPainter& painter, const Scene& scene, const Appearance& appearance, const QRectF& area,
                          double zoom) {
-    if (const std::pair key(appearance.theme, appearance.colorMode);
+    if (const std::tuple key(appearance.theme, appearance.colorMode, appearance.metric);
         source_ != scene.source || legendKey_ != key || !writer_) {
         source_ = scene.source;
         writer_.emplace(source_->cardWriter());

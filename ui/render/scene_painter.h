@@ -21,8 +21,8 @@ private:
     TextPainter text_;
     std::shared_ptr<const SceneSource> source_;
     std::optional<CardWriter> writer_;
-    std::vector<std::pair<std::string, QColor>> legend_;
-    std::pair<const Theme*, ColorMode> legendKey_;
+    Legend legend_;
+    std::tuple<const Theme*, ColorMode, MetricPtr> legendKey_;
 };
 
 } // namespace shapescope

@@ -8,6 +8,7 @@
 namespace shapescope {
 
 /// Runs work off the UI thread, one piece at a time: starting another cancels the last and drops its result.
+/// Give it a parent inside its tab, which is busy for as long as any Job below it runs.
 class Job : public QObject {
     Q_OBJECT
 

@@ -13,6 +13,18 @@ namespace {
 // A usual window's canvas, at the smallest zoom that is comfortable to read.
 constexpr Extent kFirstViewRoom{1400, 1280};
 
+template <typename Key, typename Items>
+Key findNamed(const std::vector<Key>& ids, const Items& items, const std::string& name) {
+    const auto found = std::ranges::find_if(ids, [&](Key id) { return items[id].name == name; });
+    return found == ids.end() ? Key() : *found;
+}
+
+SizedDocument documentFor(const ViewPlan& plan, const View* before, const Progress& progress) {
+    if (plan.read || !before) return openDocument(plan.path, plan.request.sizes, plan.saved.sizing, progress);
+    if (plan.reinfer) return reinfer(*before->document(), plan.request.sizes, plan.saved.sizing, progress);
+    return {before->document(), plan.saved.sizing.values};
+}
+
 GraphId chooseGraph(const ViewPlan& plan, const Document& document) {
     if (const GraphId holder = graphOf(document.model(), plan.reveal)) return holder;
     if (!plan.request.graph.empty()) return document.graphNamed(plan.request.graph);
@@ -45,14 +57,21 @@ std::shared_ptr<SceneBuilder> builderFor(const ViewPlan& plan, const std::shared
 } // namespace
 
 GraphId graphOf(const Model& model, const Selection& selection) {
-    return selection.node    ? model.nodes[selection.node].graph
-           : selection.value ? model.values[selection.value].graph
-                             : GraphId();
+    if (selection.node) return model.nodes[selection.node].graph;
+    return selection.value ? model.values[selection.value].graph : GraphId();
 }
 
 Member memberFor(const Model& model, const Outline& outline, const Selection& selection) {
     if (selection.node) return {outline.folded.unitOf[selection.node]};
     return selection.value ? Member{outline.folded.unitFor(model, selection.value)} : Member{.block = selection.block};
+}
+
+NodeId nodeCalled(const Model& model, GraphId graph, const std::string& name) {
+    return findNamed(model.graphs[graph].nodes, model.nodes, name);
+}
+
+ValueId valueCalled(const Model& model, GraphId graph, const std::string& name) {
+    return findNamed(model.graphs[graph].values, model.values, name);
 }
 
 std::set<std::string> openPaths(const Outline& outline, const OpenBlocks& open) {
@@ -73,10 +92,7 @@ BlockId blockNamed(const Outline& outline, const std::string& path) {
 }
 
 View prepareView(const ViewPlan& plan, const View* before, const Progress& progress) {
-    const SizedDocument sized =
-        plan.read || !before ? openDocument(plan.path, plan.request.sizes, plan.saved.sizing, progress)
-        : plan.reinfer       ? reinfer(*before->document(), plan.request.sizes, plan.saved.sizing, progress)
-                             : SizedDocument{before->document(), plan.saved.sizing.values};
+    const SizedDocument sized = documentFor(plan, before, progress);
     const auto findings = std::async(std::launch::async, [&] { sized.document->findings(); }); // beside the layout
     View view{sized.values, builderFor(plan, sized.document, before, progress), {}, {}, {}};
     const Outline& outline = *view.builder->source()->outline;
@@ -94,6 +110,7 @@ View prepareView(const ViewPlan& plan, const View* before, const Progress& progr
     if (const Member wanted = memberFor(sized.document->model(), outline, plan.reveal); wanted.unit)
         openAround(outline, wanted, view.open);
     view.scene = view.builder->build(view.open, Outline::kRoot, progress);
+    sized.document->cost(outline.folded.graph); // whoever asks first works it out, and that must not be the window
     return view;
 }
 

@@ -51,6 +51,9 @@ View prepareView(const ViewPlan& plan, const View* before, const Progress& progr
 /// The box that shows a selection in this outline, if any.
 Member memberFor(const Model& model, const Outline& outline, const Selection& selection);
 GraphId graphOf(const Model& model, const Selection& selection);
+/// Empty if the graph has none of that name.
+NodeId nodeCalled(const Model& model, GraphId graph, const std::string& name);
+ValueId valueCalled(const Model& model, GraphId graph, const std::string& name);
 std::set<std::string> openPaths(const Outline& outline, const OpenBlocks& open);
 
 /// Throws Error, naming some blocks, if there is none at this path.

@@ -33,28 +33,29 @@ Breadcrumbs::Breadcrumbs(QWidget* parent) : QLabel(parent) {
     connect(this, &QLabel::linkActivated, this, [this](const QString& target) {
         const auto index = static_cast<std::size_t>(target.section(':', 1).toULongLong());
         if (!session_) return;
-        target.startsWith("graph") ? session_->enter(GraphId(index)) : session_->reveal({.block = BlockId(index)});
+        if (target.startsWith("graph")) return session_->enter(GraphId(index));
+        session_->reveal({.block = BlockId(index)});
     });
 }
 
 void Breadcrumbs::showPathIn(Session* session) {
     constexpr qsizetype kMostGraphs = 8; // also ends the walk if functions call each other
     session_ = session;
-    if (!session || !session->isLoaded()) return clear();
+    if (!session || !session->shown().isLoaded()) return clear();
     const Theme& theme = session->preferences().theme();
-    const Model& model = session->model();
+    const Model& model = session->shown().model();
     QStringList crumbs;
-    for (GraphId id = session->graph(); id && crumbs.size() < kMostGraphs;) {
+    for (GraphId id = session->shown().graph(); id && crumbs.size() < kMostGraphs;) {
         crumbs.prepend(
             link("graph", id.index(),
-                 colored(crumb(graphLabel(model, id)), id == session->graph() ? theme.muted : theme.accent)));
+                 colored(crumb(graphLabel(model, id)), id == session->shown().graph() ? theme.muted : theme.accent)));
         const Graph& graph = model.graphs[id];
         id = graph.kind == GraphKind::Main ? GraphId()
              : graph.owner                 ? model.nodes[graph.owner].graph
                                            : Model::kMainGraph;
     }
-    const Outline& outline = session->outline();
-    const Member member = memberFor(model, outline, session->selection());
+    const Outline& outline = session->shown().outline();
+    const Member member = memberFor(model, outline, session->selector().selection());
     const qsizetype graphCount = crumbs.size();
     for (BlockId id = member.unit ? outline.places[member.unit].block : member.block; id && id != Outline::kRoot;
          id = outline.blocks[id].place.block) {

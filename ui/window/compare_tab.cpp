@@ -12,9 +12,11 @@
 #include "core/base/text.h"
 #include "core/formats/formats.h"
 #include "core/layout/navigation.h"
+#include "core/layout/opening.h"
 #include "ui/panels/comparison_page.h"
 #include "ui/panels/inspector.h"
 #include "ui/render/picture.h"
+#include "ui/window/canvas_commands.h"
 #include "ui/window/job_progress.h"
 
 namespace shapescope {
@@ -51,9 +53,9 @@ NodeId nearestMatched(const Model& model, const IdVector<NodeId, NodeId>& partne
 
 } // namespace
 
-CompareTab::CompareTab(const Both<QString>& paths, const OpenRequest& request, Preferences& preferences) {
+CompareTab::CompareTab(const Both<QString>& files, const OpenRequest& request, Preferences& preferences) {
     for (const std::size_t side : {0U, 1U})
-        sessions_.at(side) = std::make_unique<Session>(paths.at(side), request, preferences);
+        sessions_.at(side) = std::make_unique<Session>(files.at(side), request, preferences, nullptr, this);
     addWidget(makeSummary());
     for (const std::size_t side : {0U, 1U}) addWidget(makeSide(side));
     setHandleWidth(1);
@@ -64,14 +66,57 @@ CompareTab::CompareTab(const Both<QString>& paths, const OpenRequest& request, P
     setFocusProxy(canvases_[0]);
     for (Job* job : {&job_, &exportJob_}) {
         new JobProgress(*job, canvases_[0]);
-        connect(job, &Job::failed, this, &CompareTab::failed);
+        connect(job, &Job::failed, this, [this](const QString& cause) { Q_EMIT failed(session(0).path(), cause); });
     }
     connect(&preferences, &Preferences::optionsChanged, this, &CompareTab::showComparison);
+    for (const std::size_t side : {0U, 1U}) relaySession(side, request);
+    offerCommands();
 }
 
 CompareTab::~CompareTab() {
     // They refer to the sessions, which would otherwise be gone before them.
     while (count() > 0) delete widget(0);
+}
+
+void CompareTab::relaySession(std::size_t side, const OpenRequest& request) {
+    connect(&session(side), &Session::failed, this, [this, side, request](const QString& cause) {
+        // There is nothing to compare, but the other can still be looked at.
+        if (!shown(side).isLoaded()) Q_EMIT modelRequested(session(1 - side).path(), request);
+        Q_EMIT failed(session(side).path(), cause);
+    });
+    connect(&session(side).job(), &Job::ended, this, [this, side] {
+        if (!shown(side).isLoaded()) Q_EMIT closeRequested();
+    });
+}
+
+void CompareTab::offerCommands() {
+    const auto onBoth = [this](const std::function<void(Session&)>& action) {
+        return [this, action] {
+            for (const std::size_t side : {0U, 1U}) {
+                if (shown(side).isLoaded()) action(session(side));
+            }
+        };
+    };
+    offer(Command::Reload, onBoth(&Session::reload));
+    offer(Command::OpenAllBlocks, onBoth([](Session& each) { each.expandTo(kAllLevels); }));
+    offer(Command::CloseAllBlocks, onBoth([](Session& each) { each.expandTo(0); }));
+    offer(Command::Export, [this] { askToExport(); });
+    offer(Command::NextChange, [this] { step(1); });
+    offer(Command::PreviousChange, [this] { step(-1); });
+    for (const auto& entry : canvasCommands())
+        offer(entry.first, [this, action = entry.second] { action(canvas(leader_)); });
+}
+
+QString CompareTab::title() const {
+    return tabTitle(sessions_[0]->path()) + " ↔ " + tabTitle(sessions_[1]->path());
+}
+
+QString CompareTab::status() const {
+    return comparison_ ? qt(verdictOf(*comparison_)) : QString();
+}
+
+void CompareTab::addCanvasActions(const QList<QAction*>& keys, const QList<QAction*>& /*menu*/) {
+    for (Canvas* each : canvases_) each->addActions(keys);
 }
 
 QWidget* CompareTab::makeSummary() {
@@ -92,7 +137,7 @@ QWidget* CompareTab::makeSummary() {
         button->setToolTip(direction < 0 ? "Shift+F7" : "F7");
         steps->addWidget(button);
         connect(button, &QPushButton::clicked, this, [this, direction] { step(direction); });
-        connect(this, &CompareTab::compared, button, [this, button] { button->setEnabled(!changes_.empty()); });
+        connect(this, &Tab::contextChanged, button, [this, button] { button->setEnabled(!changes_.empty()); });
     }
     auto* controls = new QVBoxLayout;
     controls->setContentsMargins(12, 8, 12, 10);
@@ -121,68 +166,74 @@ QWidget* CompareTab::makeSummary() {
 
 QWidget* CompareTab::makeSide(std::size_t side) {
     Session& own = session(side);
-    auto* title =
+    auto* caption =
         new QLabel(qt((side == 0 ? "A  " : "B  ") + printable(shortened(modelTitle(own.path().toStdString()), 60))));
-    title->setTextFormat(Qt::PlainText);
-    title->setContentsMargins(12, 7, 12, 7);
-    title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    canvases_.at(side) = new Canvas(own, nullptr);
-    auto* inspector = new Inspector(own, nullptr);
+    caption->setTextFormat(Qt::PlainText);
+    caption->setContentsMargins(12, 7, 12, 7);
+    caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    canvases_.at(side) = new Canvas(own.shown(), own.selector(), own.look(), own, nullptr);
+    auto* inspector =
+        new Inspector(own.shown(), own.sizes(), own.findings(), own.selector(), own, own.preferences(), nullptr);
     inspector->hide();
     auto* holder = new QWidget;
     auto* layout = new QVBoxLayout(holder);
     layout->setContentsMargins({});
     layout->setSpacing(0);
-    layout->addWidget(title);
+    layout->addWidget(caption);
     layout->addWidget(canvases_.at(side), 7);
     layout->addWidget(inspector, 3);
     new JobProgress(own.job(), canvases_.at(side));
 
-    connect(&own, &Session::documentChanged, this, &CompareTab::startComparing);
-    connect(&own, &Session::selectionChanged, this, [this, side] { followSelection(side); });
-    connect(&own, &Session::sceneChanged, this, [this, side] { followBlocks(side); });
+    connect(&own.shown(), &ShownModel::documentChanged, this, &CompareTab::startComparing);
+    connect(&own.selector(), &Selector::selectionChanged, this, [this, side] { followSelection(side); });
+    connect(&own.shown(), &ShownModel::sceneChanged, this, [this, side] { followBlocks(side); });
     connect(canvases_.at(side), &Canvas::touched, this, [this, side] { leader_ = side; });
     connect(canvases_.at(side), &Canvas::cameraChanged, this, [this] { followCamera(leader_); });
     for (const auto& either : sessions_) {
-        connect(either.get(), &Session::selectionChanged, inspector, [this, inspector] {
+        connect(&either->selector(), &Selector::selectionChanged, inspector, [this, inspector] {
             inspector->setVisible(
-                std::ranges::any_of(sessions_, [](const auto& each) { return !each->selection().empty(); }));
+                std::ranges::any_of(sessions_, [](const auto& each) { return !each->selector().selection().empty(); }));
         });
     }
     return holder;
-}
-
-bool CompareTab::isBusy() const {
-    return job_.isRunning() || exportJob_.isRunning() || sessions_[0]->job().isRunning() ||
-           sessions_[1]->job().isRunning();
 }
 
 void CompareTab::startComparing() {
     comparison_.reset();
     changes_.clear();
     current_.reset();
-    if (!session(0).isLoaded() || !session(1).isLoaded()) return;
-    job_.start([this, a = session(0).sharedDocument(), b = session(1).sharedDocument(),
+    if (!shown(0).isLoaded() || !shown(1).isLoaded()) return;
+    const Both<Binding> bindings{session(0).sizes().binding(), session(1).sizes().binding()};
+    job_.start([this, a = shown(0).sharedDocument(), b = shown(1).sharedDocument(), bindings,
                 byValue = byValue_->isChecked()](const Progress& progress) -> std::function<void()> {
-        return [this, result = std::make_shared<const Comparison>(compare({a.get(), b.get()}, byValue, progress))] {
-            comparison_ = result;
-            for (const ChangeGroup& group : result->groups) {
-                for (const Change& change : group.changes) changes_.push_back(&change);
-            }
-            std::ranges::stable_sort(changes_, {}, &Change::depth);
-            for (const std::size_t side : {0U, 1U}) session(side).markDifferences(differencesOn(side, *result));
-            position_->setText(changes_.empty() ? "" : qt(counted(std::ssize(changes_), "change")));
-            showComparison();
-            followCamera(leader_);
-            Q_EMIT compared();
+        const Both<const Document*> documents{a.get(), b.get()};
+        const auto result = std::make_shared<const Comparison>(compare(documents, byValue, progress));
+        return [this, result, rows = contrastsOf(documents, bindings)] {
+            contrasts_ = rows;
+            adopt(result);
         };
     });
+}
+
+void CompareTab::adopt(const std::shared_ptr<const Comparison>& comparison) {
+    comparison_ = comparison;
+    for (const ChangeGroup& group : comparison->groups) {
+        for (const Change& change : group.changes) changes_.push_back(&change);
+    }
+    std::ranges::stable_sort(changes_, {}, &Change::depth);
+    for (const std::size_t side : {0U, 1U}) session(side).look().markDifferences(differencesOn(side, *comparison));
+    position_->setText(changes_.empty() ? "" : qt(counted(std::ssize(changes_), "change")));
+    showComparison();
+    followCamera(leader_);
+    Q_EMIT contextChanged();
 }
 
 void CompareTab::showComparison() {
     if (!comparison_) return;
     const int position = summary_->verticalScrollBar()->value();
-    summary_->setHtml(comparisonPage({sessions_[0].get(), sessions_[1].get()}, *comparison_));
+    Page page(shown(0), session(0).preferences().theme());
+    addComparison(page, *comparison_, contrasts_);
+    summary_->setHtml(page.finish());
     summary_->verticalScrollBar()->setValue(position);
 }
 
@@ -195,38 +246,42 @@ void CompareTab::step(int direction) {
 
 void CompareTab::goTo(std::size_t change) {
     const QScopedValueRollback following(isFollowing_, true);
-    const Change& shown = *changes_[change];
+    const Change& target = *changes_[change];
     current_ = change;
-    leader_ = shown.nodes[1].empty() ? 0 : 1;
+    leader_ = target.nodes[1].empty() ? 0 : 1;
     for (const std::size_t side : {1 - leader_, leader_}) {
         // Where one model has nothing, it shows the place at which the other has something.
         const std::size_t other = 1 - side;
         const auto& partners = comparison_->matching.partners.at(other);
-        const NodeId beside = shown.nodes.at(side).empty()
-                                  ? nearestMatched(session(other).model(), partners, shown.nodes.at(other))
+        const NodeId beside = target.nodes.at(side).empty()
+                                  ? nearestMatched(shown(other).model(), partners, target.nodes.at(other))
                                   : NodeId();
         const auto hasBox = [&](NodeId id) {
-            const FoldedGraph& folded = session(side).outline().folded;
+            const FoldedGraph& folded = shown(side).outline().folded;
             return folded.unitOf[id] && folded.units[folded.unitOf[id]].node == id;
         };
-        const auto drawn = std::ranges::find_if(shown.nodes.at(side), hasBox);
-        const NodeId node = drawn != shown.nodes.at(side).end() ? *drawn
-                            : !shown.nodes.at(side).empty()     ? shown.nodes.at(side).front()
-                            : beside                            ? partners[beside]
-                                                                : NodeId();
-        node ? session(side).reveal({node}) : session(side).select({});
+        const auto drawn = std::ranges::find_if(target.nodes.at(side), hasBox);
+        const NodeId node = drawn != target.nodes.at(side).end() ? *drawn
+                            : !target.nodes.at(side).empty()     ? target.nodes.at(side).front()
+                            : beside                             ? partners[beside]
+                                                                 : NodeId();
+        if (node) {
+            session(side).reveal({node});
+        } else {
+            selector(side).select({});
+        }
     }
     const auto group = std::ranges::find_if(comparison_->groups, [&](const ChangeGroup& each) {
-        return &shown >= each.changes.data() && &shown <= &each.changes.back();
+        return &target >= each.changes.data() && &target <= &each.changes.back();
     });
     position_->setText(
         qt(fmt::format("{} of {}: {}", change + 1, changes_.size(),
-                       printable(shortened(shown.what.empty() ? group->text : joined(shown.what, "; "), 200)))));
+                       printable(shortened(target.what.empty() ? group->text : joined(target.what, "; "), 200)))));
 }
 
 Member CompareTab::partnerOf(std::size_t side, Member member) const {
-    const Outline& ours = sessions_.at(side)->outline();
-    const Outline& theirs = sessions_.at(1 - side)->outline();
+    const Outline& ours = shown(side).outline();
+    const Outline& theirs = shown(1 - side).outline();
     if (member.unit) {
         const NodeId node = ours.folded.units[member.unit].node;
         const NodeId partner = node ? comparison_->matching.partners.at(side)[node] : NodeId();
@@ -244,15 +299,15 @@ Member CompareTab::partnerOf(std::size_t side, Member member) const {
 void CompareTab::followSelection(std::size_t from) {
     if (!comparison_ || isFollowing_ || from != leader_) return;
     const QScopedValueRollback following(isFollowing_, true);
-    const auto [node, value, block] = session(from).selection();
+    const auto [node, value, block] = selector(from).selection();
     Session& other = session(1 - from);
-    const Model& model = session(from).model();
+    const Model& model = shown(from).model();
     const NodeId maker = value ? model.values[value].producer : node;
     const NodeId partner = maker ? comparison_->matching.partners.at(from)[maker] : NodeId();
     if (current_ && std::ranges::count(changes_[*current_]->nodes.at(from), node) > 0 && !partner) return;
-    if (!partner) return other.select({.block = partnerOf(from, {.block = block}).block});
+    if (!partner) return other.selector().select({.block = partnerOf(from, {.block = block}).block});
     const std::vector<ValueId>& ours = model.nodes[maker].outputs;
-    const std::vector<ValueId>& theirs = other.model().nodes[partner].outputs;
+    const std::vector<ValueId>& theirs = other.shown().model().nodes[partner].outputs;
     const auto position = static_cast<std::size_t>(std::ranges::find(ours, value) - ours.begin());
     other.reveal(value && position < theirs.size() ? Selection{.value = theirs[position]} : Selection{partner});
 }
@@ -260,29 +315,29 @@ void CompareTab::followSelection(std::size_t from) {
 void CompareTab::followBlocks(std::size_t from) {
     if (!comparison_ || from != leader_) return;
     Session& other = session(1 - from);
-    const BlockId block = session(from).selection().block;
+    const BlockId block = selector(from).selection().block;
     const BlockId partner = block ? partnerOf(from, {.block = block}).block : BlockId();
-    if (partner && other.isOpen(partner) != session(from).isOpen(block))
-        other.setOpen(partner, session(from).isOpen(block));
-    const NodeId owner = session(from).model().graphs[session(from).graph()].owner;
+    if (partner && other.shown().isOpen(partner) != shown(from).isOpen(block))
+        other.setOpen(partner, shown(from).isOpen(block), false);
+    const NodeId owner = shown(from).model().graphs[shown(from).graph()].owner;
     const NodeId theirs = owner ? comparison_->matching.partners.at(from)[owner] : NodeId();
-    if (session(from).graph() == Model::kMainGraph && !session(from).selection().node) other.enter(Model::kMainGraph);
+    if (shown(from).graph() == Model::kMainGraph && !selector(from).selection().node) other.enter(Model::kMainGraph);
     if (!theirs) return;
-    const auto ours = session(from).model().nodes[owner].bodies();
-    const auto bodies = other.model().nodes[theirs].bodies();
+    const auto ours = shown(from).model().nodes[owner].bodies();
+    const auto bodies = other.shown().model().nodes[theirs].bodies();
     const auto position = static_cast<std::size_t>(
-        std::ranges::find(ours, session(from).graph(), &std::pair<std::string, GraphId>::second) - ours.begin());
+        std::ranges::find(ours, shown(from).graph(), &std::pair<std::string, GraphId>::second) - ours.begin());
     if (position < bodies.size()) other.enter(bodies[position].second);
 }
 
 void CompareTab::followCamera(std::size_t from) {
     if (!comparison_ || isFollowing_) return;
     const QScopedValueRollback following(isFollowing_, true);
-    const Scene& ours = session(from).scene();
-    const Scene& theirs = session(1 - from).scene();
+    const Scene& ours = shown(from).scene();
+    const Scene& theirs = shown(1 - from).scene();
     const Camera camera = canvas(from).camera();
     // What is selected on both sides stays level while it is in view; else the matched box nearest to the middle does.
-    Both<Member> anchors{session(from).appearance().selected.member, session(1 - from).appearance().selected.member};
+    Both<Member> anchors{selector(from).marked().member, selector(1 - from).marked().member};
     const auto selected = ours.rectOf(anchors[0]);
     if (!selected || !canvas(from).visibleArea().intersects(qt(*selected)) || !theirs.rectOf(anchors[1])) {
         anchors[0] = nearestBox(ours, toPoint(camera.centre));
@@ -310,7 +365,7 @@ void CompareTab::exportTo(const QString& path) {
     if (!comparison_) return;
     std::vector<Picture> pictures;
     for (const auto& each : sessions_) {
-        pictures.push_back(wholePicture(each->scene(), each->appearance()));
+        pictures.push_back(wholePicture(each->shown().scene(), each->look().appearance()));
         pictures.back().appearance.selected = {};
     }
     pictures[0].beside = std::make_shared<const Picture>(pictures[1]);
@@ -329,7 +384,7 @@ void CompareTab::exportTo(const QString& path) {
             } else {
                 note = exportPicture(both, file, progress);
             }
-            return [this, path, note] { Q_EMIT exported("Exported " + path, qt(note)); };
+            return [this, path, note] { Q_EMIT announced("Exported " + path, qt(note)); };
         });
 }
 

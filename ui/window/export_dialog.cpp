@@ -9,6 +9,14 @@
 #include <QPushButton>
 
 namespace shapescope {
+namespace {
+
+QString selectedAreaName(const Selector& selector) {
+    if (selector.highlight()) return "What is highlighted";
+    return selector.selection().block ? "The selected block" : "The selection and its neighbours";
+}
+
+} // namespace
 
 ExportDialog::ExportDialog(ModelTab& tab, ExportArea area)
     : QDialog(&tab),
@@ -21,10 +29,7 @@ ExportDialog::ExportDialog(ModelTab& tab, ExportArea area)
     setWindowTitle("Export");
     area_->setObjectName("area");
     area_->addItems({"The whole graph", "The view"});
-    if (tab.hasSelectionToExport())
-        area_->addItem(tab.session().appearance().highlight ? "What is highlighted"
-                       : tab.session().selection().block    ? "The selected block"
-                                                            : "The selection and its neighbours");
+    if (tab.hasSelectionToExport()) area_->addItem(selectedAreaName(tab.session().selector()));
     area_->setCurrentIndex(std::min(static_cast<int>(area), area_->count() - 1));
     format_->addItem("PNG picture", "png");
     format_->addItem("SVG drawing", "svg");

@@ -41,7 +41,7 @@ LibraryTab::LibraryTab(QString folder, Preferences& preferences)
     setFocusProxy(table_);
     collector_.setInterval(kCollectMs);
     connect(&collector_, &QTimer::timeout, this, &LibraryTab::collect);
-    connect(&scan_, &Job::failed, this, &LibraryTab::failed);
+    connect(&scan_, &Job::failed, this, [this](const QString& cause) { Q_EMIT failed(folder_, cause); });
     connect(&scan_, &Job::ended, this, [this] {
         collector_.stop();
         collect();
@@ -53,6 +53,7 @@ LibraryTab::LibraryTab(QString folder, Preferences& preferences)
         });
     });
     connect(&preferences, &Preferences::optionsChanged, this, &LibraryTab::showPages);
+    offer(Command::Reload, [this] { rescan(); });
     rescan();
 }
 
@@ -164,7 +165,7 @@ void LibraryTab::collect() {
     }
     showRows();
     showPages();
-    Q_EMIT statusChanged();
+    Q_EMIT contextChanged();
 }
 
 void LibraryTab::showRows() {
@@ -214,7 +215,7 @@ void LibraryTab::saveJsonLines(const QString& path) {
             for (const std::size_t row : table_->shownRows()) sink(entryJson(*listed_[row]) + "\n");
         });
     } catch (const Error& error) {
-        Q_EMIT failed(qt(error.what()));
+        Q_EMIT failed(folder_, qt(error.what()));
     }
 }
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <QSplitter>
 #include <QTimer>
 #include <mutex>
 
 #include "core/library/redundancy.h"
 #include "ui/panels/table_view.h"
-#include "ui/state/preferences.h"
+#include "ui/window/tab.h"
 
 class QComboBox;
 class QProgressBar;
@@ -17,27 +16,21 @@ class QTextBrowser;
 namespace shapescope {
 
 /// A folder of models: a table that fills as they are scanned, their operators, and which of them are redundant.
-class LibraryTab : public QSplitter {
+class LibraryTab : public Tab {
     Q_OBJECT
 
 public:
     LibraryTab(QString folder, Preferences& preferences);
 
-    const QString& folder() const { return folder_; }
-    TableView& table() { return *table_; }
-    bool isBusy() const { return scan_.isRunning() || analysis_.isRunning() || table_->job().isRunning(); }
+    QString title() const override { return tabTitle(folder_) + "/"; }
+    QStringList paths() const override { return {folder_}; }
+    QString folder() const override { return folder_; }
     /// "120 models, 1 unreadable"
-    QString status() const;
+    QString status() const override;
 
     void rescan();
     /// The rows that are shown.
     void saveJsonLines(const QString& path);
-
-Q_SIGNALS:
-    void openRequested(const QString& path);
-    void compareRequested(const QString& first, const QString& second);
-    void statusChanged();
-    void failed(const QString& cause);
 
 private:
     /// Where the scan's threads leave entries for the window to collect.
@@ -67,8 +60,8 @@ private:
     QTextBrowser* operators_;
     QTextBrowser* duplicates_;
     QTimer collector_;
-    Job scan_;
-    Job analysis_;
+    Job scan_{this};
+    Job analysis_{this};
 };
 
 } // namespace shapescope

@@ -15,8 +15,6 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/compare/report.h"
-#include "core/document/summary.h"
 #include "core/formats/formats.h"
 #include "ui/window/banner.h"
 #include "ui/window/breadcrumbs.h"
@@ -24,6 +22,7 @@
 #include "ui/window/compare_tab.h"
 #include "ui/window/examples.h"
 #include "ui/window/library_tab.h"
+#include "ui/window/model_tab.h"
 #include "ui/window/style.h"
 #include "ui/window/welcome.h"
 
@@ -62,10 +61,6 @@ QString onlyModelAt(const QString& path) {
     }
 }
 
-QString tabTitle(const QString& path) {
-    return qt(printable(shortened(modelTitle(path.toStdString()), 48)));
-}
-
 } // namespace
 
 MainWindow::MainWindow(Preferences& preferences) : preferences_(preferences) {
@@ -88,8 +83,8 @@ MainWindow::MainWindow(Preferences& preferences) : preferences_(preferences) {
     tabBar_->setExpanding(false);
     tabBar_->setDrawBase(false);
     tabBar_->setAutoHide(true);
-    auto* welcome = new Welcome(preferences, nullptr);
-    pages_->addWidget(welcome);
+    welcome_ = new Welcome(preferences);
+    addPage(welcome_);
     setCentralWidget(new QWidget);
     auto* layout = new QVBoxLayout(centralWidget());
     layout->setContentsMargins({});
@@ -102,10 +97,7 @@ MainWindow::MainWindow(Preferences& preferences) : preferences_(preferences) {
     statusBar()->setSizeGripEnabled(false);
     statusBar()->addWidget(status_);
 
-    connect(welcome, &Welcome::browseRequested, this, &MainWindow::browse);
-    connect(welcome, &Welcome::exampleChosen, this, [this](const QString& name) { openExample(name); });
-    connect(welcome, &Welcome::fileChosen, this, [this](const QString& path) { open({path}); });
-    connect(tabBar_, &QTabBar::tabCloseRequested, this, [this](int index) { closeTab(tabAt(index)); });
+    connect(tabBar_, &QTabBar::tabCloseRequested, this, [this](int index) { closeTab(*tabAt(index)); });
     connect(tabBar_, &QTabBar::currentChanged, this, &MainWindow::showContext);
     connect(&preferences, &Preferences::optionsChanged, this, [this] {
         applyStyle(preferences_.theme());
@@ -121,7 +113,7 @@ MainWindow::MainWindow(Preferences& preferences) : preferences_(preferences) {
 }
 
 MainWindow::~MainWindow() {
-    while (tabCount() > 0) closeTab(tabAt(0));
+    while (tabCount() > 0) closeTab(*tabAt(0));
     while (pages_->count() > 1) delete pages_->widget(1);
     if (QSettings* settings = preferences_.settings()) {
         settings->setValue("window/geometry", saveGeometry());
@@ -146,18 +138,16 @@ void MainWindow::makeToolBar() {
     search_->setAcceptDrops(false);
     search_->installEventFilter(this);
     bar->addWidget(search_);
-    connect(search_, &QLineEdit::textChanged, this, [this](const QString& query) {
-        if (ModelTab* tab = currentTab()) tab->navigator().setQuery(query);
-    });
+    connect(search_, &QLineEdit::textChanged, this, [this](const QString& query) { currentTab().setQuery(query); });
 }
 
 bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
-    if (event->type() != QEvent::KeyPress || !currentTab()) return QMainWindow::eventFilter(watched, event);
+    if (event->type() != QEvent::KeyPress) return QMainWindow::eventFilter(watched, event);
     const auto* press = static_cast<QKeyEvent*>(event);
     const bool isEnter = press->key() == Qt::Key_Return || press->key() == Qt::Key_Enter;
     if (!isEnter && press->key() != Qt::Key_Down && press->key() != Qt::Key_Up) return false;
-    currentTab()->navigator().search().step(
-        press->key() == Qt::Key_Up || press->modifiers().testFlag(Qt::ShiftModifier) ? -1 : 1);
+    const bool goesBack = press->key() == Qt::Key_Up || press->modifiers().testFlag(Qt::ShiftModifier);
+    currentTab().run(goesBack ? Command::FindPrevious : Command::FindNext);
     return true;
 }
 
@@ -168,29 +158,24 @@ void MainWindow::focusSearch() {
 
 void MainWindow::clearSearch() {
     search_->clear();
-    if (ModelTab* tab = currentTab()) tab->setFocus();
+    currentTab().setFocus();
 }
 
 int MainWindow::tabCount() const {
     return tabBar_->count();
 }
 
-QWidget* MainWindow::tabAt(int index) const {
-    return tabBar_->tabData(index).value<QWidget*>();
+Tab* MainWindow::tabAt(int index) const {
+    return tabBar_->tabData(index).value<Tab*>();
 }
 
-QWidget* MainWindow::currentPage() const {
-    return tabAt(tabBar_->currentIndex());
-}
-
-ModelTab* MainWindow::currentTab() const {
-    return qobject_cast<ModelTab*>(currentPage());
+Tab& MainWindow::currentTab() const {
+    Tab* tab = tabAt(tabBar_->currentIndex());
+    return tab ? *tab : *welcome_;
 }
 
 bool MainWindow::isBusy() const {
-    return std::ranges::any_of(pages_->findChildren<ModelTab*>(), &ModelTab::isBusy) ||
-           std::ranges::any_of(pages_->findChildren<CompareTab*>(), &CompareTab::isBusy) ||
-           std::ranges::any_of(pages_->findChildren<LibraryTab*>(), &LibraryTab::isBusy);
+    return std::ranges::any_of(pages_->findChildren<Tab*>(Qt::FindDirectChildrenOnly), &Tab::isBusy);
 }
 
 void MainWindow::stepTab(int direction) {
@@ -203,7 +188,7 @@ void MainWindow::open(const QStringList& paths, const OpenRequest& request) {
         try {
             const std::vector<std::filesystem::path> files = modelsToOpen(path);
             if (files.empty()) openLibrary(path);
-            for (const std::filesystem::path& file : files) addTab(qt(file.string()), request);
+            for (const std::filesystem::path& file : files) openModel(qt(file.string()), request);
         } catch (const Error& error) {
             report(path, qt(error.what()));
         }
@@ -222,38 +207,15 @@ void MainWindow::compare(const QString& first, const QString& second, const Open
     failure_->hide();
     Both<QString> paths{first, second};
     for (QString& path : paths) path = onlyModelAt(path).isEmpty() ? path : onlyModelAt(path);
-    auto* tab = new CompareTab(paths, request, preferences_);
-    for (const std::size_t side : {0U, 1U}) {
-        Session* session = &tab->session(side);
-        commands_->addFit(tab->canvas(side));
-        connect(session, &Session::failed, this, [=, this](const QString& cause) {
-            // There is nothing to compare, but the other can still be looked at.
-            if (!session->isLoaded()) addTab(paths.at(1 - side), request);
-            report(paths.at(side), cause);
-        });
-        connect(&session->job(), &Job::ended, this, [this, tab, session] {
-            if (!session->isLoaded()) closeTab(tab);
-        });
-    }
-    connect(tab, &CompareTab::compared, this, &MainWindow::showContext);
-    connect(tab, &CompareTab::failed, this, [this, first](const QString& cause) { report(first, cause); });
-    connect(tab, &CompareTab::exported, this, &MainWindow::announce);
-    showInTab(tab, tabTitle(paths[0]) + " ↔ " + tabTitle(paths[1]), paths[0] + "\n" + paths[1]);
+    addTab(new CompareTab(paths, request, preferences_));
 }
 
 void MainWindow::openLibrary(const QString& folder) {
     const QString path = QDir(folder).absolutePath();
     for (int index = 0; index < tabCount(); ++index) {
-        const auto* library = qobject_cast<LibraryTab*>(tabAt(index));
-        if (library && library->folder() == path) return tabBar_->setCurrentIndex(index);
+        if (tabAt(index)->folder() == path) return tabBar_->setCurrentIndex(index);
     }
-    auto* tab = new LibraryTab(path, preferences_);
-    connect(tab, &LibraryTab::openRequested, this, [this](const QString& model) { open({model}); });
-    connect(tab, &LibraryTab::compareRequested, this,
-            [this](const QString& first, const QString& second) { compare(first, second); });
-    connect(tab, &LibraryTab::statusChanged, this, &MainWindow::showContext);
-    connect(tab, &LibraryTab::failed, this, [this, path](const QString& cause) { report(path, cause); });
-    showInTab(tab, tabTitle(path) + "/", path);
+    addTab(new LibraryTab(path, preferences_));
 }
 
 QStringList MainWindow::askForModels(const QString& title) {
@@ -270,8 +232,8 @@ void MainWindow::browse() {
 }
 
 void MainWindow::browseToCompare() {
-    QStringList paths =
-        currentTab() ? QStringList(currentTab()->session().path()) : askForModels("Choose the first model, or both");
+    Tab& tab = currentTab();
+    QStringList paths = tab.onlySession() ? tab.paths() : askForModels("Choose the first model, or both");
     if (paths.size() == 1) paths += askForModels("Compare " + tabTitle(paths[0]) + " with");
     if (paths.size() >= 2) compare(paths[paths.size() - 2], paths.back());
 }
@@ -281,76 +243,58 @@ void MainWindow::browseForLibrary() {
         openLibrary(folder);
 }
 
-void MainWindow::addTab(const QString& path, const OpenRequest& request) {
+void MainWindow::openModel(const QString& path, const OpenRequest& request) {
     for (int index = 0; index < tabCount(); ++index) {
-        auto* other = qobject_cast<ModelTab*>(tabAt(index));
-        if (other && QFileInfo(other->session().path()) == QFileInfo(path)) return tabBar_->setCurrentIndex(index);
+        const Session* other = tabAt(index)->onlySession();
+        if (other && QFileInfo(other->path()) == QFileInfo(path)) return tabBar_->setCurrentIndex(index);
     }
-    auto* tab = new ModelTab(path, request, preferences_);
-    Session* session = &tab->session();
+    Tab* tab = new ModelTab(path, request, preferences_);
     if (!panelSizes_.isEmpty()) tab->restoreState(panelSizes_);
-    commands_->addContextMenu(tab->canvas());
-
     connect(tab, &QSplitter::splitterMoved, this, [this, tab] { panelSizes_ = tab->saveState(); });
-    connect(session, &Session::selectionChanged, this, &MainWindow::showContext);
-    connect(session, &Session::documentChanged, this, [this, path] {
-        if (failure_->text().startsWith(path + ":") && !failure_->text().contains('\n')) failure_->hide();
-    });
-    connect(
-        session, &Session::documentChanged, this, [this, path] { preferences_.addRecentFile(path); },
-        Qt::SingleShotConnection);
-    connect(session, &Session::failed, this, [this, path](const QString& cause) { report(path, cause); });
-    connect(&session->job(), &Job::ended, this, [this, tab] {
-        if (!tab->session().isLoaded()) closeTab(tab);
-    });
-    connect(&tab->exportJob(), &Job::failed, this, [this, path](const QString& cause) { report(path, cause); });
-    connect(tab, &ModelTab::exported, this, &MainWindow::announce);
-    showInTab(tab, tabTitle(path), path);
+    addTab(tab);
 }
 
-void MainWindow::showInTab(QWidget* page, const QString& title, const QString& paths) {
-    page->setWindowTitle(title);
-    pages_->addWidget(page);
-    const int index = tabBar_->addTab(QString(title).replace("&", "&&"));
-    tabBar_->setTabData(index, QVariant::fromValue(page));
-    tabBar_->setTabToolTip(index, "<p style='white-space:pre'>" + paths.toHtmlEscaped() + "</p>");
+void MainWindow::addPage(Tab* tab) {
+    pages_->addWidget(tab);
+    commands_->addToCanvases(*tab);
+    connect(tab, &Tab::contextChanged, this, &MainWindow::showContext);
+    connect(tab, &Tab::failed, this, &MainWindow::report);
+    connect(tab, &Tab::loaded, this, &MainWindow::withdrawReport);
+    connect(tab, &Tab::announced, this, &MainWindow::announce);
+    connect(tab, &Tab::closeRequested, this, [this, tab] { closeTab(*tab); });
+    connect(tab, &Tab::searchRequested, this, &MainWindow::focusSearch);
+    connect(tab, &Tab::searchDismissed, this, &MainWindow::clearSearch);
+    connect(tab, &Tab::browseRequested, this, &MainWindow::browse);
+    connect(tab, &Tab::openRequested, this, [this](const QString& path) { open({path}); });
+    connect(tab, &Tab::modelRequested, this, &MainWindow::openModel);
+    connect(tab, &Tab::exampleRequested, this, [this](const QString& name) { openExample(name); });
+    connect(tab, &Tab::compareRequested, this,
+            [this](const QString& first, const QString& second) { compare(first, second); });
+}
+
+void MainWindow::addTab(Tab* tab) {
+    addPage(tab);
+    const int index = tabBar_->addTab(tab->title().replace("&", "&&"));
+    tabBar_->setTabData(index, QVariant::fromValue(tab));
+    tabBar_->setTabToolTip(index, "<p style='white-space:pre'>" + tab->paths().join('\n').toHtmlEscaped() + "</p>");
     tabBar_->setCurrentIndex(index);
     showContext();
 }
 
-void MainWindow::closeTab(QWidget* tab) {
+void MainWindow::closeTab(Tab& tab) {
+    if (&tab == welcome_) return;
     for (int index = 0; index < tabCount(); ++index) {
-        if (tabAt(index) == tab) tabBar_->removeTab(index);
+        if (tabAt(index) == &tab) tabBar_->removeTab(index);
     }
-    std::vector<Session*> sessions;
-    if (auto* model = qobject_cast<ModelTab*>(tab)) sessions = {&model->session()};
-    if (auto* both = qobject_cast<CompareTab*>(tab)) sessions = {&both->session(0), &both->session(1)};
-    for (Session* session : sessions) {
-        session->disconnect(this);
-        session->job().disconnect(this);
-        session->job().cancel();
-    }
-    // Later, because this may be called from one of its own signals.
-    tab->disconnect(this);
-    tab->deleteLater();
+    tab.disconnect(this);
+    tab.cancelJobs();
+    tab.deleteLater(); // this may be called from one of its own signals
     showContext();
 }
 
 void MainWindow::announce(const QString& message, const QString& note) {
     statusBar()->showMessage(message, kMessageMs);
     note_->say(note);
-}
-
-QString MainWindow::statusOf(QWidget* page) {
-    if (const auto* library = qobject_cast<LibraryTab*>(page)) return library->status();
-    if (const auto* both = qobject_cast<CompareTab*>(page))
-        return both->comparison() ? qt(verdictOf(*both->comparison())) : QString();
-    auto* tab = qobject_cast<ModelTab*>(page);
-    if (!tab || !tab->session().isLoaded()) return {};
-    const Model& model = tab->session().model();
-    const CostModel& cost = tab->session().document().cost();
-    return qt(fmt::format("{} · {} · {} parameters · {}", printable(formatLine(model)), sizeLine(model),
-                          humanCount(cost.parameters()), knowledgeLine(cost)));
 }
 
 void MainWindow::report(const QString& path, const QString& cause) {
@@ -363,18 +307,21 @@ void MainWindow::report(const QString& path, const QString& cause) {
     Q_EMIT problemReported(message);
 }
 
+void MainWindow::withdrawReport(const QString& path) {
+    if (failure_->text().startsWith(path + ":") && !failure_->text().contains('\n')) failure_->hide();
+}
+
 void MainWindow::showContext() {
-    ModelTab* tab = currentTab();
-    if (QWidget* page = currentPage() ? currentPage() : pages_->widget(0); pages_->currentWidget() != page) {
-        pages_->setCurrentWidget(page);
-        search_->setText(tab ? tab->navigator().search().query() : QString());
-        page->setFocus();
+    Tab& tab = currentTab();
+    if (pages_->currentWidget() != &tab) {
+        pages_->setCurrentWidget(&tab);
+        search_->setText(tab.query().value_or(QString()));
+        tab.setFocus();
     }
-    Session* session = tab ? &tab->session() : nullptr;
-    search_->setEnabled(tab != nullptr);
-    breadcrumbs_->showPathIn(session);
-    setWindowTitle(currentPage() ? currentPage()->windowTitle() + " – Shapescope" : "Shapescope");
-    status_->setText(statusOf(currentPage()));
+    search_->setEnabled(tab.query().has_value());
+    breadcrumbs_->showPathIn(tab.onlySession());
+    setWindowTitle(&tab == welcome_ ? "Shapescope" : tab.title() + " – Shapescope");
+    status_->setText(tab.status());
     Q_EMIT contextChanged();
 }
 
@@ -390,7 +337,8 @@ void MainWindow::dropEvent(QDropEvent* event) {
     const QStringList paths = localFiles(*event->mimeData());
     const QString first = paths.size() == 2 ? onlyModelAt(paths[0]) : QString();
     const QString second = first.isEmpty() ? first : onlyModelAt(paths[1]);
-    second.isEmpty() || first == second ? open(paths) : compare(first, second);
+    if (second.isEmpty() || first == second) return open(paths);
+    compare(first, second);
 }
 
 } // namespace shapescope

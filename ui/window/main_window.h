@@ -2,7 +2,7 @@
 
 #include <QMainWindow>
 
-#include "ui/window/model_tab.h"
+#include "ui/window/tab.h"
 
 class QLabel;
 class QLineEdit;
@@ -14,8 +14,6 @@ namespace shapescope {
 class Banner;
 class Breadcrumbs;
 class Commands;
-class CompareTab;
-class LibraryTab;
 
 /// The application's window: a tab for each model, comparison or library, or the welcome page when there is none.
 class MainWindow : public QMainWindow {
@@ -36,18 +34,16 @@ public:
     void browse();
     void browseToCompare();
     void browseForLibrary();
-    void closeTab(QWidget* tab);
+    /// The start page stays.
+    void closeTab(Tab& tab);
     void stepTab(int direction);
-    void focusSearch();
-    void clearSearch();
 
     Preferences& preferences() const { return preferences_; }
-    /// Null without one.
-    QWidget* currentPage() const;
-    /// Null unless the current tab is a model's.
-    ModelTab* currentTab() const;
+    /// The start page while there is no other.
+    Tab& currentTab() const;
     /// Whether any tab is still working on what it is to show.
     bool isBusy() const;
+    /// Without the start page.
     int tabCount() const;
 
 Q_SIGNALS:
@@ -62,18 +58,22 @@ protected:
 
 private:
     void makeToolBar();
-    void addTab(const QString& path, const OpenRequest& request);
-    void showInTab(QWidget* page, const QString& title, const QString& paths);
+    void openModel(const QString& path, const OpenRequest& request);
+    void addPage(Tab* tab);
+    void addTab(Tab* tab);
+    void focusSearch();
+    void clearSearch();
     QStringList askForModels(const QString& title);
-    QWidget* tabAt(int index) const;
-    static QString statusOf(QWidget* page);
+    Tab* tabAt(int index) const;
     void announce(const QString& message, const QString& note);
     void report(const QString& path, const QString& cause);
+    void withdrawReport(const QString& path);
     void showContext();
 
     Preferences& preferences_;
     QTabBar* tabBar_;
     QStackedWidget* pages_;
+    Tab* welcome_;
     Banner* failure_;
     Banner* note_;
     Breadcrumbs* breadcrumbs_;

@@ -25,8 +25,7 @@ QToolButton* linkButton(QString text) {
 
 } // namespace
 
-Welcome::Welcome(Preferences& preferences, QWidget* parent)
-    : QWidget(parent), preferences_(preferences), recent_(new QVBoxLayout) {
+Welcome::Welcome(Preferences& preferences) : preferences_(preferences), recent_(new QVBoxLayout) {
     auto* zone = new QFrame;
     zone->setObjectName("dropZone");
     zone->setFixedWidth(560);
@@ -49,12 +48,14 @@ Welcome::Welcome(Preferences& preferences, QWidget* parent)
     for (const Example& example : examples()) {
         QToolButton* button = linkButton(example.title);
         column->addWidget(button);
-        connect(button, &QToolButton::clicked, this, [this, &example] { Q_EMIT exampleChosen(example.name); });
+        connect(button, &QToolButton::clicked, this, [this, &example] { Q_EMIT exampleRequested(example.name); });
     }
     column->addSpacing(16);
     column->addLayout(recent_);
     column->addStretch(3);
-    auto* layout = new QHBoxLayout(this);
+    auto* pane = new QWidget;
+    addWidget(pane);
+    auto* layout = new QHBoxLayout(pane);
     layout->addStretch();
     layout->addLayout(column);
     layout->addStretch();
@@ -70,7 +71,7 @@ void Welcome::listRecentFiles() {
     for (const QString& path : preferences_.recentFiles().mid(0, kShown)) {
         QToolButton* button = linkButton(fontMetrics().elidedText(path, Qt::ElideMiddle, 540));
         recent_->addWidget(button);
-        connect(button, &QToolButton::clicked, this, [this, path] { Q_EMIT fileChosen(path); });
+        connect(button, &QToolButton::clicked, this, [this, path] { Q_EMIT openRequested(path); });
     }
 }
 

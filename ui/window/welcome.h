@@ -1,24 +1,17 @@
 #pragma once
 
-#include <QWidget>
-
-#include "ui/state/preferences.h"
+#include "ui/window/tab.h"
 
 class QVBoxLayout;
 
 namespace shapescope {
 
 /// What an empty window shows: an invitation to drop a model, the examples and the recent files.
-class Welcome : public QWidget {
+class Welcome : public Tab {
     Q_OBJECT
 
 public:
-    Welcome(Preferences& preferences, QWidget* parent);
-
-Q_SIGNALS:
-    void browseRequested();
-    void exampleChosen(const QString& name);
-    void fileChosen(const QString& path);
+    explicit Welcome(Preferences& preferences);
 
 private:
     void listRecentFiles();

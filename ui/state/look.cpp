@@ -1,0 +1,78 @@
+#include "ui/state/look.h"
+
+#include <utility>
+
+namespace shapescope {
+
+Look::Look(const Preferences& preferences, const ShownModel& shown, const BoundSizes& sizes,
+           const LiveFindings& findings, const Selector& selector, QObject* parent)
+    : QObject(parent),
+      preferences_(preferences),
+      shown_(shown),
+      sizes_(sizes),
+      findings_(findings),
+      selector_(selector),
+      metric_(metricFor(preferences.options().colorMode)) {
+    connect(&preferences, &Preferences::optionsChanged, this, &Look::applyOptions);
+    connect(&sizes, &BoundSizes::changed, this, &Look::applySizes);
+    connect(&findings, &LiveFindings::changed, this, &Look::changed);
+    connect(&selector, &Selector::selectionChanged, this, &Look::changed);
+    connect(&selector, &Selector::highlightChanged, this, &Look::recoloured);
+    connect(this, &Look::recoloured, this, &Look::changed);
+}
+
+Appearance Look::appearance() const {
+    return {.theme = &theme(),
+            .colorMode = preferences_.options().colorMode,
+            .metric = metric_,
+            .binding = sizes_.binding(),
+            .selected = selector_.marked(),
+            .highlight = selector_.highlight(),
+            .badges = findings_.badges(),
+            .blockAmounts = blockAmounts_,
+            .differences = differences_};
+}
+
+void Look::markDifferences(IdVector<NodeId, Difference> nodes) {
+    differences_ = std::make_shared<Differences>(std::move(nodes), shown_.outline());
+    Q_EMIT changed();
+}
+
+void Look::follow(const ViewChange& change) {
+    if (change.ofDocument) differences_ = nullptr;
+    if (!change.ofOutline) return;
+    if (differences_) differences_ = std::make_shared<Differences>(differences_->nodes, shown_.outline());
+    blockAmounts_ = nullptr;
+    sumBlocks();
+}
+
+void Look::applyOptions() {
+    const MetricPtr before = std::exchange(metric_, metricFor(preferences_.options().colorMode));
+    if (metric_ != before) {
+        blockAmounts_ = nullptr;
+        sumBlocks();
+    }
+    Q_EMIT recoloured();
+}
+
+void Look::applySizes() {
+    if (metric_) {
+        sumBlocks();
+        Q_EMIT recoloured();
+    } else {
+        Q_EMIT changed();
+    }
+}
+
+void Look::sumBlocks() {
+    if (!metric_ || !shown_.isLoaded()) return job_.cancel();
+    job_.start([this, source = shown_.scene().source, binding = sizes_.binding(),
+                metric = metric_](const Progress& /*progress*/) -> std::function<void()> {
+        return [this, amounts = std::make_shared<const BlockAmounts>(measureBlocks(*source, binding, *metric))] {
+            blockAmounts_ = amounts;
+            Q_EMIT changed();
+        };
+    });
+}
+
+} // namespace shapescope
