@@ -1,0 +1,1 @@
+"""Runs the cases of the rules in their frameworks."""
