@@ -21,7 +21,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(SHAPESCOPE_LINT)
     set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
     set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
-    set(SHAPESCOPE_BATCH_BYTES 150000)
+    set(SHAPESCOPE_BATCH_BYTES 1000000)
 else()
     set(SHAPESCOPE_MOC ON)
 endif()
@@ -29,6 +29,11 @@ endif()
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     # -O3 takes longer to compile and runs no faster here.
     string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+    # Code whose speed does not matter compiles in little over half the time when it is optimised for size. Without the
+    # macro, it can share the precompiled headers of the rest.
+    if(CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+        set(SHAPESCOPE_COLD -Os -U__OPTIMIZE_SIZE__)
+    endif()
     add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough
                         $<$<BOOL:${SHAPESCOPE_WERROR}>:-Werror>)
 endif()
@@ -49,6 +54,7 @@ find_program(FLATC flatc REQUIRED)
 find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
+include(cmake/Formats.cmake)
 include(cmake/Sources.cmake)
 
 add_subdirectory(core)

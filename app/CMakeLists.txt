@@ -1,3 +1,3 @@
 add_executable(shapescope)
-shapescope_add_sources(shapescope .)
+shapescope_add_sources(shapescope . OPTIONS ${SHAPESCOPE_COLD})
 target_link_libraries(shapescope PRIVATE shapescope_ui CLI11::CLI11)

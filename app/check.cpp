@@ -11,8 +11,9 @@ int runCheck(const Arguments& arguments) {
         if (auto finding = requireDynamic(document->inference(), document->findings(), symbol))
             findings.insert(findings.begin(), std::move(*finding));
     }
-    std::erase_if(findings,
-                  [&](const Finding& finding) { return std::ranges::count(arguments.ignored, finding.rule) > 0; });
+    std::erase_if(findings, [&](const Finding& finding) {
+        return std::ranges::count(arguments.ignored, finding.rule.name()) > 0;
+    });
     printOut(arguments.json ? findingsJson(*document, findings) : findingsText(*document, findings));
     finish(std::ranges::any_of(findings, [&](const Finding& finding) { return finding.severity >= arguments.failOn; })
                ? kFound

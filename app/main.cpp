@@ -57,7 +57,9 @@ void addPictureFlags(CLI::App& command, Arguments& arguments) {
 void addCheckFlags(CLI::App& command, Arguments& arguments) {
     static const std::vector<std::string> kSeverities{"note", "warning", "error"}; // as in Severity
     std::vector<std::string> rules;
-    for (const auto& [rule, advice] : findingRules()) rules.emplace_back(rule);
+    for (int id = 0; id < static_cast<int>(RuleId::Foreign); ++id) {
+        rules.emplace_back(RuleName(static_cast<RuleId>(id)).name());
+    }
     command
         .add_option("--require-dynamic", arguments.requiredDynamic,
                     "Fail unless this symbol is really free; repeatable")

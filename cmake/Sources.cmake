@@ -1,7 +1,7 @@
 # Most of the time that a small C++ file takes to compile goes into library templates, which the next file instantiates
 # again. So the files of a folder are compiled together, in batches. Names in their anonymous namespaces must differ.
 
-set(SHAPESCOPE_BATCH_BYTES 70000 CACHE STRING "The most source that is compiled as one batch; 0 for a file at a time")
+set(SHAPESCOPE_BATCH_BYTES 100000 CACHE STRING "The most source that is compiled as one batch; 0 for a file at a time")
 set(SHAPESCOPE_ALONE "" CACHE STRING "Sources that are being edited, and so stay out of the batches")
 
 function(shapescope_write_batch target name files options)
@@ -13,15 +13,12 @@ function(shapescope_write_batch target name files options)
     set_source_files_properties(${batch} PROPERTIES COMPILE_OPTIONS "${options}" SKIP_AUTOGEN ON)
 endfunction()
 
-# shapescope_add_sources(TARGET FOLDER... [OPTIONS FLAG...] [EXCEPT REGEX])
+# shapescope_add_sources(TARGET FOLDER... [OPTIONS FLAG...])
 # Adds the sources in and below some folders, which may share batches.
 function(shapescope_add_sources target)
-    cmake_parse_arguments(PARSE_ARGV 1 given "" EXCEPT OPTIONS)
+    cmake_parse_arguments(PARSE_ARGV 1 given "" "" OPTIONS)
     list(TRANSFORM given_UNPARSED_ARGUMENTS APPEND /*.cpp OUTPUT_VARIABLE patterns)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
-    if(given_EXCEPT)
-        list(FILTER sources EXCLUDE REGEX ${given_EXCEPT})
-    endif()
 
     set(files "")
     set(bytes 0)

@@ -4,14 +4,21 @@ if(SHAPESCOPE_FUZZ)
 endif()
 
 add_library(shapescope_core STATIC)
-shapescope_add_sources(shapescope_core base io symbolic model)
-shapescope_add_sources(shapescope_core formats)
-shapescope_add_sources(shapescope_core infer EXCEPT infer/rules/)
-shapescope_add_sources(shapescope_core infer/rules)
-shapescope_add_sources(shapescope_core analysis weights findings)
-shapescope_add_sources(shapescope_core document api)
-shapescope_add_sources(shapescope_core compare library)
+shapescope_add_sources(shapescope_core base symbolic model io)
+shapescope_add_sources(shapescope_core formats OPTIONS ${SHAPESCOPE_COLD})
+shapescope_add_sources(shapescope_core infer)
+shapescope_add_sources(shapescope_core analysis weights)
+shapescope_add_sources(shapescope_core findings document api library compare OPTIONS ${SHAPESCOPE_COLD})
 shapescope_add_sources(shapescope_core layout OPTIONS ${layout_options})
+shapescope_collect_formats(shapescope_core ${SHAPESCOPE_FORMAT_FOLDERS})
+
+file(GLOB_RECURSE everything CONFIGURE_DEPENDS *.cpp *.h *.fbs)
+add_custom_command(OUTPUT build_id.cpp DEPENDS ${everything} ${PROJECT_SOURCE_DIR}/cmake/WriteBuildId.cmake
+                   COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} -DOUTPUT=build_id.cpp
+                           -P ${PROJECT_SOURCE_DIR}/cmake/WriteBuildId.cmake VERBATIM)
+target_sources(shapescope_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
 target_include_directories(shapescope_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_features(shapescope_core INTERFACE $<INSTALL_INTERFACE:cxx_std_17>)
 target_include_directories(shapescope_core SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
@@ -34,7 +41,6 @@ endforeach()
 target_include_directories(shapescope_core SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/schemas)
 # Only parsing numbers from text needs FlatBuffers' compiled library, and nothing here does that.
 target_compile_definitions(shapescope_core PRIVATE FLATBUFFERS_LOCALE_INDEPENDENT=0)
+target_compile_definitions(shapescope_core PRIVATE QT_NO_KEYWORDS)
 
-target_precompile_headers(shapescope_core PRIVATE
-    <algorithm> <array> <cmath> <deque> <filesystem> <functional> <map> <memory> <numeric> <optional> <ranges> <span>
-    <stop_token> <string> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>)
+target_precompile_headers(shapescope_core PRIVATE precompiled.h)

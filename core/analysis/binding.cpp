@@ -53,13 +53,13 @@ std::optional<Diagnostic> sizeProblem(const Model& model, const Inference& infer
     for (const SymbolId id : inference.symbols.ids()) {
         const MaybeInt value = binding.value(id);
         if (value && !inference.symbols[id].declaredRange.contains(*value)) {
-            return Diagnostic{Severity::Error, "broken-constraint",
+            return Diagnostic{Severity::Error, RuleId::BrokenConstraint,
                               fmt::format("{} = {} is outside its range.", names[id], *value)};
         }
     }
     const Constraint* broken = binding.firstBroken();
     if (!broken) return std::nullopt;
-    return Diagnostic{Severity::Error, "broken-constraint",
+    return Diagnostic{Severity::Error, RuleId::BrokenConstraint,
                       fmt::format("At these sizes the model stops at {}, which needs: {}.",
                                   model.nodes[broken->node].name, describe(*broken, names)),
                       broken->node};
@@ -76,7 +76,12 @@ MaybeInt solveFor(SymbolId symbol, Expr expr, Int target, IdVector<SymbolId, May
     Int low = 0;
     for (Int high = std::max(kLargest, target); low < high;) {
         const Int middle = low + (high - low) / 2;
-        (rising ? at(middle) < target : at(middle) > target) ? low = middle + 1 : high = middle;
+        const bool isShort = rising ? at(middle) < target : at(middle) > target;
+        if (isShort) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
     }
     return at(low) == target ? MaybeInt(low) : std::nullopt;
 }

@@ -2,30 +2,19 @@
 
 #include "core/analysis/cost.h"
 #include "core/analysis/metric.h"
-#include "core/base/text.h"
-#include "core/symbolic/parse.h"
-#include "core/symbolic/pool.h"
+#include "core/symbolic/import.h"
 
 namespace shapescope {
 namespace {
 
-/// Adds up in a pool of its own, because an Inference's pool is shared between threads and must not grow.
+/// Adds up in a pool of its own, because an Inference's pool is frozen.
 class Summer {
 public:
     Summer(const Inference& inference, const SymbolNames& names) : inference_(inference), names_(names) {
         for (const Symbol& symbol : inference.symbols) pool_.addSymbol(symbol.declaredRange);
-        for (const SymbolId id : names.ids()) numbered_.add("s" + std::to_string(id.index()));
     }
 
-    Expr own(Expr expr) {
-        if (!expr.isSymbolic()) return expr;
-        const auto [entry, isNew] = copies_.try_emplace(expr);
-        const auto lookUp = [&](std::string_view name) {
-            return pool_.symbol(SymbolId(static_cast<std::size_t>(parseInt(name.substr(1)).value_or(0))));
-        };
-        if (isNew) entry->second = parseExpr(print(expr, numbered_), lookUp).value_or(Expr());
-        return entry->second;
-    }
+    Expr own(Expr expr) { return importer_(expr); }
 
     Expr bytes(ValueId value) {
         const TensorType& type = inference_.types[value];
@@ -45,9 +34,8 @@ public:
 private:
     const Inference& inference_;
     const SymbolNames& names_;
-    SymbolNames numbered_;
     ExprPool pool_;
-    std::unordered_map<Expr, Expr> copies_;
+    ExprImporter importer_{pool_};
 };
 
 /// A node that only states a weight, as Paddle's parameters do, hands it on to its first user.

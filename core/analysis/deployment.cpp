@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/formats/catalogue.h"
 #include "core/infer/dialect.h"
 
 namespace shapescope {
@@ -23,7 +24,11 @@ Int mostBytesInUse(const std::vector<PlannedTensor>& tensors) {
     for (const auto& [step, ends, offset, bytes] : events) {
         std::multiset<Int>& sizes = byOffset[offset];
         inUse -= sizes.empty() ? 0 : *sizes.rbegin();
-        ends ? sizes.erase(sizes.find(bytes)) : sizes.insert(bytes);
+        if (ends) {
+            sizes.erase(sizes.find(bytes));
+        } else {
+            sizes.insert(bytes);
+        }
         inUse = checkedAdd(inUse, sizes.empty() ? 0 : *sizes.rbegin()).value_or(kMaxInt);
         most = std::max(most, inUse);
     }
@@ -61,7 +66,8 @@ std::vector<Arena> arenasOf(const Model& model, const Inference& inference, Grap
         // A view that is planned where its source is only keeps those bytes alive for longer.
         std::vector<PlannedTensor>& tensors = arenas[static_cast<std::size_t>(arena)].tensors;
         const Node* producer = value.producer ? &model.nodes[value.producer] : nullptr;
-        const bool isView = producer && producer->op.find("et_view") != std::string::npos && !producer->inputs.empty();
+        const bool isView =
+            producer && hasTrait(inference.nodes[value.producer].op, Trait::View) && !producer->inputs.empty();
         const auto source = isView ? positions.find(producer->inputs[0]) : positions.end();
         const bool shares = source != positions.end() && source->second.first == arena &&
                             tensors[source->second.second].offset == offset;
@@ -80,7 +86,7 @@ Delegation delegationOf(const Model& model, GraphId graph) {
     for (const NodeId id : model.graphs[graph].nodes) {
         const Node& node = model.nodes[id];
         if (node.domain.empty()) result.fallbacks[std::string(shortName(model.format, node))] += 1;
-        if (node.domain != "delegate") continue;
+        if (!hasTrait(findOperator(model.format, node), Trait::Delegates)) continue;
         Delegation::Backend& backend = result.backends[node.op];
         const Attribute* size = node.attribute("blob_bytes");
         backend.calls += 1;
@@ -103,7 +109,7 @@ Facts planFacts(const Model& model, const Inference& inference, GraphId graph) {
 }
 
 Facts delegationFacts(const Model& model, GraphId graph) {
-    if (model.format != "executorch" || model.graphs[graph].nodes.empty()) return {};
+    if (!flavourOf(model.format).isCompiled() || model.graphs[graph].nodes.empty()) return {};
     const Delegation delegation = delegationOf(model, graph);
     Facts facts;
     for (const auto& [name, backend] : delegation.backends) {

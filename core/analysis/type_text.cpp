@@ -6,8 +6,6 @@
 
 #include "core/base/text.h"
 #include "core/infer/dialect.h"
-#include "core/model/onnx_dtypes.h"
-#include "core/model/torch_dtypes.h"
 
 namespace shapescope {
 namespace {
@@ -123,7 +121,8 @@ std::optional<std::size_t> axisAtColumn(const StyledText& text, std::size_t colu
     for (const Span& span : text) {
         const std::size_t end = start + static_cast<std::size_t>(std::ranges::count_if(span.text, startsLetter));
         if (span.axis) {
-            if (column < start) return before;
+            // A separator counts to the axis before it, but what leads into another shape does not.
+            if (column < start) return *span.axis == 0 ? std::nullopt : before;
             before = *span.axis;
             if (column < end) return before;
         }
@@ -253,16 +252,10 @@ bool hasSymbolicSize(const TensorType& type) {
 
 std::string attributeText(const Model& model, const Node& node, const Attribute& attribute, std::size_t limit,
                           const std::function<std::string(ValueId)>& inputText) {
-    static constexpr std::array<std::string_view, 5> kDTypeAttributes{"to", "dtype", "output_dtype", "output_datatype",
-                                                                      "stash_type"};
     const auto* code = std::get_if<Int>(&attribute.data);
-    if (code && model.format == "onnx" && !node.function && std::ranges::count(kDTypeAttributes, attribute.name) > 0 &&
-        dtypeFromOnnx(*code) != DType::Unknown) {
-        return std::string(infoOf(dtypeFromOnnx(*code)).name);
+    if (const auto spell = dialectOf(model.format).dtypeOfCode; code && spell && !node.function) {
+        if (std::string dtype = spell(attribute.name, *code); !dtype.empty()) return dtype;
     }
-    if (code && attribute.name == "dtype" && dialectOf(model.format).name == "aten" &&
-        dtypeFromScalarType(*code) != DType::Unknown)
-        return "torch." + std::string(infoOf(dtypeFromScalarType(*code)).name);
     const auto nameInput = [&](std::size_t position) {
         const ValueId input = position < node.inputs.size() ? node.inputs[position] : ValueId();
         return !input ? "None" : inputText ? inputText(input) : model.values[input].name;

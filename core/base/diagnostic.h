@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/base/ids.h"
+#include "core/base/rule_id.h"
 
 namespace shapescope {
 
@@ -13,7 +14,7 @@ enum class Severity : std::uint8_t { Note, Warning, Error };
 /// Something the user should know about a model that still opens.
 struct Diagnostic {
     Severity severity = Severity::Warning;
-    std::string rule;
+    RuleName rule;
     std::string message;
     NodeId node = {};
 };

@@ -95,6 +95,21 @@ bool naturallyBefore(std::string_view a, std::string_view b) {
     return a.empty() && !b.empty();
 }
 
+std::vector<std::string_view> words(std::string_view list) {
+    std::vector<std::string_view> found = split(list, ' ');
+    std::erase(found, std::string_view());
+    return found;
+}
+
+bool hasWord(std::string_view list, std::string_view word) {
+    while (!list.empty()) {
+        const std::string_view first = list.substr(0, list.find(' '));
+        if (first == word) return true;
+        list.remove_prefix(std::min(list.size(), first.size() + 1));
+    }
+    return false;
+}
+
 std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
     return fmt::to_string(fmt::join(parts, separator));
 }

@@ -19,6 +19,9 @@ std::string asciiLower(std::string_view text);
 std::string_view withoutByteOrderMark(std::string_view text);
 std::string_view trimmed(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
+/// Of a list between spaces; none for an empty one.
+std::vector<std::string_view> words(std::string_view list);
+bool hasWord(std::string_view list, std::string_view word);
 std::string joined(const std::vector<std::string>& parts, std::string_view separator);
 
 /// The first few of `names`, then how many more there are.

@@ -8,6 +8,8 @@
 #include "core/base/text.h"
 #include "core/compare/regions.h"
 #include "core/compare/weight_values.h"
+#include "core/formats/catalogue.h"
+#include "core/infer/dialect.h"
 #include "core/infer/signature.h"
 
 namespace shapescope {
@@ -70,7 +72,7 @@ private:
                             a ? "removed" : "added"));
         const std::string_view name = models_[0]->values[a].label();
         // Where a graph is a function's code, its results are only variables, and their names tell a caller nothing.
-        const bool nameCounts = kind == "input" || !dialectOf(models_[0]->format).takesCalls;
+        const bool nameCounts = kind == "input" || !flavourOf(models_[0]->format).isCapturedCode;
         if (nameCounts && name != models_[1]->values[b].label())
             result_.elsewhere.push_back(became(kind, name, models_[1]->values[b].label()));
         const bool differs = kind == "input" ? typeText(0, a) != typeText(1, b)

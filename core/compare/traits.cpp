@@ -4,6 +4,8 @@
 #include <algorithm>
 
 #include "core/analysis/type_text.h"
+#include "core/base/text.h"
+#include "core/infer/dialect.h"
 
 namespace shapescope {
 namespace {
@@ -123,12 +125,11 @@ std::string weightTrait(const Document& document, ValueId weight) {
 }
 
 Metadata attributeTraits(const Model& model, const Node& node) {
+    const std::string_view namingAttributes = dialectOf(model.format).namingAttributes;
     Metadata traits;
     for (const Attribute& attribute : node.attributes) {
         const Attribute::Data& data = attribute.data;
-        const bool isName = std::holds_alternative<std::string>(data) &&
-                            (attribute.name == "name" || attribute.name == "parameter_name") &&
-                            model.format != "tflite";
+        const bool isName = std::holds_alternative<std::string>(data) && hasWord(namingAttributes, attribute.name);
         if (isName || std::holds_alternative<GraphId>(data) || std::holds_alternative<std::vector<GraphId>>(data))
             continue;
         const auto* tensor = std::get_if<TensorPtr>(&data);

@@ -223,7 +223,7 @@ private:
     }
 
     Record diagnostic(const Diagnostic& each) const {
-        Record record{{"severity", severityName(each.severity)}, {"rule", each.rule}, {"message", each.message}};
+        Record record{{"severity", severityName(each.severity)}, {"rule", each.rule.name()}, {"message", each.message}};
         addPlace(record, each.node);
         return record;
     }

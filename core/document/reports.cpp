@@ -19,7 +19,7 @@ std::string dumped(const Report& report) {
 }
 
 std::string firstSourceLine(const Model& model, const Finding& finding) {
-    return finding.nodes.empty() ? "" : sourceLineOf(model.nodes[finding.nodes[0]]);
+    return finding.nodes.empty() ? "" : sourceLineOf(model, finding.nodes[0]);
 }
 
 std::vector<Int> axesToTrace(const TensorType& type, MaybeInt axis) {
@@ -40,7 +40,7 @@ std::string findingsText(const Document& document, const Findings& findings) {
     std::map<Severity, Int, std::greater<>> counts;
     for (const Finding& finding : findings) {
         counts[finding.severity] += 1;
-        text += fmt::format("{} [{}]: {}\n", severityName(finding.severity), printable(finding.rule),
+        text += fmt::format("{} [{}]: {}\n", severityName(finding.severity), printable(finding.rule.name()),
                             printable(finding.message));
         std::vector<std::string> names;
         for (const NodeId node : finding.nodes) names.push_back(model.nodes[node].name);
@@ -62,7 +62,7 @@ std::string findingsJson(const Document& document, const Findings& findings) {
     const Model& model = document.model();
     Report list = Report::array();
     for (const Finding& finding : findings) {
-        Report record{{"rule", finding.rule},
+        Report record{{"rule", finding.rule.name()},
                       {"severity", severityName(finding.severity)},
                       {"message", finding.message},
                       {"nodes", Report::array()},

@@ -53,9 +53,8 @@ ValueId findInput(const Model& model, const std::string& name, const std::string
     for (const ValueId id : model.entryInputs()) {
         const Value& input = model.values[id];
         if (input.graph == entry && input.name == name) return id;
-        if (input.graph == entry
-                ? input.label() == name || (!name.empty() && lookUp(input.metadata, "in the signature") == name)
-                : !byLabel && model.inputKey(id) == name)
+        if (input.graph == entry ? input.label() == name || (!name.empty() && input.alias() == name)
+                                 : !byLabel && model.inputKey(id) == name)
             byLabel = id;
         if (input.graph == entry) names.emplace_back(input.label());
     }

@@ -113,9 +113,7 @@ bool lacksInputTypes(const Model& model, const Inference& inference) {
 std::vector<std::string> damageOf(const Model& model) {
     std::vector<std::string> messages;
     for (const Diagnostic& each : model.readerNotices) {
-        if (each.rule == "truncated-file" || each.rule == "unknown-syntax" || each.rule == "unreadable-graph" ||
-            each.rule == "weights-mismatch")
-            messages.push_back(each.message);
+        if (meansDamage(each.rule.id())) messages.push_back(each.message);
     }
     return messages;
 }
@@ -125,11 +123,14 @@ std::string caveatOf(const Document& document) {
         return "This file holds no graph, only tensors. How they are connected is in the code that loads it.";
     if (lacksInputTypes(document.model(), document.inference()))
         return "The file does not say what its inputs are, so shapes stay unknown until you do.";
-    if (document.model().format == "executorch" &&
-        std::ranges::any_of(document.inference().types,
-                            [](const TensorType& type) { return type.dynamism != Dynamism::Static; }))
-        return "A .pte stores no symbols, so there are no sliders. Sizes marked ≤ are upper bounds, and bytes and cost "
-               "are given at those bounds.";
+    const Flavour& flavour = flavourOf(document.model().format);
+    const auto isDynamic = [](const TensorType& type) { return type.dynamism != Dynamism::Static; };
+    if (flavour.isCompiled() && std::ranges::any_of(document.inference().types, isDynamic)) {
+        return fmt::format(
+            "A {} stores no symbols, so there are no sliders. Sizes marked ≤ are upper bounds, and bytes and cost are "
+            "given at those bounds.",
+            flavour.compiledName);
+    }
     return {};
 }
 
@@ -157,7 +158,7 @@ std::string summaryText(const Document& document, const Binding& binding, GraphI
     if (model.holdsOnlyWeights())
         text +=
             section("Tensors", weightRows(document)) + section("By dtype", weightsByDType(model, document.inference()));
-    if (model.format == "gguf") {
+    if (flavourOf(model.format).metadataTellsModel) {
         Facts keys;
         for (const auto& [key, value] : model.metadata) keys.emplace_back(key, shortened(value, 100));
         text += section("Metadata", keys);
@@ -222,7 +223,7 @@ std::string summaryJson(const Document& document, const Binding& binding, GraphI
         if (inference.symbols[id].used)
             summary["symbols"].push_back({{"name", inference.names[id]}, {"value", number(binding.value(id))}});
     }
-    if (model.format == "executorch") {
+    if (flavourOf(model.format).isCompiled()) {
         const Delegation delegation = delegationOf(model, graph);
         summary["at_upper_bounds"] = cost.isAtUpperBounds();
         summary["arenas"] = summary["delegates"] = Json::array();
@@ -237,7 +238,7 @@ std::string summaryJson(const Document& document, const Binding& binding, GraphI
     }
     for (const Diagnostic& each : allDiagnostics(document, binding)) {
         summary["notices"].push_back(
-            {{"severity", severityName(each.severity)}, {"rule", each.rule}, {"message", each.message}});
+            {{"severity", severityName(each.severity)}, {"rule", each.rule.name()}, {"message", each.message}});
     }
     return summary.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

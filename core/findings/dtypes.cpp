@@ -3,6 +3,7 @@
 
 #include "core/analysis/cost.h"
 #include "core/findings/rules.h"
+#include "core/infer/dialect.h"
 #include "core/infer/operator.h"
 
 namespace shapescope::findings {
@@ -28,11 +29,11 @@ struct Occurrences {
         nodes.push_back(node);
     }
 
-    void report(Findings& found, Severity severity, std::string rule) const {
+    void report(Findings& found, Severity severity, RuleId rule) const {
         if (nodes.empty()) return;
         found.push_back(
             {severity,
-             std::move(rule),
+             rule,
              first + andOthers(nodes.size()) + ".",
              {},
              {nodes.begin(), nodes.begin() + std::min<std::ptrdiff_t>(std::ssize(nodes), Finding::kMostNodes)}});
@@ -42,7 +43,7 @@ struct Occurrences {
 class DTypeRules {
 public:
     DTypeRules(const Model& model, const Inference& inference)
-        : model_(model), inference_(inference), dialect_(dialectOf(model.format).name) {
+        : model_(model), inference_(inference), promotes_(dialectOf(model.format).promotesDTypes) {
         std::map<DType, Int> weights;
         for (const ValueId id : model.values.ids()) {
             const TensorType& type = inference.types[id];
@@ -61,14 +62,14 @@ public:
             if (!op || node.outputs.empty() || !node.outputs[0]) continue;
             checkOperands(id, *op);
             checkPrecision(id, *op);
-            if (op->family == Family::Conversion) checkRoundTrip(id);
+            if (hasTrait(op, Trait::Casts)) checkRoundTrip(id);
         }
-        refused_.report(found, dialect_ == "onnx" ? Severity::Error : Severity::Warning, "mixed-dtypes");
-        if (refused_.nodes.empty()) promoted_.report(found, Severity::Note, "mixed-dtypes");
-        costlyIslands_.report(found, Severity::Warning, "float32-island");
-        if (costlyIslands_.nodes.empty()) islands_.report(found, Severity::Note, "float32-island");
-        doubles_.report(found, Severity::Warning, "float64");
-        roundTrips_.report(found, Severity::Warning, "cast-round-trip");
+        refused_.report(found, promotes_ ? Severity::Warning : Severity::Error, RuleId::MixedDTypes);
+        if (refused_.nodes.empty()) promoted_.report(found, Severity::Note, RuleId::MixedDTypes);
+        costlyIslands_.report(found, Severity::Warning, RuleId::Float32Island);
+        if (costlyIslands_.nodes.empty()) islands_.report(found, Severity::Note, RuleId::Float32Island);
+        doubles_.report(found, Severity::Warning, RuleId::Float64);
+        roundTrips_.report(found, Severity::Warning, RuleId::CastRoundTrip);
     }
 
 private:
@@ -79,55 +80,27 @@ private:
                    : DType::Unknown;
     }
 
-    /// The range of inputs that ONNX demands one dtype of.
-    static std::pair<std::size_t, std::size_t> alikeInOnnx(const Node& node) {
-        static const std::set<std::string_view> kAll{"Add",
-                                                     "Sub",
-                                                     "Mul",
-                                                     "Div",
-                                                     "Mod",
-                                                     "Max",
-                                                     "Min",
-                                                     "Sum",
-                                                     "Mean",
-                                                     "MatMul",
-                                                     "Gemm",
-                                                     "Conv",
-                                                     "ConvTranspose",
-                                                     "Concat",
-                                                     "Einsum",
-                                                     "Equal",
-                                                     "Less",
-                                                     "LessOrEqual",
-                                                     "Greater",
-                                                     "GreaterOrEqual",
-                                                     "PRelu",
-                                                     "Clip",
-                                                     "Range",
-                                                     "InstanceNormalization",
-                                                     "LayerNormalization"};
-        if (!node.domain.empty()) return {};
-        return node.op == "Where"
-                   ? std::pair<std::size_t, std::size_t>(1, 3)
-                   : std::pair<std::size_t, std::size_t>(0, kAll.contains(node.op) ? node.inputs.size() : 0);
+    /// The range of inputs that should have one dtype.
+    std::pair<std::size_t, std::size_t> alikeInputs(const Node& node, const Operator& op) const {
+        if (op.traits.contains(Trait::OneDType)) return {0, node.inputs.size()};
+        if (op.traits.contains(Trait::OneDTypeAfterFirst)) return {1, node.inputs.size()};
+        if (promotes_ && (multiplies(op) || op.family == Family::Arithmetic)) return {0, 2};
+        return {0, 0};
     }
 
     void checkOperands(NodeId id, const Operator& op) {
         const Node& node = model_.nodes[id];
-        const bool isOnnx = dialect_ == "onnx";
-        const auto [begin, end] =
-            isOnnx ? alikeInOnnx(node)
-                   : std::pair<std::size_t, std::size_t>(0, multiplies(op) || op.family == Family::Arithmetic ? 2 : 0);
+        const auto [begin, end] = alikeInputs(node, op);
         DType first = DType::Unknown;
         for (std::size_t i = begin; i < std::min(end, node.inputs.size()); ++i) {
             const DType dtype = dtypeOf(node.inputs[i]);
-            // PyTorch promotes integers and single numbers without widening anything.
-            if (dtype == DType::Unknown ||
-                (!isOnnx && (!isFloat(dtype) || inference_.types[node.inputs[i]].smallCount() == 1)))
-                continue;
+            if (dtype == DType::Unknown) continue;
+            // Promoting an integer or a single number widens nothing.
+            if (promotes_ && (!isFloat(dtype) || inference_.types[node.inputs[i]].smallCount() == 1)) continue;
             if (first == DType::Unknown) first = dtype;
             if (dtype == first) continue;
-            (isOnnx || multiplies(op) ? refused_ : promoted_).add(id, [&] {
+            Occurrences& mixes = promotes_ && !multiplies(op) ? promoted_ : refused_;
+            mixes.add(id, [&] {
                 return fmt::format("The {} {} mixes {} and {}", shortName(model_.format, node), node.name,
                                    infoOf(first).name, infoOf(dtype).name);
             });
@@ -166,8 +139,7 @@ private:
         const ValueId middle = back.inputs.empty() ? ValueId() : back.inputs[0];
         const NodeId there = middle ? model_.values[middle].producer : NodeId();
         const Operator* op = there ? inference_.nodes[there].op : nullptr;
-        if (!op || op->family != Family::Conversion || model_.nodes[there].inputs.empty() ||
-            !inference_.types[middle].fromData)
+        if (!hasTrait(op, Trait::Casts) || model_.nodes[there].inputs.empty() || !inference_.types[middle].fromData)
             return;
         const DType start = dtypeOf(model_.nodes[there].inputs[0]);
         if (!isFloat(start) || infoOf(dtypeOf(middle)).bits < 16 || !isFloat(dtypeOf(middle)) ||
@@ -181,7 +153,7 @@ private:
 
     const Model& model_;
     const Inference& inference_;
-    std::string_view dialect_;
+    bool promotes_;
     DType usual_ = DType::Unknown;
     Occurrences refused_;
     Occurrences promoted_;

@@ -1,6 +1,7 @@
 #include "core/findings/feasible.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 namespace shapescope::findings {
@@ -8,6 +9,8 @@ namespace {
 
 constexpr Int kMostCandidates = 1 << 16;
 constexpr Int kMostTrials = 1'000'000;
+// Exporters write a bound past this, such as 2^31 - 2, for an axis that has none.
+constexpr Int kLongestAxis = Int{1} << 30;
 
 /// Narrows one constraint at a time: a value stays only if some values of the constraint's other symbols go with it.
 class Narrower {
@@ -16,21 +19,11 @@ public:
         : inference_(inference), given_(given), trial_(given) {}
 
     Feasible run() {
-        Int candidatesLeft = kMostTrials;
-        for (const SymbolId id : inference_.symbols.ids()) {
-            const Symbol& symbol = inference_.symbols[id];
-            const Int most = std::max<Int>(symbol.range.max, -1);
-            // From the declared start, so that the constraint that rules a small value out is the one that is blamed.
-            const Int declared = std::max<Int>(symbol.declaredRange.min, 0);
-            const Int least = most - declared < kMostCandidates ? declared : std::max<Int>(symbol.range.min, 0);
-            if (given_[id] || symbol.kind != Symbol::Kind::Free ||
-                most - least >= std::min(kMostCandidates, candidatesLeft))
-                continue;
-            candidatesLeft -= std::max<Int>(most - least, 0);
-            std::vector<Int>& values = result_.values[id];
-            for (Int step = 0; step <= most - least; ++step) values.push_back(least + step);
-        }
-        for (bool changed = true; std::exchange(changed, false) && trialsLeft_ > 0;) {
+        listCandidates();
+        bool changed = true;
+        while (changed) {
+            changed = false;
+            result_.cutShort.clear();
             for (const Constraint& constraint : inference_.constraints) {
                 changed = narrow(constraint) || changed;
                 if (result_.impossible) return std::move(result_);
@@ -40,14 +33,52 @@ public:
     }
 
 private:
+    void listCandidates() {
+        Int candidatesLeft = kMostTrials;
+        for (const SymbolId id : inference_.symbols.ids()) {
+            const Symbol& symbol = inference_.symbols[id];
+            if (given_[id] || symbol.kind != Symbol::Kind::Free) continue;
+            const Int most = std::max<Int>(symbol.range.max, -1);
+            // From the declared start, so that the constraint that rules a small value out is the one that is blamed.
+            const Int declared = std::max<Int>(symbol.declaredRange.min, 0);
+            const Int least = most - declared < kMostCandidates ? declared : std::max<Int>(symbol.range.min, 0);
+            if (most - least >= std::min(kMostCandidates, candidatesLeft)) continue;
+            candidatesLeft -= std::max<Int>(most - least, 0);
+            std::vector<Int>& values = result_.values[id];
+            for (Int step = 0; step <= most - least; ++step) values.push_back(least + step);
+        }
+    }
+
+    /// Nothing if a symbol's values are not listed.
+    MaybeInt combinationsOf(const std::vector<SymbolId>& symbols) const {
+        MaybeInt combinations = 1;
+        for (const SymbolId id : symbols) {
+            const auto values = result_.values.find(id);
+            if (values == result_.values.end()) return std::nullopt;
+            combinations = checkedMultiply(combinations, std::ssize(values->second));
+        }
+        return combinations;
+    }
+
+    void skip(const Constraint& constraint, const std::vector<SymbolId>& open) {
+        // Endless values are no matter of a limit, and a symbol's range already holds a bound on it alone.
+        const auto isEndless = [&](SymbolId id) { return inference_.symbols[id].range.max > kLongestAxis; };
+        const bool isPlainBound = constraint.kind == Constraint::Kind::AtLeast && open.size() == 1 &&
+                                  (asSymbol(constraint.a.size) || asSymbol(constraint.b.size));
+        if (!isPlainBound && std::ranges::none_of(open, isEndless)) result_.cutShort.insert(open.begin(), open.end());
+    }
+
+    /// Returns whether any value went.
     bool narrow(const Constraint& constraint) {
         std::vector<SymbolId> open = symbolsIn(constraint);
         std::erase_if(open, [&](SymbolId id) { return given_[id].has_value(); });
-        MaybeInt combinations = 1;
-        for (const SymbolId id : open)
-            combinations = result_.values.contains(id) ? checkedMultiply(combinations, std::ssize(result_.values[id]))
-                                                       : std::nullopt;
-        if (!combinations || *combinations > trialsLeft_) return false;
+        const MaybeInt combinations = combinationsOf(open);
+        // Values only ever go, so the same number of combinations means that nothing has changed for this constraint.
+        if (combinations && combinations == combinationsLeft_[&constraint]) return false;
+        if (!combinations || *combinations > trialsLeft_) {
+            skip(constraint, open);
+            return false;
+        }
         trialsLeft_ -= *combinations;
         std::vector<std::set<Int>> supported(open.size());
         bool any = false;
@@ -69,6 +100,7 @@ private:
             changed = changed || supported[i].size() != result_.values[open[i]].size();
             result_.values[open[i]].assign(supported[i].begin(), supported[i].end());
         }
+        combinationsLeft_[&constraint] = combinationsOf(open);
         return changed;
     }
 
@@ -76,6 +108,7 @@ private:
     const IdVector<SymbolId, MaybeInt>& given_;
     IdVector<SymbolId, MaybeInt> trial_;
     Feasible result_;
+    std::unordered_map<const Constraint*, MaybeInt> combinationsLeft_; ///< after it was last tried
     Int trialsLeft_ = kMostTrials;
 };
 

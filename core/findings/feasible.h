@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "core/infer/inference.h"
 
 namespace shapescope::findings {
@@ -8,6 +10,8 @@ namespace shapescope::findings {
 /// could run; a symbol with too many candidates to try is left out.
 struct Feasible {
     std::map<SymbolId, std::vector<Int>> values;
+    /// Symbols with an upper bound for which a limit ended the search, so that fewer values may work than it seems.
+    std::set<SymbolId> cutShort;
     const Constraint* impossible = nullptr; ///< the constraint after which no values are left
 };
 

@@ -9,7 +9,7 @@ struct Finding {
     static constexpr std::size_t kMostNodes = 5;
 
     Severity severity = Severity::Warning;
-    std::string rule;
+    RuleName rule;
     std::string message;
     std::string advice = {};
     std::vector<NodeId> nodes = {}; ///< for an error, the first is where the model stops
@@ -27,13 +27,13 @@ Findings findingsOf(const Model& model, const Inference& inference);
 Findings findingsAt(const Model& model, const Inference& inference, const Findings& general, const Binding& binding,
                     const SymbolValues& chosen);
 
-/// An error unless the model has this symbol and can run at many of its values.
+/// An error unless the model has this symbol and is known to run at many of its values.
 std::optional<Finding> requireDynamic(const Inference& inference, const Findings& general, std::string_view name);
 
-/// Every rule's name, with what to do about it.
-std::span<const std::pair<std::string_view, std::string_view>> findingRules();
+/// What to do about a finding of this rule, unless it has better advice of its own.
+std::string_view usualAdvice(RuleId rule);
 
 /// "model.py:12: y = x.view(2, -1)", if the file says which line of Python made the node; else empty.
-std::string sourceLineOf(const Node& node);
+std::string sourceLineOf(const Model& model, NodeId id);
 
 } // namespace shapescope

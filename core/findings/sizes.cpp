@@ -39,6 +39,11 @@ std::string fewSizesText(const std::vector<Int>& values) {
     return joined(runs, ", or ");
 }
 
+void nameNode(Finding& finding, NodeId node) {
+    if (finding.nodes.size() == Finding::kMostNodes || std::ranges::count(finding.nodes, node) > 0) return;
+    finding.nodes.push_back(node);
+}
+
 class SizeRules {
 public:
     SizeRules(const Model& model, const Inference& inference, Findings& found)
@@ -55,7 +60,7 @@ public:
         if (const Constraint* impossible = feasible_.impossible) {
             found_.push_back(
                 {Severity::Error,
-                 "cannot-run",
+                 RuleId::CannotRun,
                  fmt::format("{} cannot run at any sizes: it needs {}, which the nodes before it rule out.",
                              model_.nodes[impossible->node].name, describe(*impossible, inference_.names)),
                  {},
@@ -65,9 +70,14 @@ public:
         for (const auto& [id, constraints] : bySymbol_) {
             const Interval declared = inference_.symbols[id].declaredRange;
             if (inference_.symbols[id].kind != Symbol::Kind::Free || declared.min == declared.max) continue;
-            onlyValue(id) ? addFrozen(id, constraints) : addRequirement(id, constraints);
+            if (onlyValue(id)) {
+                addFrozen(id, constraints);
+            } else {
+                addRequirement(id, constraints);
+            }
         }
         addRelations();
+        addCutSearch();
     }
 
 private:
@@ -150,7 +160,7 @@ private:
                 : fmt::format("{} is declared dynamic, but {} fixes it at {}.", name, who, value);
         if (constraint.node != culprit.node)
             message += fmt::format(" At any other size the model stops at {}.", model_.nodes[constraint.node].name);
-        Finding finding{Severity::Warning, "frozen-dim", std::move(message), {}, {culprit.node}, {}, id};
+        Finding finding{Severity::Warning, RuleId::FrozenDim, std::move(message), {}, {culprit.node}, {}, id};
         if (isWeight)
             finding.advice = "Slice or interpolate that tensor to the input's size, or declare the axis fixed.";
         for (const NodeId other : {constraint.node, culprit.stater}) {
@@ -191,56 +201,78 @@ private:
         return {};
     }
 
-    void addRequirement(SymbolId id, const std::vector<const Constraint*>& constraints) {
+    /// Null if its values were not tried.
+    const std::vector<Int>* workingValues(SymbolId id) const {
+        const auto tried = feasible_.values.find(id);
+        return tried == feasible_.values.end() ? nullptr : &tried->second;
+    }
+
+    /// Empty if the graph leaves the symbol a real choice.
+    std::string fewSizesOf(SymbolId id) const {
         const Symbol& symbol = inference_.symbols[id];
+        const std::vector<Int>* values = workingValues(id);
+        if (!values || symbol.range.max >= symbol.declaredRange.max) return {};
+        return fewSizesText(*values);
+    }
+
+    /// What the graph demands beyond the declared range, such as "at most 512". `own` mention no other symbol.
+    std::vector<std::string> demandsOn(SymbolId id, const std::vector<const Constraint*>& own) const {
+        const Symbol& symbol = inference_.symbols[id];
+        const std::vector<Int>* values = workingValues(id);
+        const Interval range = values ? Interval{values->front(), values->back()} : symbol.range;
+        const std::string period = periodText(id, own);
+        std::vector<std::string> parts;
+
+        const bool raisesMin = range.min > std::max<Int>(symbol.declaredRange.min, 1);
+        const bool allRoutine =
+            std::ranges::all_of(own, [](const Constraint* each) { return each->subject.isRoutine; });
+        const bool periodSaysMin = period == fmt::format("a multiple of {}", range.min);
+        if (raisesMin && !allRoutine && !periodSaysMin) parts.push_back(fmt::format("at least {}", range.min));
+
+        const bool lowersMax = std::max(range.max, symbol.range.max) < symbol.declaredRange.max;
+        if (lowersMax) parts.push_back(fmt::format("at most {}", range.max));
+        if (!period.empty()) parts.push_back(period);
+
+        const auto isBound = [](const Constraint* each) { return each->kind == Constraint::Kind::AtLeast; };
+        const auto other = std::ranges::find_if_not(own, isBound);
+        const bool hasGaps = values && std::ssize(*values) <= range.max - range.min;
+        if (other != own.end() && (parts.empty() || hasGaps)) {
+            parts.push_back("such that " + describe(**other, inference_.names));
+        }
+        return parts;
+    }
+
+    void addRequirement(SymbolId id, const std::vector<const Constraint*>& constraints) {
         std::vector<const Constraint*> own;
         std::ranges::copy_if(constraints, std::back_inserter(own),
                              [](const Constraint* each) { return symbolsIn(*each).size() == 1; });
-        const auto tried = feasible_.values.find(id);
-        const std::string few = tried != feasible_.values.end() && symbol.range.max < symbol.declaredRange.max
-                                    ? fewSizesText(tried->second)
-                                    : "";
-        const bool hasFew = !few.empty();
-        const Interval range =
-            tried == feasible_.values.end() ? symbol.range : Interval{tried->second.front(), tried->second.back()};
-        std::vector<std::string> parts;
-        if (hasFew) {
-            parts.push_back(few);
-        } else {
-            // That a kernel has to fit is true of every network with one.
-            const bool isTelling = std::ranges::any_of(
-                own, [](const Constraint* each) { return each->subject.find("kernel") == std::string_view::npos; });
-            const std::string period = periodText(id, own);
-            if (range.min > std::max<Int>(symbol.declaredRange.min, 1) && isTelling &&
-                period != fmt::format("a multiple of {}", range.min))
-                parts.push_back(fmt::format("at least {}", range.min));
-            if (range.max < symbol.declaredRange.max && symbol.range.max < symbol.declaredRange.max)
-                parts.push_back(fmt::format("at most {}", range.max));
-            if (!period.empty()) parts.push_back(period);
-            const auto isBound = [](const Constraint* each) { return each->kind == Constraint::Kind::AtLeast; };
-            const bool hasGaps = tried != feasible_.values.end() && std::ssize(tried->second) <= range.max - range.min;
-            if (const auto other = std::ranges::find_if_not(own, isBound);
-                other != own.end() && (parts.empty() || hasGaps))
-                parts.push_back("such that " + describe(**other, inference_.names));
+        Finding finding{.severity = Severity::Warning, .rule = RuleId::FewSizes, .message = {}, .symbol = id};
+        std::string demand = fewSizesOf(id);
+        if (demand.empty()) {
+            finding.severity = Severity::Note;
+            finding.rule = RuleId::Requirement;
+            demand = joined(demandsOn(id, own), " and ");
         }
-        if (parts.empty()) return;
-        Finding finding{Severity::Note,
-                        hasFew ? "few-sizes" : "requirement",
-                        fmt::format("{} must be {}.", inference_.names[id], joined(parts, " and ")),
-                        {},
-                        {},
-                        {},
-                        id};
-        if (hasFew) finding.severity = Severity::Warning;
-        for (const Constraint* each : own.empty() ? constraints : own) {
-            if (finding.nodes.size() < Finding::kMostNodes && std::ranges::count(finding.nodes, each->node) == 0)
-                finding.nodes.push_back(each->node);
-        }
+        if (demand.empty()) return;
+        finding.message = fmt::format("{} must be {}.", inference_.names[id], demand);
+        for (const Constraint* each : own.empty() ? constraints : own) nameNode(finding, each->node);
         found_.push_back(std::move(finding));
     }
 
+    void addCutSearch() {
+        std::vector<std::string> names;
+        for (const SymbolId id : feasible_.cutShort) {
+            if (!onlyValue(id)) names.push_back(inference_.names[id]);
+        }
+        if (names.empty()) return;
+        found_.push_back(
+            {Severity::Note, RuleId::LimitReached,
+             fmt::format("There are too many sizes of {} to try, so a frozen dimension may have been missed.",
+                         listed(names, 4))});
+    }
+
     void addRelations() {
-        Finding finding{Severity::Note, "requirement", ""};
+        Finding finding{Severity::Note, RuleId::Requirement, ""};
         std::vector<std::string> texts;
         for (const Constraint& each : inference_.constraints) {
             const std::vector<SymbolId> symbols = symbolsIn(each);
@@ -249,8 +281,7 @@ private:
                 std::ranges::all_of(symbols, [&](SymbolId id) { return onlyValue(id).has_value(); }))
                 continue;
             texts.push_back(describe(each, inference_.names));
-            if (finding.nodes.size() < Finding::kMostNodes && std::ranges::count(finding.nodes, each.node) == 0)
-                finding.nodes.push_back(each.node);
+            nameNode(finding, each.node);
         }
         if (texts.empty()) return;
         const std::size_t total = texts.size();

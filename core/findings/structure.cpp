@@ -4,6 +4,8 @@
 #include "core/analysis/cost.h"
 #include "core/base/text.h"
 #include "core/findings/rules.h"
+#include "core/formats/catalogue.h"
+#include "core/infer/dialect.h"
 #include "core/infer/operator.h"
 
 namespace shapescope::findings {
@@ -13,9 +15,9 @@ namespace {
 bool hasEffect(const Model& model, const Inference& inference, NodeId id) {
     const Node& node = model.nodes[id];
     const Operator* op = inference.nodes[id].op;
-    if (!op) return !node.function && dialectOf(model.format).takesCalls;
-    return op->outputs.empty() || node.outputs.empty() || marksAnEnd(model.format, node) ||
-           worksInPlace(model.format, node) || shortName(model.format, node) == "setitem";
+    if (!op) return !node.function && dialectOf(model.format).hasEffects;
+    if (op->outputs.empty() || node.outputs.empty()) return true;
+    return hasTrait(op, Trait::MarksEnd) || hasTrait(op, Trait::Mutates) || worksInPlace(model.format, node);
 }
 
 IdVector<NodeId, bool> liveNodes(const Model& model, const Inference& inference) {
@@ -42,7 +44,7 @@ IdVector<NodeId, bool> liveNodes(const Model& model, const Inference& inference)
 
 void addDeadNodes(const Model& model, const Inference& inference, Findings& found) {
     const IdVector<NodeId, bool> live = liveNodes(model, inference);
-    Finding finding{Severity::Warning, "dead-nodes", ""};
+    Finding finding{Severity::Warning, RuleId::DeadNodes, ""};
     Int count = 0;
     for (const NodeId id : model.nodes.ids()) {
         const Node& node = model.nodes[id];
@@ -60,7 +62,7 @@ void addDeadNodes(const Model& model, const Inference& inference, Findings& foun
     }
     if (count == 0) return;
     // A trace keeps whatever the Python computed, so there it is no sign of a fault.
-    if (dialectOf(model.format).takesCalls) finding.severity = Severity::Note;
+    if (flavourOf(model.format).isCapturedCode) finding.severity = Severity::Note;
     finding.message = fmt::format("No output depends on {}{}.", model.nodes[finding.nodes[0]].name,
                                   count == 1 ? "" : ", or on " + counted(count - 1, "other node"));
     found.push_back(std::move(finding));
@@ -70,9 +72,10 @@ void addUnusedWeights(const Model& model, const Inference& inference, Findings& 
     if (model.nodes.empty()) return;
     std::set<std::string_view> tiedToUsed;
     for (const Value& value : model.values) {
-        if (!value.metadata.empty() && !value.consumers.empty()) tiedToUsed.insert(lookUp(value.metadata, "tied to"));
+        if (!value.tiedTo().empty() && !value.consumers.empty()) tiedToUsed.insert(value.tiedTo());
     }
-    Finding finding{dialectOf(model.format).takesCalls ? Severity::Note : Severity::Warning, "unused-weights", ""};
+    Finding finding{flavourOf(model.format).isCapturedCode ? Severity::Note : Severity::Warning, RuleId::UnusedWeights,
+                    ""};
     std::vector<std::string> names;
     Int bytes = 0;
     for (const ValueId id : model.values.ids()) {
@@ -100,15 +103,17 @@ void addUnbounded(const Model& model, const Inference& inference, Findings& foun
             deciders.push_back(symbol.node);
     }
     const std::size_t byData = deciders.size();
+    // A compiled program states a bound for each size that has one.
+    const bool statesBounds = flavourOf(model.format).isCompiled();
     for (const Value& value : model.values) {
-        if (value.producer && lookUp(value.metadata, "shape_dynamism") == "DYNAMIC_UNBOUND")
-            deciders.push_back(value.producer);
+        if (!statesBounds || !value.producer || !value.declared.shape) continue;
+        if (std::ranges::count(*value.declared.shape, DeclaredDim()) > 0) deciders.push_back(value.producer);
     }
     if (deciders.empty()) return;
     const std::size_t total = deciders.size();
     deciders.resize(std::min(total, Finding::kMostNodes));
     found.push_back({byData == total ? Severity::Note : Severity::Warning,
-                     "unbounded-tensor",
+                     RuleId::UnboundedTensor,
                      fmt::format("The result of {} has no upper bound, so its memory cannot be planned{}.",
                                  model.nodes[deciders[0]].name, andOthers(total)),
                      {},
@@ -125,7 +130,7 @@ void addBatchAsTime(const Model& model, const Inference& inference, Findings& fo
         if (!soundsLikeBatch || !reported.insert(id).second) continue;
         found.push_back(
             {Severity::Warning,
-             "batch-first",
+             RuleId::BatchFirst,
              fmt::format("The {} {} takes {} for time, so each sample of a batch is mixed with those before it.",
                          shortName(model.format, model.nodes[node]), model.nodes[node].name, inference.names[id]),
              {},
@@ -137,7 +142,7 @@ void addBatchAsTime(const Model& model, const Inference& inference, Findings& fo
 
 /// A compiled program refuses an input that is larger than it was planned for.
 void addExceededBounds(const Model& model, const Inference& inference, Findings& found) {
-    if (model.format != "executorch") return;
+    if (!flavourOf(model.format).isCompiled()) return;
     for (const ValueId id : model.entryInputs()) {
         const Value& input = model.values[id];
         const std::vector<DeclaredDim> stated = input.declared.shape.value_or(std::vector<DeclaredDim>());
@@ -147,7 +152,7 @@ void addExceededBounds(const Model& model, const Inference& inference, Findings&
             const MaybeInt size = given[axis].constant();
             if (!bound || !size || *size == *bound || (*size < *bound && input.declared.isUpperBound)) continue;
             found.push_back({Severity::Error,
-                             "broken-constraint",
+                             RuleId::BrokenConstraint,
                              fmt::format("Axis {} of the input {} must be {}{}, but is {}.", axis, input.label(),
                                          input.declared.isUpperBound ? "at most " : "", *bound, *size),
                              "Export the program again with a bound that is large enough.",

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/base/progress.h"
+#include "core/formats/catalogue.h"
 #include "core/model/model.h"
 
 namespace shapescope {
@@ -18,17 +19,13 @@ std::vector<std::filesystem::path> modelsAt(const std::filesystem::path& path);
 /// The file's name. Most files are called model.something, so then their folder, which tells them apart, comes first.
 std::string modelTitle(const std::filesystem::path& path);
 
-/// "ONNX" for "onnx". A format that no reader has stays as it is.
-std::string formatTitle(std::string_view format);
-
 /// Whether it is a gzip file, or a zip that is no format's own, and so has to be unpacked first.
 bool isWrapped(const std::filesystem::path& file);
 
 /// The model that a file surely is or belongs to; empty if none.
 std::filesystem::path modelOf(const std::filesystem::path& file);
 
-/// Those that only models have, each with its dot. Reading goes by content.
-std::span<const std::string_view> modelExtensions();
-bool isNamedLikeModel(const std::filesystem::path& file);
+/// The format whose model this folder is; null if it is none.
+const Format* formatOfFolder(const std::filesystem::path& folder);
 
 } // namespace shapescope

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "core/base/text.h"
+#include "core/formats/catalogue.h"
 
 namespace shapescope {
 namespace {
@@ -18,15 +19,12 @@ struct FileMark {
 };
 
 constexpr auto kForeignMarks = std::to_array<FileMark>({
-    {4, "ORTM", "an ONNX Runtime .ort model"},
     {0, "\x89HDF\r\n", "a Keras model, or another HDF5 file"},
     {0, "ptrt", "a TensorRT engine"},
     {0, "ftrt", "a TensorRT engine"},
     {0, "7767517", "an ncnn model"},
     {0, "\x93NUMPY", "a NumPy array"},
     {0, "LITERTLM", "a LiteRT-LM bundle"},
-    {0, "lmgg", "a GGML model, from before GGUF"},
-    {0, "tjgg", "a GGML model, from before GGUF"},
     {0, "model_checkpoint_path:", "a TensorFlow checkpoint"},
 });
 
@@ -54,11 +52,11 @@ constexpr auto kForeignNames = std::to_array<std::pair<std::string_view, std::st
     {".mnn", "an MNN model"},
 });
 
+} // namespace
+
 std::string notSupported(std::string_view what) {
     return fmt::format("this is {}, a format that is not supported", what);
 }
-
-} // namespace
 
 std::string explainByContent(std::string_view head) {
     const auto isIn = [&](const FileMark& mark) {
@@ -91,7 +89,7 @@ std::string explainByName(const std::filesystem::path& path) {
         std::error_code missing;
         return std::filesystem::exists(other, missing);
     };
-    if (!exists(named)) return {};
+    if (!exists(named) || isNamedLikeModel(named)) return {};
     const std::string extension = asciiLower(named.extension().string());
     if (named.filename() == "saved_model.pb" || exists(named / "saved_model.pb"))
         return notSupported("a TensorFlow SavedModel");

@@ -5,6 +5,9 @@
 
 namespace shapescope {
 
+/// The cause to give for a format without a reader.
+std::string notSupported(std::string_view what);
+
 /// What a file is that holds no model, or one in a format without a reader, if its first bytes leave no doubt.
 /// Else empty.
 std::string explainByContent(std::string_view head);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "core/infer/dialect.h"
 #include "core/infer/engine.h"
 #include "core/infer/shapes/join.h"
 #include "core/model/builder.h"
@@ -14,6 +15,15 @@ using ArgumentKind = Argument::Kind;
 
 std::string_view firstSpelling(std::string_view name) {
     return name.substr(0, name.find_first_of("|:* "));
+}
+
+std::string_view firstArgumentOf(const Node& node, const Operator& op, const Dialect& dialect) {
+    const std::string_view own = firstSpelling(op.inputs);
+    if (node.attribute(own)) return own;
+    for (const std::string_view other : words(dialect.firstArguments)) {
+        if (node.attribute(other)) return other;
+    }
+    return own;
 }
 
 } // namespace
@@ -42,13 +52,7 @@ Call::Call(RuleContext& node, const Operator& op) : node_(node), op_(op) {
     arguments_.reserve(details.attributes.size());
     for (const Attribute& attribute : details.attributes)
         arguments_.emplace_back(attribute.name, asArgument(attribute.data));
-    // PyTorch's schemas say `self` where its Python functions say `input`.
-    for (const std::string_view name :
-         {firstSpelling(op.inputs), std::string_view("self"), std::string_view("input"), std::string_view("data"),
-          std::string_view("a"), std::string_view("X"), std::string_view("Input")}) {
-        if (first_.empty() || !details.attribute(first_)) first_ = name;
-    }
-    if (!details.attribute(first_)) first_ = firstSpelling(op.inputs);
+    first_ = firstArgumentOf(details, op, dialect());
 }
 
 void Call::run(RuleContext& node, const Operator& op) {
@@ -92,8 +96,12 @@ void Call::keepTypeOf(const TensorType& target) {
     type.shape = target.shape;
 }
 
+const Dialect& Call::dialect() const {
+    return node_.engine().dialect();
+}
+
 bool Call::spreadsLists() const {
-    return node_.outputCount() != 1 || dialectOf(node_.engine().model().format).spreadsLists;
+    return node_.outputCount() != 1 || dialect().spreadsLists;
 }
 
 void Call::deliver() {
@@ -101,9 +109,8 @@ void Call::deliver() {
         for (std::size_t i = 0; i < node_.outputCount(); ++i) node_.set(i, opaqueType());
         return;
     }
-    const bool spreads = givesList_ ? spreadsLists()
-                                    : results_.size() <= 1 || node_.outputCount() != 1 ||
-                                          dialectOf(node_.engine().model().format).spreadsTuples;
+    const bool spreads =
+        givesList_ ? spreadsLists() : results_.size() <= 1 || node_.outputCount() != 1 || dialect().spreadsTuples;
     if (!spreads) return node_.set(0, shapes::tupleOf({results_.begin(), results_.end()}));
     if (givesList_ && results_.size() != node_.outputCount())
         throw CannotRun{

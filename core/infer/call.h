@@ -6,6 +6,8 @@
 
 namespace shapescope {
 
+struct Dialect;
+
 /// A node that is a call, as its rule sees it: arguments by name, each a constant, an input or a mix of both.
 /// A name may list other spellings, as in "dim|axis". Getters throw as RuleContext's do.
 class Call {
@@ -14,6 +16,7 @@ public:
     static void run(RuleContext& node, const Operator& op);
 
     RuleContext& node() { return node_; }
+    const Dialect& dialect() const;
     Ledger& ledger() { return node_.ledger(); }
     /// The operator's name without its namespace and overload.
     std::string_view name() const { return name_; }

@@ -30,7 +30,9 @@ public:
         }
         result_.diagnostics = engine_.ledger().failures();
         reportOperatorsWithoutRule();
+        reportUntriedBranches();
         for (const ValueId id : result_.types.ids()) compareWithDeclared(id);
+        result_.pool->freeze();
         return std::move(result_);
     }
 
@@ -108,10 +110,24 @@ private:
         if (names.empty()) return;
         const std::string_view place = lookUp(model_.nodes[first].metadata, "location");
         result_.diagnostics.push_back(
-            {Severity::Warning, "unknown-operator",
+            {Severity::Warning, RuleId::UnknownOperator,
              fmt::format("{}{}Unknown operator{}: {}. Only the types that the file declares are shown after {}.", place,
                          place.empty() ? "" : ": ", names.size() == 1 ? "" : "s",
                          listed({names.begin(), names.end()}, 5), names.size() == 1 ? "it" : "them"),
+             first});
+    }
+
+    void reportUntriedBranches() {
+        if (result_.untriedBranches.empty()) return;
+        const std::set<NodeId> untried(result_.untriedBranches.begin(), result_.untriedBranches.end());
+        for (Gap& gap : result_.gaps) {
+            if (untried.contains(gap.node)) gap.reason = "its rank depends on a branch, and there are too many to try";
+        }
+        const NodeId first = result_.untriedBranches.front();
+        result_.diagnostics.push_back(
+            {Severity::Note, RuleId::LimitReached,
+             fmt::format("There are too many branches to try, so the shapes after {} are unknown, and not checked.",
+                         model_.nodes[first].name),
              first});
     }
 
@@ -135,22 +151,21 @@ private:
         if (!value.producer || value.kind == ValueKind::Input || value.declared.empty() ||
             type.containers != value.declared.containers)
             return;
-        const auto conflict = [&](std::string_view rule, std::string_view declared, std::string_view inferred) {
-            result_.diagnostics.push_back({engine_.trustsDeclared() ? Severity::Note : Severity::Warning,
-                                           std::string(rule),
+        const auto conflict = [&](RuleId rule, std::string_view declared, std::string_view inferred) {
+            result_.diagnostics.push_back({engine_.trustsDeclared() ? Severity::Note : Severity::Warning, rule,
                                            fmt::format("{} is declared as {}, but {} gives {}.", value.name, declared,
                                                        model_.nodes[value.producer].op, inferred),
                                            value.producer});
         };
         if (value.declared.dtype != DType::Unknown && type.dtype != DType::Unknown &&
             value.declared.dtype != type.dtype) {
-            conflict("declared-dtype", infoOf(value.declared.dtype).name, infoOf(type.dtype).name);
+            conflict(RuleId::DeclaredDType, infoOf(value.declared.dtype).name, infoOf(type.dtype).name);
         }
         if (!value.declared.shape || !type.shape || result_.reshapesInputs) return;
         const Shape declared = engine_.declared().resolve(value.declared).shape.value_or(Shape());
         const auto agree = [&](const Dim& stated, const Dim& found) { return !contradicts(stated.size, found.size); };
         if (!std::ranges::equal(declared, *type.shape, agree))
-            conflict(kShapeConflict, printShape(declared), printShape(*type.shape));
+            conflict(RuleId::DeclaredShape, printShape(declared), printShape(*type.shape));
     }
 
     Engine& engine_;

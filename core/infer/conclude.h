@@ -8,6 +8,4 @@ namespace shapescope {
 /// symbols' names and ranges, and adds the diagnostics.
 Inference conclude(Engine& engine);
 
-inline constexpr std::string_view kShapeConflict = "declared-shape";
-
 } // namespace shapescope

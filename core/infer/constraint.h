@@ -7,6 +7,19 @@
 
 namespace shapescope {
 
+/// What a constraint compares: "the inner sizes of the product".
+struct Subject {
+    // NOLINTBEGIN(google-explicit-constructor): most subjects are only their text
+    constexpr Subject(const char* words = "") : text(words) {}
+    constexpr Subject(std::string_view words, bool routine = false) : text(words), isRoutine(routine) {}
+    // NOLINTEND(google-explicit-constructor)
+
+    std::string_view text;
+    bool isRoutine = false; ///< every network with such a node demands it, so it alone is not worth a finding
+};
+
+inline constexpr Subject kKernelFits{"the positions at which the kernel fits", true};
+
 /// Something that a node demands of sizes; if it does not hold, the model stops there.
 struct Constraint {
     enum class Kind : std::uint8_t {
@@ -21,7 +34,7 @@ struct Constraint {
     Dim a;
     Dim b;
     NodeId node = {};
-    std::string_view subject = {}; ///< what is compared: "the inner sizes of the product"
+    Subject subject = {};
 
     bool holdsFor(Int left, Int right) const;
 };

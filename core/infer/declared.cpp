@@ -5,6 +5,7 @@
 #include <cctype>
 
 #include "core/base/error.h"
+#include "core/formats/catalogue.h"
 #include "core/symbolic/parse.h"
 #include "core/symbolic/pool.h"
 
@@ -38,7 +39,8 @@ bool soundsLikeCache(std::string_view name) {
 
 } // namespace
 
-DeclaredTypes::DeclaredTypes(const Model& model, Inference& result) : model_(model), result_(result) {
+DeclaredTypes::DeclaredTypes(const Model& model, Inference& result)
+    : model_(model), flavour_(flavourOf(model.format)), result_(result) {
     const std::vector<ValueId> inputs = model.entryInputs();
     std::vector<const DeclaredType*> types;
     for (const ValueId id : inputs) {
@@ -80,7 +82,7 @@ DeclaredTypes::DeclaredTypes(const Model& model, Inference& result) : model_(mod
             // The tensors in a sequence may all differ, so there an unnamed axis is no single size.
             const bool isMany = !type.isTensor() && type.containers.back().kind != Container::Kind::Optional;
             const bool varies =
-                (isMany && !std::holds_alternative<Int>(dim)) || (model.format == "executorch" && dim == DeclaredDim());
+                (isMany && !std::holds_alternative<Int>(dim)) || (flavour_.isCompiled() && dim == DeclaredDim());
             const Expr size = varies ? Expr() : inputDim(dim, inputs[i], type.shape->size());
             type.shape->push_back(Dim(size).because(Reason::Input));
             for (const SymbolId symbol : symbolsOf(size)) {
@@ -107,7 +109,9 @@ Expr DeclaredTypes::addSymbol(const DeclaredSymbol& declared, const std::string&
 Expr DeclaredTypes::addSymbol(std::string_view label, const std::string& fallbackName, ValueId input) {
     std::string name(label);
     if (!isSymbolName(label)) {
-        const bool numbered = label.starts_with("p2o.DynamicDimension."); // long, and says less than the position
+        // A number says less than the position.
+        const std::string_view prefix = flavour_.numberedSymbolPrefix;
+        const bool numbered = !prefix.empty() && label.starts_with(prefix);
         name = numbered || isPlaceholder(label) ? "" : identifierFrom(label);
         name = names_.make(name.empty() ? fallbackName : name);
     } else if (!wholeDimTexts_.contains(label)) {
@@ -134,7 +138,7 @@ bool DeclaredTypes::isExpression(const std::string& text) const {
 Expr DeclaredTypes::inputDim(const DeclaredDim& dim, ValueId input, std::size_t axis) {
     constexpr std::size_t kLongestInputName = 20;
     if (const auto* size = std::get_if<Int>(&dim)) return *size;
-    const std::string_view alias = lookUp(model_.values[input].metadata, "in the signature");
+    const std::string_view alias = model_.values[input].alias();
     const std::string inputName = identifierFrom(alias.empty() ? model_.values[input].label() : alias);
     const std::string fallback = inputName.empty() || inputName.size() > kLongestInputName
                                      ? fmt::format("input{}_dim{}", inputs_.size() - 1, axis)

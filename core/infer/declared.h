@@ -7,6 +7,8 @@
 
 namespace shapescope {
 
+struct Flavour;
+
 /// Gives meaning to the text in a file's shapes. Only the inputs, and the file's own list of symbols, make symbols:
 /// a name that first turns up at an output was invented by the exporter, and means nothing.
 class DeclaredTypes {
@@ -26,6 +28,7 @@ private:
     bool isExpression(const std::string& text) const;
 
     const Model& model_;
+    const Flavour& flavour_;
     Inference& result_;
     UniqueNames names_;
     std::unordered_map<std::string, Expr> byText_;

@@ -1,112 +1,152 @@
 #include "core/infer/dialect.h"
 
-#include <fmt/format.h>
 #include <algorithm>
+#include <mutex>
+#include <unordered_map>
+
+#include "core/base/text.h"
+#include "core/formats/catalogue.h"
 
 namespace shapescope {
 namespace {
 
-/// A PyTorch operator's name, taken apart.
-struct TorchName {
-    std::string_view space; ///< "F", "Tensor", "operator", "prim", "fft", a library's own, or empty for ATen
-    std::string_view name;
-    bool isForeign = false; ///< its namespace is not PyTorch's, so an ATen operator of that name is another one
+/// A dialect, with its rows by name from the first time that one is asked for.
+class IndexedDialect {
+public:
+    explicit IndexedDialect(Dialect dialect) : dialect_(std::move(dialect)) {}
+
+    const Dialect& dialect() const { return dialect_; }
+
+    const Operator* rowNamed(std::string_view name, const Node& node) const {
+        std::call_once(indexed_, [this] { buildIndex(); });
+        const Operator* best = nullptr;
+        for (auto [at, end] = rows_.equal_range(name); at != end; ++at) {
+            const auto [domain, op] = at->second;
+            const bool isTooNew = node.version > 0 && op->since > node.version;
+            if (domain != node.domain || isTooNew) continue;
+            if (!best || op->since > best->since) best = op;
+        }
+        return best;
+    }
+
+private:
+    struct Row {
+        std::string_view domain;
+        const Operator* op;
+    };
+
+    void buildIndex() const {
+        for (const OperatorTable& table : dialect_.tables) {
+            for (const Operator& op : table.rows()) {
+                for (const std::string_view name : words(op.name)) rows_.emplace(name, Row{table.domain, &op});
+            }
+        }
+    }
+
+    Dialect dialect_;
+    mutable std::once_flag indexed_;
+    mutable std::unordered_multimap<std::string_view, Row> rows_;
 };
 
-TorchName splitTorchName(std::string_view op) {
-    const bool isRegistered = op.starts_with("torch.ops.");
-    if (isRegistered) op.remove_prefix(std::string_view("torch.ops.").size());
-    if (const std::size_t end = op.find(isRegistered ? "." : "::"); end != std::string_view::npos) {
-        static constexpr auto kOwn = std::to_array<std::string_view>(
-            {"aten", "prim", "prims", "higher_order", "executorch_prim", "dim_order_ops"});
-        const std::string_view space = op.substr(0, end);
-        op.remove_prefix(end + (isRegistered ? 1 : 2));
-        return {space == "aten" ? "" : space, op.substr(0, op.find('.')), std::ranges::count(kOwn, space) == 0};
+struct DialectRegistry {
+    DialectRegistry() {
+        for (Dialect& dialect : collectedDialects())
+            all.push_back(std::make_unique<IndexedDialect>(std::move(dialect)));
+        for (const Format& format : allFormats()) {
+            for (const Flavour& flavour : format.flavours) add(flavour);
+        }
     }
-    const std::size_t dot = op.rfind('.');
-    const std::string_view path = op.substr(0, dot == std::string_view::npos ? 0 : dot);
-    const std::string_view name = op.substr(dot + 1);
-    if (path == "torch.nn.functional") return {"F", name};
-    if (path == "torch.Tensor" || path == "_operator") return {path == "_operator" ? "operator" : "Tensor", name};
-    if (path == "torch.fft" || path == "torch.linalg" || path == "torch.special")
-        return {path.substr(path.find('.') + 1), name, true};
-    static constexpr auto kHomes =
-        std::to_array<std::string_view>({"torch._C", "torch._VF", "torch._functorch", "torch.amp", "torch.autograd",
-                                         "torch.functional", "torch.nn.utils.rnn"});
-    if (path == "torch" || std::ranges::any_of(kHomes, [&](std::string_view home) { return path.starts_with(home); }))
-        return {"", name};
-    return {path, name, path != "Tensor" && path != "operator" && path != "math"};
+
+    void add(const Flavour& flavour) {
+        for (const auto& each : all) {
+            if (each->dialect().name == flavour.dialect) byFormat.emplace_back(flavour.id, each.get());
+        }
+    }
+
+    const IndexedDialect& of(std::string_view format) const {
+        for (const auto& [id, dialect] : byFormat) {
+            if (id == format) return *dialect;
+        }
+        return none;
+    }
+
+    std::vector<std::unique_ptr<IndexedDialect>> all;
+    std::vector<std::pair<std::string_view, const IndexedDialect*>> byFormat;
+    IndexedDialect none{Dialect()};
+};
+
+const DialectRegistry& dialectRegistry() {
+    static const DialectRegistry kRegistry;
+    return kRegistry;
 }
 
-std::string_view withoutUnderscores(std::string_view name) {
-    return name.size() > 4 && name.starts_with("__") && name.ends_with("__") ? name.substr(2, name.size() - 4) : name;
+bool equalsDefault(const Attribute::Data& data, std::string_view usual) {
+    if (const auto* text = std::get_if<std::string>(&data)) return *text == usual;
+    const MaybeInt usualNumber = parseInt(usual);
+    if (!usualNumber) return false;
+    if (const auto* number = std::get_if<Int>(&data)) return *number == *usualNumber;
+    if (const auto* real = std::get_if<double>(&data)) return *real == static_cast<double>(*usualNumber);
+    const auto* numbers = std::get_if<std::vector<Int>>(&data);
+    return numbers && std::ranges::count(*numbers, *usualNumber) == std::ssize(*numbers);
 }
 
-std::vector<std::string> paddleNames(std::string_view op) {
-    constexpr std::string_view kOwn = "pd_op.";
-    if (op.find('.') == std::string_view::npos) return {"legacy." + std::string(op), std::string(op)};
-    if (op.starts_with(kOwn)) op.remove_prefix(kOwn.size());
-    if (op.ends_with('_')) op.remove_suffix(1);
-    return {std::string(op)};
+bool hasDefault(std::string_view defaults, const Attribute& attribute) {
+    if (defaults.find(attribute.name) == std::string_view::npos) return false;
+    return std::ranges::any_of(words(defaults), [&](std::string_view word) {
+        const std::size_t sign = word.find('=');
+        return word.substr(0, sign) == attribute.name && equalsDefault(attribute.data, word.substr(sign + 1));
+    });
 }
 
-bool isUpdate(std::string_view name) {
-    static constexpr auto kUpdates =
-        std::to_array<std::string_view>({"iadd", "isub", "imul", "itruediv", "ifloordiv", "imod", "ipow", "iand", "ior",
-                                         "ixor", "ilshift", "irshift", "imatmul"});
-    return std::ranges::count(kUpdates, withoutUnderscores(name)) > 0;
+/// None, False or no text.
+bool isUnset(const Attribute::Data& data) {
+    if (const auto* text = std::get_if<std::string>(&data)) return text->empty();
+    const auto* argument = std::get_if<ArgumentPtr>(&data);
+    return argument && (**argument == Argument() || **argument == Argument::ofBool(false));
 }
 
 } // namespace
 
+std::vector<const Dialect*> allDialects() {
+    std::vector<const Dialect*> dialects;
+    for (const auto& each : dialectRegistry().all) dialects.push_back(&each->dialect());
+    return dialects;
+}
+
 const Dialect& dialectOf(std::string_view format) {
-    static constexpr auto kDialects = std::to_array<std::pair<std::string_view, Dialect>>({
-        {"onnx", {"onnx"}},
-        {"graphnet-torch", {"aten", true}},
-        {"torchscript", {"aten", true}},
-        {"pt2", {"aten", true, true, true}},
-        {"executorch", {"aten", true, true, true, true}},
-        {"tflite", {"tflite", false, false, false, true}},
-        {"paddle", {"paddle", true, true, false, true}},
-        {"graphnet-paddle", {"paddle", true, true, false, true}},
-    });
-    static constexpr Dialect kNone;
-    const auto* found = std::ranges::find(kDialects, format, &std::pair<std::string_view, Dialect>::first);
-    return found == kDialects.end() ? kNone : found->second;
+    return dialectRegistry().of(format).dialect();
+}
+
+const Operator* findOperator(std::string_view format, const Node& node) {
+    const IndexedDialect& index = dialectRegistry().of(format);
+    if (!index.dialect().tableNames) return index.rowNamed(node.op, node);
+    for (const std::string& name : index.dialect().tableNames(node)) {
+        if (const Operator* op = index.rowNamed(name, node)) return op;
+    }
+    return nullptr;
 }
 
 std::string_view shortName(std::string_view format, const Node& node) {
-    if (dialectOf(format).name == "paddle") return std::string_view(node.op).substr(node.op.find('.') + 1);
-    return dialectOf(format).name == "aten" ? splitTorchName(node.op).name : std::string_view(node.op);
-}
-
-std::vector<std::string> tableNames(std::string_view format, const Node& node) {
-    if (dialectOf(format).name == "paddle") return paddleNames(node.op);
-    if (dialectOf(format).name != "aten" || !node.domain.empty())
-        return {node.domain == "delegate" ? node.domain : node.op};
-    const auto [space, spelled, isForeign] = splitTorchName(node.op);
-    if (space == "fft" || space == "linalg" || space == "special") return {fmt::format("{}_{}", space, spelled)};
-    std::string_view name = withoutUnderscores(spelled);
-    if (isUpdate(name)) name.remove_prefix(1);
-    if (name.ends_with('_')) name.remove_suffix(1);
-    std::vector<std::string> names;
-    if (!space.empty()) names.push_back(fmt::format("{}.{}", space, name));
-    if (isForeign) return names;
-    names.emplace_back(name);
-    if (name.ends_with("_copy")) names.emplace_back(name.substr(0, name.size() - std::string_view("_copy").size()));
-    return names;
-}
-
-bool marksAnEnd(std::string_view format, const Node& node) {
-    const std::string_view name = dialectOf(format).name == "paddle" ? shortName(format, node) : "";
-    return name == "data" || name == "feed" || name == "fetch";
+    const Dialect& dialect = dialectOf(format);
+    return dialect.shortName ? dialect.shortName(node) : std::string_view(node.op);
 }
 
 bool worksInPlace(std::string_view format, const Node& node) {
-    if (dialectOf(format).name != "aten") return false;
-    const TorchName parts = splitTorchName(node.op);
-    return isUpdate(parts.name) ||
-           (parts.name.ends_with('_') && !parts.name.ends_with("__") && parts.space != "operator");
+    const Dialect& dialect = dialectOf(format);
+    return dialect.worksInPlace && dialect.worksInPlace(node);
+}
+
+std::string referenceUrl(std::string_view format, const Node& node) {
+    const Dialect& dialect = dialectOf(format);
+    // Only operators from the tables get a link, so no text of the file's own ends up in an address.
+    if (!dialect.referenceUrl || node.function || !findOperator(format, node)) return {};
+    return dialect.referenceUrl(node);
+}
+
+bool isUnremarkable(const Dialect& dialect, const Operator* op, const Attribute& attribute) {
+    if (isUnset(attribute.data) || attribute.name == kOutputSlots) return true;
+    if (hasWord(dialect.quiet, attribute.name) || hasDefault(dialect.defaults, attribute)) return true;
+    return op && (hasWord(op->quiet, attribute.name) || hasDefault(op->defaults, attribute));
 }
 
 } // namespace shapescope

@@ -3,9 +3,30 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "core/formats/catalogue.h"
 #include "core/infer/call.h"
+#include "core/infer/dialect.h"
 #include "core/symbolic/assume.h"
 #include "core/symbolic/prove.h"
+
+// When a declared type beats an inferred one
+//
+// A file's word on a value is worth what the tool that wrote it is worth, and that differs.
+//
+// Usually the rule wins. Exporters leave declarations from the sizes that they traced with, and tools edit graphs
+// without updating them. So a declaration only fills in what the rule left unknown (fillFromDeclared), and one that
+// contradicts the rule becomes a finding. A single wrong shape discredits the others: `infer` then runs the pass again,
+// and fills in no declared shape at all.
+//
+// Where the dialect trusts declared types, the framework worked them out and its runtime relies on them. There the
+// declaration wins a conflict (overrideByDeclared), and the rule's answer is kept aside for a note. Without a conflict
+// the rule's expressions stay, since they say more than an unnamed size, but a declared number replaces an expression.
+//
+// A compiled program declares upper bounds, and those need not fit each other. A rule that fails on them or contradicts
+// them shows no fault, so nothing is reported, and a size that the program leaves open stays open.
+//
+// A what-if that changes an input's shape ends all trust in declared shapes, since they were for other sizes. Declared
+// dtypes still fill gaps.
 
 namespace shapescope {
 namespace {
@@ -14,6 +35,7 @@ constexpr int kMaxNesting = 96;
 // Calls and nested loops can make a small file stand for an astronomical number of nodes.
 constexpr std::size_t kStepsPerNode = 50;
 constexpr std::size_t kFreeSteps = 500000;
+constexpr std::size_t kStepsPerReport = 2048;
 
 Inference emptyInference(const Model& model, const Assumptions& assumptions) {
     Inference result;
@@ -37,6 +59,15 @@ private:
     int step_;
 };
 
+bool hasKnownContents(const TensorType& type) {
+    return type.contents && std::ranges::all_of(*type.contents, &Element::known);
+}
+
+/// Unknown elements are a gap only in a small tensor that no data decides, since a later shape may need them.
+bool isAllThatCanBeKnown(const TensorType& type) {
+    return type.isComplete() && (hasKnownContents(type) || type.fromData || !type.smallCount());
+}
+
 /// Forgets whatever `other` says differently. Returns whether that cost any of the dtype or shape.
 bool keepCommon(TensorType& type, const TensorType& other) {
     const bool wasComplete = type.isComplete();
@@ -59,6 +90,7 @@ bool keepCommon(TensorType& type, const TensorType& other) {
 
 Engine::Engine(const Model& model, const Assumptions& assumptions, const PassPlan& plan, const Progress& progress)
     : model_(model),
+      dialect_(dialectOf(model.format)),
       plan_(plan),
       progress_(progress),
       result_(emptyInference(model, assumptions)),
@@ -66,11 +98,8 @@ Engine::Engine(const Model& model, const Assumptions& assumptions, const PassPla
       ledger_(result_),
       visited_(model.graphs.size(), false),
       running_(model.graphs.size(), 0),
-      trustsDeclared_(dialectOf(model.format).trustsDeclared && !result_.reshapesInputs) {}
-
-bool Engine::isCompiled() const {
-    return trustsDeclared_ && model_.format == "executorch";
-}
+      trustsDeclared_(dialect_.trustsDeclared && !result_.reshapesInputs),
+      isCompiled_(trustsDeclared_ && flavourOf(model.format).isCompiled()) {}
 
 void Engine::overrideByDeclared(ValueId id, TensorType& type) {
     const DeclaredType& stated = model_.values[id].declared;
@@ -82,8 +111,8 @@ void Engine::overrideByDeclared(ValueId id, TensorType& type) {
     bool conflicts = !fits && (type.shape || (type.dtype != stated.dtype && type.dtype != DType::Unknown));
     for (std::size_t axis = 0; fits && axis < sizes.size(); ++axis)
         conflicts = conflicts || provablyUnequal((*type.shape)[axis].size, sizes[axis].size);
-    if (conflicts && !isCompiled() && exploring_ == 0) overridden_.insert_or_assign(id, type);
-    if (!fits || conflicts || (isCompiled() && !declared.hasWholeShape())) {
+    if (conflicts && !isCompiled_ && exploring_ == 0) overridden_.insert_or_assign(id, type);
+    if (!fits || conflicts || (isCompiled_ && !declared.hasWholeShape())) {
         type = std::move(declared);
     } else {
         for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
@@ -176,9 +205,9 @@ Expr Engine::runGraph(GraphId id) {
     }
     Expr macs = 0;
     for (std::size_t i = 0; i < graph.order.size(); ++i) {
-        if (++steps_ % 2048 == 0) {
-            id == Model::kMainGraph ? progress_.report("Inferring shapes", i, graph.order.size())
-                                    : progress_.throwIfCancelled();
+        if (++steps_ % kStepsPerReport == 0) {
+            progress_.throwIfCancelled();
+            if (id == Model::kMainGraph) progress_.report("Inferring shapes", i, graph.order.size());
         }
         macs = macs + runNode(graph.order[i]);
     }
@@ -190,66 +219,77 @@ Expr Engine::runNode(NodeId id) {
     NodeFacts& facts = result_.nodes[id];
     if (!facts.op && !node.function) facts.op = findOperator(model_.format, node);
     ledger_.setNode(id);
-
     RuleContext context(*this, id, facts.op);
-    std::string reason;
-    bool failed = false;
-    try {
-        if (node.function) {
-            context.setMacs(call(id, context));
-        } else if (facts.op) {
-            facts.op->rule.onCall ? Call::run(context, *facts.op) : facts.op->rule.onNode(context);
-        } else {
-            reason = fmt::format("there is no rule for {}{}{}", node.domain, node.domain.empty() ? "" : ".", node.op);
-        }
-    } catch (const Undetermined& problem) {
-        reason = problem.reason;
-    } catch (const std::out_of_range&) {
-        reason = "an argument has fewer items than its rule expects";
-    } catch (const CannotRun& problem) {
-        ledger_.setNode(id);
-        // A compiled program is known to run, and its upper bounds need not fit each other.
-        if (!isCompiled()) ledger_.recordFailure(fmt::format("{} cannot run: {}.", node.name, problem.reason));
-        reason = "it cannot run: " + problem.reason;
-        failed = true;
-    }
-    ledger_.setNode(id);
-    facts.macs = context.macs(!reason.empty());
+    const Outcome outcome = applyRule(id, context);
+    ledger_.setNode(id); // the nodes of its bodies have come between
+    facts.macs = context.macs(!outcome.reason.empty());
 
-    GapId gap;
-    bool fromData = !facts.op && !node.function;
-    bool isUpperBound = false;
-    node.forEachOperand([&](ValueId operand) {
-        const TensorType& type = result_.types[operand];
-        if (!gap) gap = type.gap;
-        fromData = fromData || type.fromData;
-        isUpperBound = isUpperBound || type.isUpperBound;
-    });
-    const bool ownGap = failed || (!facts.op && !node.function);
-    if (ownGap) gap = {};
+    const Heritage heritage = heritageOf(id);
+    GapId gap = outcome.ownGap ? GapId() : heritage.gap;
     std::vector<TensorType> outputs = context.takeOutputs();
     for (std::size_t i = 0; i < outputs.size(); ++i) {
         if (!node.outputs[i] || model_.isEntryInput(node.outputs[i])) continue;
         TensorType& type = outputs[i];
-        type.source = TypeSource::Inferred;
-        type.omitted = false;
-        type.isUpperBound = isUpperBound && !type.isNumber;
-        if (isUpperBound) type.forgetElements();
-        if (trustsDeclared_) overrideByDeclared(node.outputs[i], type);
-        fillFromDeclared(node.outputs[i], type);
-        const bool hasContents = type.contents && std::ranges::all_of(*type.contents, &Element::known);
-        type.fromData = !hasContents && (type.fromData || (fromData && context.readsData()));
-        if (type.isComplete() && (hasContents || type.fromData || !type.smallCount())) {
+        completeOutput(node.outputs[i], type, heritage, context.readsData());
+        if (isAllThatCanBeKnown(type)) {
             type.gap = {};
-        } else if (!type.gap || ownGap) {
+        } else if (!type.gap || outcome.ownGap) {
             if (!gap && !type.isComplete()) {
-                gap = result_.gaps.add({id, reason.empty() ? context.whyIncomplete() : reason});
+                gap = result_.gaps.add({id, outcome.reason.empty() ? context.whyIncomplete() : outcome.reason});
             }
             type.gap = gap;
         }
         store(node.outputs[i], std::move(type));
     }
     return facts.macs;
+}
+
+Engine::Outcome Engine::applyRule(NodeId id, RuleContext& context) {
+    const Node& node = model_.nodes[id];
+    const Operator* op = result_.nodes[id].op;
+    if (!op && !node.function) {
+        return {fmt::format("there is no rule for {}{}{}", node.domain, node.domain.empty() ? "" : ".", node.op), true};
+    }
+    try {
+        if (node.function) {
+            context.setMacs(call(id, context));
+        } else if (op->rule.onCall) {
+            Call::run(context, *op);
+        } else {
+            op->rule.onNode(context);
+        }
+        return {};
+    } catch (const Undetermined& problem) {
+        return {problem.reason, false};
+    } catch (const CannotRun& problem) {
+        ledger_.setNode(id);
+        if (!isCompiled_) ledger_.recordFailure(fmt::format("{} cannot run: {}.", node.name, problem.reason));
+        return {"it cannot run: " + problem.reason, true};
+    }
+}
+
+Engine::Heritage Engine::heritageOf(NodeId id) const {
+    const Node& node = model_.nodes[id];
+    Heritage heritage;
+    heritage.fromData = !result_.nodes[id].op && !node.function;
+    node.forEachOperand([&](ValueId operand) {
+        const TensorType& type = result_.types[operand];
+        if (!heritage.gap) heritage.gap = type.gap;
+        heritage.fromData = heritage.fromData || type.fromData;
+        heritage.isUpperBound = heritage.isUpperBound || type.isUpperBound;
+    });
+    return heritage;
+}
+
+void Engine::completeOutput(ValueId id, TensorType& type, const Heritage& heritage, bool readsData) {
+    type.source = TypeSource::Inferred;
+    type.omitted = false;
+    type.isUpperBound = heritage.isUpperBound && !type.isNumber;
+    if (heritage.isUpperBound) type.forgetElements();
+    if (trustsDeclared_) overrideByDeclared(id, type);
+    fillFromDeclared(id, type);
+    if (heritage.fromData && readsData) type.fromData = true;
+    if (hasKnownContents(type)) type.fromData = false;
 }
 
 Expr Engine::call(NodeId id, RuleContext& context) {
@@ -368,7 +408,7 @@ std::optional<bool> Engine::plannedBranch(NodeId node, std::size_t choice) {
 }
 
 void Engine::reportOpenBranch(NodeId node, std::size_t choice) {
-    if (repeating_ == 0) openBranches_.push_back(siteOf(node) + choice);
+    if (repeating_ == 0) openBranches_.push_back({siteOf(node) + choice, node});
 }
 
 void Engine::reportDeadBranch(GraphId body) {

@@ -7,8 +7,16 @@
 
 namespace shapescope {
 
+struct Dialect;
+class RuleContext;
+
 /// One place where a conditional node runs: the node, and the calls that led to it.
 using BranchSite = std::size_t;
+
+struct OpenBranch {
+    BranchSite site;
+    NodeId node;
+};
 
 /// What one pass over the model is told by the passes before it.
 struct PassPlan {
@@ -56,10 +64,11 @@ public:
     void noteMappedAxis(Int level, const Dim& size) { mappedAxes_[level] = size; }
 
     const Model& model() const { return model_; }
+    const Dialect& dialect() const { return dialect_; }
     Ledger& ledger() { return ledger_; }
     Inference& result() { return result_; }
     DeclaredTypes& declared() { return declared_; }
-    const std::vector<BranchSite>& openBranches() const { return openBranches_; }
+    const std::vector<OpenBranch>& openBranches() const { return openBranches_; }
     bool usedDeclaredShapes() const { return usedDeclaredShapes_; }
     /// What a rule gave for a value whose declared type was taken instead; else the value's type.
     const TensorType& derivedType(ValueId id) const {
@@ -74,16 +83,32 @@ private:
         BranchSite site;
     };
 
+    /// How far a node's rule got.
+    struct Outcome {
+        std::string reason;  ///< why it stopped early; empty if it did not
+        bool ownGap = false; ///< the node itself is to blame, whatever is unknown about its operands
+    };
+
+    /// What a node's results take over from its operands.
+    struct Heritage {
+        GapId gap;
+        bool fromData = false;
+        bool isUpperBound = false;
+    };
+
     Expr runGraph(GraphId id);
     Expr runNode(NodeId id);
-    Expr call(NodeId id, class RuleContext& context);
+    Outcome applyRule(NodeId id, RuleContext& context);
+    Heritage heritageOf(NodeId id) const;
+    void completeOutput(ValueId id, TensorType& type, const Heritage& heritage, bool readsData);
+    Expr call(NodeId id, RuleContext& context);
     void store(ValueId id, TensorType type);
-    bool isCompiled() const;
     void overrideByDeclared(ValueId id, TensorType& type);
     void fillFromDeclared(ValueId id, TensorType& type);
     BranchSite siteOf(NodeId node) const;
 
     const Model& model_;
+    const Dialect& dialect_;
     const PassPlan& plan_;
     const Progress& progress_;
     Inference result_;
@@ -92,10 +117,11 @@ private:
     IdVector<GraphId, bool> visited_;
     IdVector<GraphId, int> running_;
     bool trustsDeclared_;
+    bool isCompiled_;
     std::unordered_map<ValueId, TensorType> overridden_;
     std::vector<Frame> calls_;
     std::unordered_map<ValueId, TensorType> acrossCalls_; ///< what all the calls of a function have in common
-    std::vector<BranchSite> openBranches_;
+    std::vector<OpenBranch> openBranches_;
     std::map<Int, Dim> mappedAxes_;
     std::size_t steps_ = 0;
     int nesting_ = 0;

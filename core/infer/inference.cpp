@@ -30,16 +30,20 @@ std::unique_ptr<Engine> settleBranches(const Model& model, const Assumptions& as
 
     std::unique_ptr<Engine> engine = pass(plan);
     std::set<BranchSite> tried;
+    const auto isUntried = [&](const OpenBranch& each) { return !tried.contains(each.site); };
     while (steps < kMaxTrialSteps) {
-        const auto& open = engine->openBranches();
-        const auto site = std::ranges::find_if(open, [&](BranchSite each) { return !tried.contains(each); });
-        if (site == open.end()) break;
-        tried.insert(*site);
-        const bool elseDooms = dooms(*site, false);
-        if (dooms(*site, true) == elseDooms) continue;
-        plan.branches[*site] = elseDooms;
+        const auto open = std::ranges::find_if(engine->openBranches(), isUntried);
+        if (open == engine->openBranches().end()) break;
+        const BranchSite site = open->site;
+        tried.insert(site);
+        const bool elseDooms = dooms(site, false);
+        if (dooms(site, true) == elseDooms) continue;
+        plan.branches[site] = elseDooms;
         engine = pass(plan);
         tried.clear(); // with this one settled, others may have become decidable
+    }
+    for (const OpenBranch& each : engine->openBranches()) {
+        if (isUntried(each)) engine->result().untriedBranches.push_back(each.node);
     }
     return engine;
 }
@@ -71,7 +75,7 @@ Inference infer(const Model& model, const Assumptions& assumptions, const Progre
     PassPlan plan;
     const std::unique_ptr<Engine> engine = settleBranches(model, assumptions, plan, progress);
     Inference result = conclude(*engine);
-    const auto isConflict = [](const Diagnostic& each) { return each.rule == kShapeConflict; };
+    const auto isConflict = [](const Diagnostic& each) { return each.rule == RuleId::DeclaredShape; };
     if (!engine->usedDeclaredShapes() || engine->trustsDeclared() ||
         std::ranges::none_of(result.diagnostics, isConflict))
         return result;
@@ -85,6 +89,7 @@ Inference inferInputs(const Model& model, const Assumptions& assumptions) {
     const Progress progress;
     Engine engine(model, assumptions, plan, progress);
     engine.setInputs();
+    engine.result().pool->freeze();
     return std::move(engine.result());
 }
 

@@ -66,7 +66,7 @@ struct Assumptions {
 
 /// What follows from a Model and some Assumptions. It never changes once it is made.
 struct Inference {
-    std::shared_ptr<ExprPool> pool;
+    std::shared_ptr<ExprPool> pool; ///< frozen
     Assumptions assumptions;
     IdVector<SymbolId, Symbol> symbols;
     SymbolNames names;
@@ -78,7 +78,8 @@ struct Inference {
     std::unordered_map<CauseId, Expr> unsimplified;
     IdVector<GapId, Gap> gaps;
     std::vector<Diagnostic> diagnostics;
-    std::vector<GraphId> deadBranches;             ///< bodies that cannot be taken
+    std::vector<GraphId> deadBranches;   ///< bodies that cannot be taken
+    std::vector<NodeId> untriedBranches; ///< conditionals that trying might have settled, but for the limit on that
     std::vector<std::pair<NodeId, Expr>> timeAxes; ///< the size that each recurrent node takes for time
     bool reshapesInputs = false; ///< a what-if changed a size, so the file's other shapes no longer apply
 

@@ -47,22 +47,22 @@ bool Ledger::isRecorded(Kind kind, const Dim& a, const Dim& b) const {
     return recorded_.contains({kind, a.size, b.size}) || (symmetric && recorded_.contains({kind, b.size, a.size}));
 }
 
-void Ledger::record(Kind kind, const Dim& a, const Dim& b, std::string_view subject) {
+void Ledger::record(Kind kind, const Dim& a, const Dim& b, Subject subject) {
     if (isRecorded(kind, a, b)) return;
     recorded_.insert({kind, a.size, b.size});
     result_.constraints.push_back({kind, a, b, node_, subject});
 }
 
-void Ledger::refuse(Kind kind, const Dim& a, const Dim& b, std::string_view subject) const {
+void Ledger::refuse(Kind kind, const Dim& a, const Dim& b, Subject subject) const {
     const std::string_view demand = kind == Kind::Equal       ? "{} must be equal, but are {} and {}"
                                     : kind == Kind::AtLeast   ? "{}: {} is less than {}"
                                     : kind == Kind::Divisible ? "{}: {} is no multiple of {}"
                                                               : "{}: {} and {} do not fit";
     throw CannotRun{
-        fmt::format(fmt::runtime(demand), subject, print(a.size, result_.names), print(b.size, result_.names))};
+        fmt::format(fmt::runtime(demand), subject.text, print(a.size, result_.names), print(b.size, result_.names))};
 }
 
-Dim Ledger::requireEqual(const Dim& a, const Dim& b, std::string_view subject) {
+Dim Ledger::requireEqual(const Dim& a, const Dim& b, Subject subject) {
     if (a.size == b.size || !b.known()) return a;
     if (!a.known()) return b;
     const auto complexity = [&](Expr expr) {
@@ -87,7 +87,7 @@ Dim Ledger::requireEqual(const Dim& a, const Dim& b, std::string_view subject) {
     return plainer;
 }
 
-void Ledger::requireAtLeast(const Dim& a, const Dim& b, std::string_view subject) {
+void Ledger::requireAtLeast(const Dim& a, const Dim& b, Subject subject) {
     if (!a.known() || !b.known() || provablyAtLeast(a.size, b.size) || isRecorded(Kind::AtLeast, a, b)) return;
     if (provablyBelow(a.size, b.size)) refuse(Kind::AtLeast, a, b, subject);
     const std::vector<SymbolId> symbols = symbolsOf(a.size - b.size);
@@ -107,12 +107,15 @@ void Ledger::requireAtLeast(const Dim& a, const Dim& b, std::string_view subject
     // What both sides share drops out: batch*total ≥ (batch - 1)*total + seq reads total ≥ seq.
     Terms larger;
     Terms smaller;
-    for (const Term& term : termsOf(a.size - b.size)) (term.coefficient > 0 ? larger : smaller).push_back(term);
+    for (const Term& term : termsOf(a.size - b.size)) {
+        Terms& side = term.coefficient > 0 ? larger : smaller;
+        side.push_back(term);
+    }
     if (symbols.empty()) return record(Kind::AtLeast, a, b, subject);
     record(Kind::AtLeast, derived(pool_.intern(larger), a, {}), derived(-pool_.intern(smaller), b, {}), subject);
 }
 
-Dim Ledger::requireDivisible(const Dim& a, const Dim& b, std::string_view subject) {
+Dim Ledger::requireDivisible(const Dim& a, const Dim& b, Subject subject) {
     const Dim quotient = floorDiv(a, b);
     const Expr multiple = quotient.size * b.size;
     if (!multiple.known() || provablyEqual(multiple, a.size)) return quotient;
@@ -175,7 +178,7 @@ void Ledger::explainCondition(Expr condition, Kind kind, const Dim& a, const Dim
                             kind == Kind::Equal ? Constraint{Kind::Unequal, a, b} : Constraint{kind, b - 1, a});
 }
 
-void Ledger::requireCondition(const Dim& condition, bool holds, std::string_view subject) {
+void Ledger::requireCondition(const Dim& condition, bool holds, Subject subject) {
     const Dim truth = holds ? condition : 1 - condition;
     const auto found = conditions_.find(truth.size);
     Constraint demand = found == conditions_.end() ? Constraint{Kind::AtLeast, truth, 1} : found->second;
@@ -231,7 +234,7 @@ bool Ledger::dependsOnData(Expr expr) const {
 }
 
 void Ledger::recordFailure(std::string message) {
-    failures_.push_back({Severity::Error, "cannot-run", std::move(message), node_});
+    failures_.push_back({Severity::Error, RuleId::CannotRun, std::move(message), node_});
     if (depth_ <= watchedDepth_) ++watchedFailures_;
 }
 

@@ -28,14 +28,14 @@ public:
     void setNode(NodeId node) { node_ = node; }
 
     /// Returns the plainer of the two.
-    Dim requireEqual(const Dim& a, const Dim& b, std::string_view subject);
-    void requireAtLeast(const Dim& a, const Dim& b, std::string_view subject);
+    Dim requireEqual(const Dim& a, const Dim& b, Subject subject);
+    void requireAtLeast(const Dim& a, const Dim& b, Subject subject);
     /// Returns the quotient.
-    Dim requireDivisible(const Dim& a, const Dim& b, std::string_view subject);
+    Dim requireDivisible(const Dim& a, const Dim& b, Subject subject);
     /// Returns the size that both stretch to.
     Dim requireBroadcast(const Dim& a, const Dim& b);
     /// `condition` is 0 or 1.
-    void requireCondition(const Dim& condition, bool holds, std::string_view subject);
+    void requireCondition(const Dim& condition, bool holds, Subject subject);
 
     /// Remembers what a 0-or-1 expression tests, so that demanding it reads like the test.
     void explainCondition(Expr condition, Constraint::Kind kind, const Dim& a, const Dim& b);
@@ -86,8 +86,8 @@ private:
     };
 
     bool isRecorded(Constraint::Kind kind, const Dim& a, const Dim& b) const;
-    void record(Constraint::Kind kind, const Dim& a, const Dim& b, std::string_view subject);
-    [[noreturn]] void refuse(Constraint::Kind kind, const Dim& a, const Dim& b, std::string_view subject) const;
+    void record(Constraint::Kind kind, const Dim& a, const Dim& b, Subject subject);
+    [[noreturn]] void refuse(Constraint::Kind kind, const Dim& a, const Dim& b, Subject subject) const;
     bool oneImpliesOne(Expr a, Expr b);
     Dim stretchedSize(const Dim& a, const Dim& b);
 

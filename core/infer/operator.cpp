@@ -2,107 +2,12 @@
 
 #include <fmt/format.h>
 #include <array>
-#include <unordered_map>
 
 #include "core/base/text.h"
-#include "core/infer/rules/aten/tables.h"
-#include "core/infer/rules/executorch/tables.h"
-#include "core/infer/rules/onnx/tables.h"
-#include "core/infer/rules/paddle/tables.h"
-#include "core/infer/rules/tflite/tables.h"
 #include "core/infer/signature.h"
 
 namespace shapescope {
 namespace {
-
-struct Table {
-    std::string_view dialect;
-    std::string_view domain;
-    std::span<const Operator> (*rows)();
-};
-
-constexpr auto kTables = std::to_array<Table>({
-    {"aten", "", aten::activationOperators},
-    {"aten", "", aten::controlOperators},
-    {"aten", "", aten::conversionOperators},
-    {"aten", "", aten::elementwiseOperators},
-    {"aten", "", aten::indexingOperators},
-    {"aten", "", aten::joiningOperators},
-    {"aten", "", aten::layoutOperators},
-    {"aten", "", aten::matrixOperators},
-    {"aten", "", aten::numberOperators},
-    {"aten", "", aten::recurrentOperators},
-    {"aten", "", aten::reductionOperators},
-    {"aten", "", aten::sourceOperators},
-    {"aten", "", aten::spatialOperators},
-    {"aten", "", aten::spectralOperators},
-    {"aten", "", aten::splittingOperators},
-    {"aten", "delegate", executorch::delegateOperators},
-    {"aten", "instruction", executorch::instructionOperators},
-    {"aten", "xnnpack", executorch::xnnpackOperators},
-    {"paddle", "", paddle::controlOperators},
-    {"paddle", "", paddle::elementwiseOperators},
-    {"paddle", "", paddle::indexingOperators},
-    {"paddle", "", paddle::layerOperators},
-    {"paddle", "", paddle::layoutOperators},
-    {"paddle", "", paddle::sourceOperators},
-    {"paddle", "", paddle::visionOperators},
-    {"tflite", "", tflite::controlOperators},
-    {"tflite", "", tflite::elementwiseOperators},
-    {"tflite", "", tflite::indexingOperators},
-    {"tflite", "", tflite::layerOperators},
-    {"tflite", "", tflite::layoutOperators},
-    {"onnx", "", onnx::activationOperators},
-    {"onnx", "", onnx::attentionOperators},
-    {"onnx", "", onnx::controlOperators},
-    {"onnx", "", onnx::conversionOperators},
-    {"onnx", "", onnx::elementwiseOperators},
-    {"onnx", "", onnx::indexingOperators},
-    {"onnx", "", onnx::layoutOperators},
-    {"onnx", "", onnx::matrixOperators},
-    {"onnx", "", onnx::normalisationOperators},
-    {"onnx", "", onnx::reductionOperators},
-    {"onnx", "", onnx::sequenceOperators},
-    {"onnx", "", onnx::signalAndTextOperators},
-    {"onnx", "", onnx::sourceOperators},
-    {"onnx", "", onnx::spatialOperators},
-    {"onnx", "ai.onnx.ml", onnx::classicalOperators},
-    {"onnx", "ai.onnx.preview", onnx::previewOperators},
-    {"onnx", "ai.onnx.preview.training", onnx::trainingOperators},
-    {"onnx", "com.microsoft", onnx::microsoftLayerOperators},
-    {"onnx", "com.microsoft", onnx::microsoftOperators},
-    {"onnx", "com.microsoft", onnx::microsoftAttentionOperators},
-});
-
-struct Row {
-    const Table* table;
-    const Operator* op;
-};
-
-const std::unordered_multimap<std::string_view, Row>& rowsByName() {
-    static const auto kRows = [] {
-        std::unordered_multimap<std::string_view, Row> rows;
-        for (const Table& table : kTables) {
-            for (const Operator& op : table.rows()) {
-                for (const std::string_view name : split(op.name, ' ')) rows.emplace(name, Row{&table, &op});
-            }
-        }
-        return rows;
-    }();
-    return kRows;
-}
-
-const Operator* rowNamed(const Dialect& dialect, std::string_view name, const Node& node) {
-    const Operator* best = nullptr;
-    for (auto [at, end] = rowsByName().equal_range(name); at != end; ++at) {
-        const auto [table, op] = at->second;
-        if (table->dialect != dialect.name || table->domain != node.domain ||
-            (node.version > 0 && op->since > node.version))
-            continue;
-        if (!best || op->since > best->since) best = op;
-    }
-    return best;
-}
 
 struct Formal {
     std::string_view name;
@@ -137,15 +42,6 @@ std::string_view familyName(Family family) {
     return kNames.at(static_cast<std::size_t>(family));
 }
 
-const Operator* findOperator(std::string_view format, const Node& node) {
-    const Dialect& dialect = dialectOf(format);
-    if (!dialect.takesCalls) return rowNamed(dialect, node.op, node);
-    for (const std::string& name : tableNames(format, node)) {
-        if (const Operator* op = rowNamed(dialect, name, node)) return op;
-    }
-    return nullptr;
-}
-
 std::string inputName(const Operator* op, const Node& node, std::size_t position) {
     if (op && op->rule.onNode) return argumentName(op->inputs, position);
     const std::string name = argumentOfInput(node, position);
@@ -172,21 +68,6 @@ std::string outputName(const Operator* op, const Node& node, std::size_t output)
 
 std::string_view outputDTypeRule(const Operator& op, std::size_t position) {
     return argumentAt(op.outputs, position).dtype;
-}
-
-std::string referenceUrl(std::string_view format, const Node& node) {
-    // Only operators from the tables get a link, so no text of the file's own ends up in an address.
-    if (node.function || !findOperator(format, node)) return {};
-    if (dialectOf(format).name == "aten" && node.domain.empty())
-        return "https://docs.pytorch.org/docs/stable/search.html?q=" + std::string(shortName(format, node));
-    if (dialectOf(format).name != "onnx") return {};
-    if (node.domain == "com.microsoft" || node.op == "SimplifiedLayerNormalization") {
-        return "https://github.com/microsoft/onnxruntime/blob/main/docs/ContribOperators.md" +
-               (node.domain.empty() ? "" : "#com.microsoft." + node.op);
-    }
-    std::string domain = node.domain;
-    std::erase(domain, '.');
-    return fmt::format("https://onnx.ai/onnx/operators/onnx_{}_{}.html", domain, node.op);
 }
 
 } // namespace shapescope

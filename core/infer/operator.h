@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/infer/dialect.h"
+#include "core/model/model.h"
 
 namespace shapescope {
 
@@ -44,7 +44,7 @@ enum class Trait : std::uint8_t {
     Mutates,            ///< changes an argument, so it matters even if nobody reads its result
     MarksEnd,           ///< only marks an input or an output of its graph
     Delegates,          ///< hands a part of the graph to a back end
-    Directs,            ///< steers a runtime's interpreter, and is no kernel
+    Directs,            ///< is a part of a compiled program's control flow
     OneDType,           ///< all its inputs must have the same dtype
     OneDTypeAfterFirst, ///< the same, except for the first
 };
@@ -87,9 +87,6 @@ inline bool hasTrait(const Operator* op, Trait trait) {
     return op != nullptr && op->traits.contains(trait);
 }
 
-/// The row for a node, or null.
-const Operator* findOperator(std::string_view format, const Node& node);
-
 /// The name of an input or output by position, such as "W" or "inputs[2]"; the position itself if there is none.
 std::string inputName(const Operator* op, const Node& node, std::size_t position);
 std::string outputName(const Operator* op, const Node& node, std::size_t output);
@@ -97,8 +94,5 @@ std::string outputName(const Operator* op, const Node& node, std::size_t output)
 std::size_t resultPosition(const Operator& op, const Node& node, std::size_t output);
 /// What follows the colon of that output.
 std::string_view outputDTypeRule(const Operator& op, std::size_t position);
-
-/// The page that specifies the node's operator; empty if none is known.
-std::string referenceUrl(std::string_view format, const Node& node);
 
 } // namespace shapescope

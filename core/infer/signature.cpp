@@ -4,22 +4,26 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/model/torch_dtypes.h"
+#include "core/infer/dialect.h"
 
 namespace shapescope {
 namespace {
 
-char kindLetter(const Attribute::Data& data) {
-    if (const auto* text = std::get_if<std::string>(&data))
-        return dtypeFromTorchName(*text) == DType::Unknown ? 's' : 'd';
+char kindLetter(const Dialect& dialect, const Attribute::Data& data) {
+    constexpr std::string_view kLettersOfArguments = "nbifsl?v?"; // as in Argument::Kind
+    if (const auto* text = std::get_if<std::string>(&data)) {
+        return dialect.isDTypeName && dialect.isDTypeName(*text) ? 'd' : 's';
+    }
+    if (const auto* argument = std::get_if<ArgumentPtr>(&data)) {
+        return kLettersOfArguments[static_cast<std::size_t>((*argument)->kind)];
+    }
     if (std::holds_alternative<GraphId>(data)) return 'g';
-    if (const auto* argument = std::get_if<ArgumentPtr>(&data))
-        return std::string_view("nbifsl?v?")[static_cast<std::size_t>((*argument)->kind)];
-    return std::holds_alternative<Int>(data) ? 'i' : std::holds_alternative<double>(data) ? 'f' : 'l';
+    if (std::holds_alternative<Int>(data)) return 'i';
+    return std::holds_alternative<double>(data) ? 'f' : 'l';
 }
 
 /// The names for `positional`, or nothing if this signature does not take them. A last name may end in `*`.
-std::optional<std::vector<std::string_view>> match(std::string_view signature, const Node& node,
+std::optional<std::vector<std::string_view>> match(const Dialect& dialect, std::string_view signature, const Node& node,
                                                    const std::vector<Attribute*>& positional) {
     std::vector<std::string_view> names;
     for (const std::string_view word : split(signature, ' ')) {
@@ -27,7 +31,7 @@ std::optional<std::vector<std::string_view>> match(std::string_view signature, c
         const std::string_view name = word.substr(0, word.find(':'));
         if (node.attribute(name)) continue;
         if (name != word &&
-            word.find(kindLetter(positional[names.size()]->data), name.size()) == std::string_view::npos)
+            word.find(kindLetter(dialect, positional[names.size()]->data), name.size()) == std::string_view::npos)
             return std::nullopt;
         names.push_back(name);
         if (name.ends_with('*')) return names;
@@ -35,16 +39,24 @@ std::optional<std::vector<std::string_view>> match(std::string_view signature, c
     return names.size() == positional.size() || !signature.empty() ? std::optional(names) : std::nullopt;
 }
 
-void nameArguments(Node& node, const Operator& op) {
-    std::vector<Attribute*> positional;
+/// By their numbers, since graph JSON has "10" before "2".
+std::vector<Attribute*> positionalArguments(Node& node) {
+    std::vector<Attribute*> byNumber(node.attributes.size());
     for (Attribute& attribute : node.attributes) {
-        if (parseInt(attribute.name) == std::ssize(positional)) positional.push_back(&attribute);
+        const Int number = parseInt(attribute.name).value_or(-1);
+        if (number >= 0 && number < std::ssize(byNumber)) byNumber[static_cast<std::size_t>(number)] = &attribute;
     }
+    byNumber.erase(std::ranges::find(byNumber, nullptr), byNumber.end());
+    return byNumber;
+}
+
+void nameArguments(const Dialect& dialect, Node& node, const Operator& op) {
+    const std::vector<Attribute*> positional = positionalArguments(node);
     if (positional.empty()) return;
     // The first signature that takes them all; failing that, the last that takes some.
     std::vector<std::string_view> names;
     for (const std::string_view signature : split(op.inputs, '|')) {
-        const auto found = match(signature, node, positional);
+        const auto found = match(dialect, signature, node, positional);
         if (!found || found->empty()) continue;
         names = *found;
         if (names.size() == positional.size() || names.back().ends_with('*')) break;
@@ -74,9 +86,10 @@ std::optional<std::string> pathToInput(const Argument& argument, std::size_t pos
 } // namespace
 
 void nameArguments(Model& model) {
-    if (!dialectOf(model.format).takesCalls) return;
+    const Dialect& dialect = dialectOf(model.format);
+    if (!dialect.takesCalls) return;
     for (Node& node : model.nodes) {
-        if (const Operator* op = findOperator(model.format, node)) nameArguments(node, *op);
+        if (const Operator* op = findOperator(model.format, node)) nameArguments(dialect, node, *op);
     }
 }
 

@@ -91,6 +91,8 @@ private:
         return std::string(text);
     }
 
+    double bigEndianReal() { return std::bit_cast<double>(__builtin_bswap64(bytes_.read<std::uint64_t>())); }
+
     bool pushesPlainValue(Opcode opcode) {
         // clang-format off
         switch (opcode) {
@@ -101,7 +103,7 @@ private:
             case Opcode::Int32: push({Kind::Integer, bytes_.read<std::int32_t>()}); break;
             case Opcode::Long8: pushLong(bytes_.take(bytes_.read<std::uint8_t>())); break;
             case Opcode::Long32: pushLong(bytes_.take(bytes_.read<std::uint32_t>())); break;
-            case Opcode::Float: push({Kind::Real, 0, std::bit_cast<double>(__builtin_bswap64(bytes_.read<std::uint64_t>()))}); break;
+            case Opcode::Float: push({Kind::Real, 0, bigEndianReal()}); break;
             case Opcode::String8: case Opcode::Unicode8: pushText<std::uint8_t>(Kind::Text); break;
             case Opcode::String32: case Opcode::Unicode32: pushText<std::uint32_t>(Kind::Text); break;
             case Opcode::Unicode64: pushText<std::uint64_t>(Kind::Text); break;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/base/text.h"
+#include "core/infer/dialect.h"
 #include "core/infer/signature.h"
 
 namespace shapescope {
@@ -15,75 +16,6 @@ constexpr std::size_t kLongestName = 40;
 
 std::string fitName(std::string_view text, std::size_t limit = kLongestName) {
     return printable(shortened(text, limit));
-}
-
-/// Attributes that say "nothing special" would make every Conv five rows taller. The inspector has them all.
-bool isUnremarkable(const Node& node, const Attribute& attribute) {
-    static constexpr auto kUsuallyOne = std::to_array<std::string_view>(
-        {"alpha", "beta", "dilations", "group", "stash_type", "strides", "saturate", "dilation", "groups", "stride",
-         "stride_h", "stride_w", "stride_d", "dilation_h_factor", "dilation_w_factor", "dilation_d_factor",
-         "depth_multiplier"});
-    static constexpr auto kUsuallyZero = std::to_array<std::string_view>(
-        {"allowzero", "ceil_mode", "fmod", "noop_with_empty_axes", "output_padding", "pads", "storage_order",
-         "training_mode", "transA", "transB", "padding", "paddings", "batch_dims", "begin_mask", "end_mask",
-         "ellipsis_mask", "new_axis_mask", "shrink_axis_mask"});
-    static constexpr auto kNeverTelling = std::to_array<std::string_view>({"allow_tf32",
-                                                                           "benchmark",
-                                                                           "cudnn_enable",
-                                                                           "cudnn_enabled",
-                                                                           "deterministic",
-                                                                           "device",
-                                                                           "dropout_p",
-                                                                           "eps",
-                                                                           "inplace",
-                                                                           "layout",
-                                                                           "memory_format",
-                                                                           "momentum",
-                                                                           "norm_type",
-                                                                           "normalized_shape",
-                                                                           "epsilon",
-                                                                           "is_test",
-                                                                           "output_slots",
-                                                                           "infer_flags",
-                                                                           "place",
-                                                                           "stop_gradient",
-                                                                           "use_global_stats",
-                                                                           "exclusive",
-                                                                           "use_cudnn",
-                                                                           "workspace_size_MB",
-                                                                           "mkldnn_data_type",
-                                                                           "bias_after_scale",
-                                                                           "Scale_in",
-                                                                           "Scale_out",
-                                                                           "Scale_x",
-                                                                           "Scale_y",
-                                                                           "Scale_weights",
-                                                                           "Scale_in_eltwise",
-                                                                           "fuse_alpha",
-                                                                           "fuse_beta",
-                                                                           "group_inputs",
-                                                                           "group_outputs",
-                                                                           "_stacklevel",
-                                                                           "pot_scale_int16",
-                                                                           "values_count",
-                                                                           "weights_format",
-                                                                           "quantized_bias_type"});
-    if (const auto* argument = std::get_if<ArgumentPtr>(&attribute.data);
-        argument && (**argument == Argument() || **argument == Argument::ofBool(false)))
-        return true;
-    if (std::ranges::count(kNeverTelling, attribute.name) > 0) return true;
-    if (attribute.name == "kernel_shape") return node.inputs.size() > 1; // the weights show it
-    if (const auto* text = std::get_if<std::string>(&attribute.data))
-        return text->empty() || *text == "NOTSET" || *text == "NONE" || *text == "EXPLICIT" || *text == "NCHW" ||
-               *text == "AnyLayout";
-    const Int usual = std::ranges::count(kUsuallyOne, attribute.name) > 0    ? 1
-                      : std::ranges::count(kUsuallyZero, attribute.name) > 0 ? 0
-                                                                             : -1;
-    if (usual < 0) return false;
-    if (const auto* number = std::get_if<Int>(&attribute.data)) return *number == usual;
-    if (const auto* real = std::get_if<double>(&attribute.data)) return *real == static_cast<double>(usual);
-    const auto* numbers = std::get_if<std::vector<Int>>(&attribute.data);
-    return numbers && std::ranges::all_of(*numbers, [&](Int number) { return number == usual; });
 }
 
 /// Breaks after the commas between axes, not after those inside min() or max().
@@ -113,6 +45,13 @@ std::vector<StyledText> wrapped(StyledText text, std::size_t columns, std::size_
         append(lines.back(), axis);
     }
     return lines;
+}
+
+/// Stands in for a shape's sizes while there are none, so that layout keeps room for them.
+StyledText roomForSizes(const Shape& shape) {
+    std::vector<std::string> sizes;
+    for (const Dim& dim : shape) sizes.push_back(dim.size.isSymbolic() ? "0000" : print(dim.size, {}));
+    return {{"[" + joined(sizes, ", ") + "]"}};
 }
 
 /// Whole pixels in steps of four, so that like blocks get the very same layout and share it.
@@ -224,10 +163,12 @@ Card CardWriter::nodeCard(UnitId id, const Binding* binding) const {
             card.rows.push_back({std::move(name), constantText(input, binding), input});
         }
     }
+    // Attributes that say nothing special would make every convolution five rows taller. The inspector has them all.
+    const Dialect& dialect = dialectOf(model_.format);
     std::vector<const Attribute*> attributes;
     for (const Attribute& attribute : node.attributes) {
         if (display_.attributes && !std::holds_alternative<GraphId>(attribute.data) &&
-            !isUnremarkable(node, attribute) && !onlyNamesTensors(node, attribute))
+            !isUnremarkable(dialect, op, attribute) && !onlyNamesTensors(node, attribute))
             attributes.push_back(&attribute);
     }
     std::ranges::stable_sort(attributes, {}, &Attribute::name);
@@ -290,16 +231,10 @@ std::vector<StyledText> CardWriter::label(ValueId value, const Binding* binding,
                                             columns, indent + 1);
     if (display_.shapes != ShapeMode::Both || !type.shape || !hasSymbolicSize(type)) return lines;
 
-    StyledText sizes{{std::string(indent - 2, ' ') + "= ", Span::Style::Muted}, {"["}};
-    bool anyValue = !binding;
-    for (const Dim& dim : *type.shape) {
-        const MaybeInt size = binding && dim.size.isSymbolic() ? binding->sizeOf(dim) : std::nullopt;
-        anyValue = anyValue || size;
-        append(sizes, size || !dim.size.isSymbolic() ? types_.size(dim.size, size)
-                                                     : StyledText{{binding ? "_" : "0000", Span::Style::Muted}});
-        append(sizes, Span{&dim == &type.shape->back() ? "]" : ", "});
-    }
-    if (anyValue) lines.push_back(std::move(sizes));
+    const auto hasValue = [&](const Dim& dim) { return dim.size.isSymbolic() && binding->sizeOf(dim); };
+    if (binding && std::ranges::none_of(*type.shape, hasValue)) return lines;
+    lines.push_back({{std::string(indent - 2, ' ') + "= ", Span::Style::Muted}});
+    append(lines.back(), binding ? types_.sizes(*type.shape, *binding) : roomForSizes(*type.shape));
     return lines;
 }
 

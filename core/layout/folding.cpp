@@ -42,6 +42,8 @@ public:
     }
 
 private:
+    bool has(NodeId id, Trait trait) const { return hasTrait(inference_.nodes[id].op, trait); }
+
     Role roleOf(ValueId id) const {
         const Value& value = model_.values[id];
         if (value.kind == ValueKind::Weight || (value.constant && value.graph != result_.graph)) return Role::Constant;
@@ -63,7 +65,7 @@ private:
     bool isBookkeeping(NodeId id) const {
         const Operator* op = inference_.nodes[id].op;
         if (!options_.shapeArithmetic || !op || !op->rule.onCall) return false;
-        if (op->family == Family::Control && !model_.nodes[id].domain.empty()) return false; // a jump has no results
+        if (has(id, Trait::Directs) || has(id, Trait::Delegates)) return false; // a jump has no results
         return op->outputs.empty() || std::ranges::all_of(model_.nodes[id].outputs, [&](ValueId output) {
                    if (!output) return true;
                    const TensorType& type = inference_.types[output];
@@ -90,7 +92,7 @@ private:
 
     bool isPlainDequantise(NodeId id) const {
         const Node& node = model_.nodes[id];
-        return node.op == "DequantizeLinear" && !node.inputs.empty() && node.inputs[0] && node.outputs.size() == 1 &&
+        return has(id, Trait::Dequantises) && !node.inputs.empty() && node.inputs[0] && node.outputs.size() == 1 &&
                node.graph == result_.graph && isUsedWithin(node) && hasConstantParameters(node);
     }
 
@@ -103,7 +105,7 @@ private:
     Role quantisationRole(NodeId id) {
         const Node& node = model_.nodes[id];
         if (node.inputs.empty() || !node.inputs[0] || node.outputs.size() != 1) return Role::Shown;
-        if (node.op == "QuantizeLinear") {
+        if (has(id, Trait::Quantises)) {
             const auto undoes = [&](NodeId user) {
                 return isPlainDequantise(user) && model_.nodes[user].inputs[0] == node.outputs[0];
             };
@@ -124,11 +126,11 @@ private:
         const Node& node = model_.nodes[id];
         const bool statesWeight =
             node.outputs.size() == 1 && node.outputs[0] && model_.values[node.outputs[0]].kind == ValueKind::Weight;
-        if (statesWeight || marksAnEnd(model_.format, node)) return Role::Constant;
+        if (statesWeight || has(id, Trait::MarksEnd)) return Role::Constant;
         if (isBookkeeping(id)) return Role::Arithmetic;
         if (!isUsedWithin(node)) return Role::Shown;
         if (node.outputs[0] && model_.values[node.outputs[0]].constant) return Role::Constant;
-        if (node.op == "Identity" && node.inputs.size() == 1 && node.inputs[0] &&
+        if (has(id, Trait::Forwards) && node.inputs.size() == 1 && node.inputs[0] &&
             roleOf(node.inputs[0]) == Role::Constant)
             return Role::Constant;
         if (const Role role = options_.quantisation ? quantisationRole(id) : Role::Shown; role != Role::Shown)
@@ -172,7 +174,8 @@ private:
             result_.sourceOf[value] = result_.units.add({.kind = Unit::Kind::Input, .value = value});
         }
         // Without a source by now, it comes from later on, round a cycle.
-        (result_.sourceOf[value] ? unit.wires : unit.links).push_back(value);
+        std::vector<ValueId>& arrivals = result_.sourceOf[value] ? unit.wires : unit.links;
+        arrivals.push_back(value);
     }
 
     void addOutput(ValueId value) {
@@ -227,8 +230,7 @@ private:
                 if (output) host = std::min(host, result_.unitFor(model_, output));
             }
             for (const ValueId input : model_.nodes[id].inputs) {
-                if (!host && input && (isBookkeeping(id) || marksAnEnd(model_.format, model_.nodes[id])))
-                    host = result_.sourceOf[input];
+                if (!host && input && (isBookkeeping(id) || has(id, Trait::MarksEnd))) host = result_.sourceOf[input];
             }
             result_.unitOf[id] = host;
             if (!host) continue;

@@ -177,8 +177,7 @@ Grouping group(const Model& model, const Inference& inference, const FoldedGraph
         runs.back().push_back(id);
     }
     for (const std::vector<UnitId>& run : runs) {
-        if (run.size() > kSmallGraph)
-            findStructure(model, inference, folded, run, grouping.scopeOf[run.front()], grouping);
+        if (run.size() > kSmallGraph) findStructure(inference, folded, run, grouping.scopeOf[run.front()], grouping);
     }
     if (folded.units.size() > kSmallGraph) assigner.wrapTangles(model);
     const Graph& graph = model.graphs[folded.graph];

@@ -17,7 +17,11 @@ void addSinks(const Scene& scene, BlockId id, ValueId value, std::vector<Member>
         const Member member = block.members[static_cast<std::size_t>(index)];
         const bool isOpen =
             member.block && scene.visible(scene.outline().blocks[member.block].members.front()) != member;
-        isOpen ? addSinks(scene, member.block, value, found) : found.push_back(member);
+        if (isOpen) {
+            addSinks(scene, member.block, value, found);
+        } else {
+            found.push_back(member);
+        }
     }
 }
 

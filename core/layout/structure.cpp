@@ -32,14 +32,9 @@ struct Stretch {
 
 class StructureFinder {
 public:
-    StructureFinder(const Model& model, const Inference& inference, const FoldedGraph& folded,
-                    std::span<const UnitId> units, Grouping& grouping)
-        : model_(model),
-          inference_(inference),
-          folded_(folded),
-          units_(units),
-          grouping_(grouping),
-          widths_(units.size() + 1, 0) {
+    StructureFinder(const Inference& inference, const FoldedGraph& folded, std::span<const UnitId> units,
+                    Grouping& grouping)
+        : inference_(inference), folded_(folded), units_(units), grouping_(grouping), widths_(units.size() + 1, 0) {
         std::unordered_map<UnitId, std::size_t> positions;
         std::unordered_map<ValueId, std::size_t> lastUses;
         for (std::size_t i = 0; i < units.size(); ++i) {
@@ -166,7 +161,7 @@ private:
             const NodeId node = folded_.units[units_[i]].node;
             const Operator* op = inference_.nodes[node].op;
             families[op ? op->family : Family::Other] += 1;
-            hasSoftmax = hasSoftmax || asciiLower(shortName(model_.format, model_.nodes[node])) == "softmax";
+            hasSoftmax = hasSoftmax || hasTrait(op, Trait::Softmax);
         }
         if (hasSoftmax && families[Family::Matrix] >= 2) return "attention";
         for (const Family telling : {Family::Attention, Family::Recurrent, Family::Convolution, Family::Matrix}) {
@@ -176,7 +171,6 @@ private:
             familyName(std::ranges::max_element(families, {}, &std::pair<const Family, int>::second)->first));
     }
 
-    const Model& model_;
     const Inference& inference_;
     const FoldedGraph& folded_;
     std::span<const UnitId> units_;
@@ -186,9 +180,9 @@ private:
 
 } // namespace
 
-void findStructure(const Model& model, const Inference& inference, const FoldedGraph& folded,
-                   std::span<const UnitId> units, ScopeId parent, Grouping& grouping) {
-    StructureFinder(model, inference, folded, units, grouping).divide({0, units.size()}, parent, 0);
+void findStructure(const Inference& inference, const FoldedGraph& folded, std::span<const UnitId> units, ScopeId parent,
+                   Grouping& grouping) {
+    StructureFinder(inference, folded, units, grouping).divide({0, units.size()}, parent, 0);
 }
 
 } // namespace shapescope

@@ -5,7 +5,7 @@
 namespace shapescope {
 
 /// Divides `units`, which are in order and have no names to go by, into new scopes under `parent`.
-void findStructure(const Model& model, const Inference& inference, const FoldedGraph& folded,
-                   std::span<const UnitId> units, ScopeId parent, Grouping& grouping);
+void findStructure(const Inference& inference, const FoldedGraph& folded, std::span<const UnitId> units, ScopeId parent,
+                   Grouping& grouping);
 
 } // namespace shapescope

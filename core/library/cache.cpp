@@ -7,7 +7,6 @@
 #include <fstream>
 
 #include "core/base/error.h"
-#include "core/base/version.h"
 #include "core/io/input_file.h"
 #include "core/io/json_file.h"
 
@@ -30,7 +29,8 @@ std::string stampOf(const std::filesystem::path& path) {
 
 } // namespace
 
-EntryCache::EntryCache(std::filesystem::path folder) : folder_(std::move(folder)) {
+EntryCache::EntryCache(std::filesystem::path folder, std::string build)
+    : folder_(std::move(folder)), build_(std::move(build)) {
     std::error_code unwritable;
     if (!folder_.empty()) std::filesystem::create_directories(folder_, unwritable);
 }
@@ -52,7 +52,7 @@ std::optional<LibraryEntry> EntryCache::find(const std::filesystem::path& model)
         const Json stored = parseJson(InputFile(fileFor(model)).bytes());
         const Json::object_t& sources = objectField(stored, "sources");
         const auto isUnchanged = [](const auto& source) { return source.second == stampOf(source.first); };
-        if (textField(stored, "version") != kVersion || sources.empty() || !std::ranges::all_of(sources, isUnchanged))
+        if (textField(stored, "build") != build_ || sources.empty() || !std::ranges::all_of(sources, isUnchanged))
             return std::nullopt;
         return field(stored, "entry").get<LibraryEntry>();
     } catch (const Error&) {
@@ -66,7 +66,7 @@ void EntryCache::store(const std::filesystem::path& model, const LibraryEntry& e
                        const std::vector<std::filesystem::path>& sources,
                        std::filesystem::file_time_type started) const {
     if (folder_.empty()) return;
-    Json stored{{"version", kVersion}, {"entry", entry}};
+    Json stored{{"build", build_}, {"entry", entry}};
     for (const std::filesystem::path& source : sources) {
         std::error_code missing;
         if (std::filesystem::last_write_time(source, missing) >= started) return;

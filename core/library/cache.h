@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/version.h"
 #include "core/library/entry.h"
 
 namespace shapescope {
@@ -7,8 +8,8 @@ namespace shapescope {
 /// Entries from earlier scans, a file for each model. Anything in its folder may be deleted or damaged at any time.
 class EntryCache {
 public:
-    /// With an empty folder it keeps nothing.
-    explicit EntryCache(std::filesystem::path folder);
+    /// With an empty folder it keeps nothing. Entries that another build stored do not count: its rules may differ.
+    explicit EntryCache(std::filesystem::path folder, std::string build = buildId());
     /// In the user's cache directory.
     static std::filesystem::path usualFolder();
 
@@ -22,6 +23,7 @@ private:
     std::filesystem::path fileFor(const std::filesystem::path& model) const;
 
     std::filesystem::path folder_;
+    std::string build_;
 };
 
 } // namespace shapescope

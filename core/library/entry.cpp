@@ -7,6 +7,7 @@
 
 #include "core/base/text.h"
 #include "core/compare/traits.h"
+#include "core/formats/catalogue.h"
 #include "core/infer/dialect.h"
 
 namespace shapescope {
@@ -45,8 +46,10 @@ Sketch sketchOf(const Document& document, const Traits& traits) {
 }
 
 std::string storedHashOf(const Model& model) {
-    std::vector<std::string> hashes{std::string(lookUp(model.metadata, "graph_hash"))};
-    for (const Graph& graph : model.graphs) hashes.emplace_back(lookUp(graph.metadata, "graph_hash"));
+    const std::string_view key = flavourOf(model.format).hashKey;
+    if (key.empty()) return {};
+    std::vector<std::string> hashes{std::string(lookUp(model.metadata, key))};
+    for (const Graph& graph : model.graphs) hashes.emplace_back(lookUp(graph.metadata, key));
     std::erase(hashes, "");
     return joined(hashes, " ");
 }
@@ -88,7 +91,7 @@ LibraryEntry entryOf(const Document& document) {
     for (const Finding& finding : document.findings()) {
         entry.errors += finding.severity == Severity::Error ? 1 : 0;
         entry.warnings += finding.severity == Severity::Warning ? 1 : 0;
-        if (finding.rule == "frozen-dim" && finding.symbol)
+        if (finding.rule == RuleId::FrozenDim && finding.symbol)
             entry.frozenSymbols.push_back(inference.names[finding.symbol]);
     }
     std::set<DType> dtypes;

@@ -9,7 +9,6 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/formats/formats.h"
-#include "core/formats/graphnet/graphnet_reader.h"
 
 namespace shapescope {
 namespace {
@@ -26,7 +25,11 @@ public:
             const std::filesystem::path next = std::move(queue.front());
             queue.pop_front();
             std::error_code problem;
-            std::filesystem::is_directory(next, problem) ? visitFolder(next) : visitFile(next);
+            if (std::filesystem::is_directory(next, problem)) {
+                visitFolder(next);
+            } else {
+                visitFile(next);
+            }
         }
         std::ranges::sort(found_, naturallyBefore, [](const std::filesystem::path& path) { return path.string(); });
         return std::move(found_);
@@ -48,22 +51,24 @@ private:
     void visitFolder(const std::filesystem::path& folder) {
         progress_.report("Looking for models", 0, 0);
         if (!isNew(folder)) return;
-        const bool isSample = !graphnet::modelIn(folder).empty();
+        const Format* format = formatOfFolder(folder);
         std::error_code problem;
         std::set<std::filesystem::directory_entry> entries;
         for (std::filesystem::directory_iterator at(folder, problem);
              !problem && at != std::filesystem::directory_iterator(); at.increment(problem))
             entries.insert(*at);
-        if (isSample || problem) found_.push_back(folder);
+        if (format || problem) found_.push_back(folder);
         for (const std::filesystem::directory_entry& entry : entries) {
-            const std::string name = entry.path().filename().string();
             const bool isFolder = entry.is_directory(problem);
-            if (isFolder ? name == ".git" || (isSample && name.starts_with("subgraph_"))
-                         : isSample && entry.path().extension() == ".py")
-                continue;
-            entry.is_symlink(problem) ? links_.push_back(entry.path())
-            : isFolder                ? folders_.push_back(entry.path())
-                                      : visitFile(entry.path());
+            if (isFolder && entry.path().filename() == ".git") continue;
+            if (format && format->folder.owns(entry.path(), isFolder)) continue;
+            if (entry.is_symlink(problem)) {
+                links_.push_back(entry.path());
+            } else if (isFolder) {
+                folders_.push_back(entry.path());
+            } else {
+                visitFile(entry.path());
+            }
         }
     }
 

@@ -143,7 +143,7 @@ ScopeId ModelBuilder::scope(std::span<const std::string_view> path) {
     return current;
 }
 
-void ModelBuilder::notice(Severity severity, std::string rule, std::string message) {
+void ModelBuilder::notice(Severity severity, RuleName rule, std::string message) {
     model_.readerNotices.push_back({severity, std::move(rule), std::move(message)});
 }
 
@@ -156,7 +156,7 @@ void ModelBuilder::renameRedefinedValues() {
         repeated.push_back(model_.values[id].name);
         model_.values[id].name = names.make(repeated.back());
     }
-    notice(Severity::Warning, "duplicate-value",
+    notice(Severity::Warning, RuleId::DuplicateValue,
            fmt::format("Defined more than once, so the later ones are numbered: {}.", listed(repeated, 5)));
 }
 

@@ -20,6 +20,7 @@ public:
     explicit ModelBuilder(std::string format);
 
     Model& model() { return model_; }
+    DTypeNames& dtypes() const { return *model_.dtypeNames; }
     /// Saves moving everything as the model grows.
     void reserve(std::size_t nodes, std::size_t values);
 
@@ -42,7 +43,7 @@ public:
     /// Steps past the 24th are dropped.
     ScopeId scope(std::span<const std::string_view> path);
 
-    void notice(Severity severity, std::string rule, std::string message);
+    void notice(Severity severity, RuleName rule, std::string message);
 
     /// Names what has no name, and works out consumers, captures and an order of execution.
     Model finish();

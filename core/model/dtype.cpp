@@ -50,17 +50,45 @@ constexpr auto kListed = std::to_array<DTypeInfo>({
 });
 static_assert(kListed.size() == static_cast<std::size_t>(DType::QUInt2x4) + 1);
 
-constexpr std::size_t kMaxFurtherDTypes = 1000;
-
+/// The dtypes that are not listed. Models share them, so that equal names are equal dtypes in a comparison.
 struct FurtherDTypes {
+    struct Slot {
+        std::string name;
+        DTypeInfo info = kListed[0];
+        int holders = 0;
+    };
+
+    Slot& slotOf(DType dtype) { return slots[static_cast<std::size_t>(dtype) - kListed.size()]; }
+
+    /// The dtype that has this name, or else one that nobody holds.
+    DType find(std::string_view name) {
+        auto slot = std::ranges::find(slots, name, &Slot::name);
+        if (slot == slots.end()) slot = std::ranges::find(slots, 0, &Slot::holders);
+        const std::size_t index = kListed.size() + static_cast<std::size_t>(slot - slots.begin());
+        if (index > UINT16_MAX) throw Error("the open models have too many different dtype names");
+        if (slot == slots.end()) slots.emplace_back();
+        return static_cast<DType>(index);
+    }
+
+    void hold(DType dtype, std::string_view name) {
+        Slot& slot = slotOf(dtype);
+        if (slot.holders++ > 0) return;
+        slot.name = name;
+        slot.info = {slot.name, slot.name};
+    }
+
+    void release(DType dtype) {
+        Slot& slot = slotOf(dtype);
+        if (--slot.holders == 0) slot = Slot();
+    }
+
     std::mutex mutex;
-    std::deque<std::string> names;
-    std::deque<DTypeInfo> infos;
+    std::deque<Slot> slots;
 };
 
 FurtherDTypes& furtherDTypes() {
-    static FurtherDTypes further;
-    return further;
+    static auto* const kFurther = new FurtherDTypes(); // never destroyed, because a static model may outlive it
+    return *kFurther;
 }
 
 } // namespace
@@ -69,7 +97,7 @@ const DTypeInfo& infoOf(DType dtype) {
     const auto index = static_cast<std::size_t>(dtype);
     if (index < kListed.size()) return kListed[index];
     const std::scoped_lock lock(furtherDTypes().mutex);
-    return furtherDTypes().infos[index - kListed.size()];
+    return furtherDTypes().slotOf(dtype).info;
 }
 
 DType findDType(std::string_view name) {
@@ -79,16 +107,25 @@ DType findDType(std::string_view name) {
 }
 
 DType dtypeNamed(std::string_view name) {
+    static DTypeNames programNames;
+    return programNames.named(name);
+}
+
+DTypeNames::~DTypeNames() {
+    const std::scoped_lock lock(furtherDTypes().mutex);
+    for (const DType dtype : held_) furtherDTypes().release(dtype);
+}
+
+DType DTypeNames::named(std::string_view name) {
     if (const DType listed = findDType(name); listed != DType::Unknown || name.empty()) return listed;
     FurtherDTypes& further = furtherDTypes();
     const std::scoped_lock lock(further.mutex);
-    const auto index = static_cast<std::size_t>(std::ranges::find(further.names, name) - further.names.begin());
-    if (index == further.names.size()) {
-        if (index == kMaxFurtherDTypes) throw Error("more than 1,000 different dtype names");
-        const std::string& kept = further.names.emplace_back(name);
-        further.infos.push_back({kept, kept});
-    }
-    return static_cast<DType>(kListed.size() + index);
+    const DType dtype = further.find(name);
+    if (std::ranges::count(held_, dtype) > 0) return dtype;
+    if (held_.size() == kMost) throw Error("more than 1,000 different dtype names");
+    held_.push_back(dtype);
+    further.hold(dtype, name);
+    return dtype;
 }
 
 bool isInteger(DType dtype) {

@@ -2,10 +2,11 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 namespace shapescope {
 
-/// An element type. Names that are not listed here get values past the last one, from `dtypeNamed`.
+/// An element type. Names that are not listed here get values past the last one, from DTypeNames.
 enum class DType : std::uint16_t {
     // clang-format off
     Unknown, Bool, String,
@@ -29,8 +30,26 @@ const DTypeInfo& infoOf(DType dtype);
 
 /// The listed dtype with this name or short name, else Unknown.
 DType findDType(std::string_view name);
-/// The same, but a new name is remembered, so that a file's own dtype survives being written again.
+/// The same for a name that the program itself spells, which is kept for good if it is not listed.
 DType dtypeNamed(std::string_view name);
+
+/// Keeps the dtypes that one file makes up, so that they survive being written again. They end with the last such
+/// object that has named them.
+class DTypeNames {
+public:
+    static constexpr std::size_t kMost = 1000;
+
+    DTypeNames() = default;
+    DTypeNames(const DTypeNames&) = delete;
+    DTypeNames& operator=(const DTypeNames&) = delete;
+    ~DTypeNames();
+
+    /// The listed dtype of this name, or else a further one. Throws Error past kMost of those.
+    DType named(std::string_view name);
+
+private:
+    std::vector<DType> held_;
+};
 
 bool isInteger(DType dtype);
 bool isFloat(DType dtype);

@@ -110,7 +110,7 @@ public:
         }
         if (!onCycle) return;
         model_.structureNotices.push_back(
-            {Severity::Error, "cycle",
+            {Severity::Error, RuleId::Cycle,
              fmt::format("The graph has a cycle: {} depends on its own result.", model_.nodes[onCycle].name), onCycle});
     }
 
@@ -138,7 +138,7 @@ void noticeUndefinedValues(Model& model, const Graph& graph) {
     }
     if (names.empty()) return;
     model.structureNotices.push_back(
-        {Severity::Error, "undefined-value", fmt::format("Nothing produces {}.", listed(names, 5)), firstUser});
+        {Severity::Error, RuleId::UndefinedValue, fmt::format("Nothing produces {}.", listed(names, 5)), firstUser});
 }
 
 } // namespace

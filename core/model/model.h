@@ -47,6 +47,13 @@ Argument asArgument(const Attribute::Data& data);
 enum class ValueKind : std::uint8_t { Input, Weight, Intermediate, Output };
 std::string_view kindName(ValueKind kind);
 
+/// What a reader has found out about a value that counts and findings depend on. A file's own metadata never sets it.
+struct Remarks {
+    std::string tiedTo; ///< the earlier weight whose bytes it shares
+    std::string alias;  ///< what the model's signature calls it
+    bool isState = false;
+};
+
 struct Value {
     std::string name; ///< the file's identifier; unique in its graph
     GraphId graph = {};
@@ -57,9 +64,14 @@ struct Value {
     NodeId producer = {};
     std::vector<NodeId> consumers = {}; ///< each once; those in nested graphs too
     Metadata metadata = {};
+    std::shared_ptr<const Remarks> remarks = {}; ///< set through remarks.h
 
     /// What people call it: the "name" of its metadata where the id is only a number or a mangled path, else the id.
     std::string_view label() const;
+    std::string_view tiedTo() const { return remarks ? remarks->tiedTo : std::string_view(); }
+    std::string_view alias() const { return remarks ? remarks->alias : std::string_view(); }
+    /// A buffer that the model writes as it runs, rather than one that it has learnt.
+    bool isState() const { return remarks && remarks->isState; }
 };
 
 /// The attribute in which a node names the slot of each of its outputs, if the file does not go by position.
@@ -165,7 +177,8 @@ struct FilePart {
 struct Model {
     static constexpr GraphId kMainGraph{0};
 
-    std::string format; ///< "onnx"
+    std::string format; ///< a Flavour's id, or whatever another tool's graph JSON says
+    std::shared_ptr<DTypeNames> dtypeNames = std::make_shared<DTypeNames>();
     IdVector<GraphId, Graph> graphs;
     IdVector<NodeId, Node> nodes;
     IdVector<ValueId, Value> values;

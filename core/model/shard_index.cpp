@@ -45,7 +45,7 @@ void readShards(const InputFile& index, ModelBuilder& builder, const Progress& p
         }
         if (lost == 0) continue;
         builder.notice(
-            Severity::Warning, "missing-weights",
+            Severity::Warning, RuleId::MissingWeights,
             fmt::format("The shard {} {} ({}).", name, problem.empty() ? "lacks what the index says it holds" : problem,
                         counted(lost, "tensor")));
     }

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/model/ggml_types.h"
+#include "core/model/block_types.h"
 
 namespace shapescope {
 namespace {

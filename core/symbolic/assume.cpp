@@ -26,14 +26,22 @@ void narrowRange(IdVector<SymbolId, Interval>& ranges, SymbolId symbol, Expr exp
     if (impossible({whole.min, min})) {
         for (Int high = max; min < high;) {
             const Int middle = min + (high - min) / 2;
-            impossible({whole.min, middle}) ? min = middle + 1 : high = middle;
+            if (impossible({whole.min, middle})) {
+                min = middle + 1;
+            } else {
+                high = middle;
+            }
         }
         result.min = min;
     }
     if (impossible({max, whole.max})) {
         for (Int low = min; low < max;) {
             const Int middle = max - (max - low) / 2;
-            impossible({middle, whole.max}) ? max = middle - 1 : low = middle;
+            if (impossible({middle, whole.max})) {
+                max = middle - 1;
+            } else {
+                low = middle;
+            }
         }
         result.max = max;
     }

@@ -14,7 +14,7 @@ struct Polynomial;
 /// A symbolic integer: unknown, a constant, or a handle to a canonical polynomial that lives as long as its ExprPool.
 ///
 /// Arithmetic on an unknown, an overflow, or a result past the size limit gives an unknown. Arithmetic adds to the
-/// pool, so it belongs to the thread that fills the pool; evaluating and printing are safe anywhere afterwards.
+/// pool, so it ends when the pool is frozen; evaluating, printing and importing are safe anywhere afterwards.
 class Expr {
 public:
     constexpr Expr() = default;

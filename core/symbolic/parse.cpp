@@ -121,7 +121,9 @@ private:
         if (function == "mod" && arguments.size() == 2) return {floorMod(whole(first), whole(arguments[1]))};
         if (function != "min" && function != "max") return fail();
         Expr result = whole(first);
-        for (const Ratio argument : arguments) result = (function == "min" ? minOf : maxOf)(result, whole(argument));
+        for (const Ratio argument : arguments) {
+            result = function == "min" ? minOf(result, whole(argument)) : maxOf(result, whole(argument));
+        }
         return {result};
     }
 

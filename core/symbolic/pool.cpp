@@ -1,6 +1,7 @@
 #include "core/symbolic/pool.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace shapescope {
 namespace {
@@ -28,7 +29,17 @@ std::size_t ExprPool::KeyHash::operator()(const Key& key) const noexcept {
     return mixHash(mixHash(static_cast<std::size_t>(key.operation), key.a.hash()), key.b.hash());
 }
 
+void ExprPool::freeze() {
+    isFrozen_ = true;
+    results_ = Results();
+}
+
+void ExprPool::assertOpen() const {
+    if (isFrozen_) throw std::logic_error("a frozen ExprPool was asked to compute; import the expression first");
+}
+
 SymbolId ExprPool::addSymbol(Interval range) {
+    assertOpen();
     const SymbolId id = firstRanges_.add(range);
     knowledge_.ranges.add(range);
     atoms_.push_back({.symbol = id, .serial = atoms_.size()});
@@ -37,6 +48,7 @@ SymbolId ExprPool::addSymbol(Interval range) {
 }
 
 Expr ExprPool::intern(std::optional<Terms> terms) {
+    assertOpen();
     if (!terms) return {};
     if (terms->empty() || terms->front().factors.empty()) return constantTerm(*terms);
 
@@ -61,6 +73,7 @@ Expr ExprPool::intern(std::optional<Terms> terms) {
 }
 
 Expr ExprPool::internAtom(Atom::Kind kind, Expr a, Expr b) {
+    assertOpen();
     if (!a.known() || !b.known()) return {};
     const Operation operation = kind == Atom::Kind::Min   ? Operation::Min
                                 : kind == Atom::Kind::Max ? Operation::Max
@@ -74,6 +87,7 @@ Expr ExprPool::internAtom(Atom::Kind kind, Expr a, Expr b) {
 }
 
 Knowledge& ExprPool::editKnowledge() {
+    assertOpen();
     results_ = Results(); // clear() would keep, and wipe again each time, every bucket
     return knowledge_;
 }

@@ -26,6 +26,9 @@ public:
     ExprPool(const ExprPool&) = delete;
     ExprPool& operator=(const ExprPool&) = delete;
 
+    /// From now on threads may share it. Arithmetic or a proof on its expressions throws std::logic_error.
+    void freeze();
+
     SymbolId addSymbol(Interval range);
     Expr symbol(SymbolId id) const { return symbols_[id]; }
     /// Symbols added from now on are derived ones: an earlier symbol is never expressed through them.
@@ -45,6 +48,7 @@ public:
     /// Models repeat the same few operations thousands of times, so each is worked out once.
     template <typename Compute>
     Expr remembered(Operation operation, Expr a, Expr b, Compute compute) {
+        assertOpen();
         const Key key{operation, a, b};
         if (const auto found = results_.find(key); found != results_.end()) return found->second;
         const Expr result = compute();
@@ -64,6 +68,8 @@ private:
     };
     using Results = std::unordered_map<Key, Expr, KeyHash>;
 
+    void assertOpen() const;
+
     std::deque<Atom> atoms_;
     std::deque<Polynomial> polynomials_;
     std::unordered_multimap<std::size_t, const Polynomial*> polynomialsByHash_;
@@ -73,6 +79,7 @@ private:
     IdVector<SymbolId, Interval> firstRanges_;
     Knowledge knowledge_;
     std::size_t primaryCount_ = SIZE_MAX;
+    bool isFrozen_ = false;
 };
 
 /// The pool of whichever operand is symbolic; one of them must be.

@@ -148,7 +148,11 @@ private:
         if (summands.size() == 1 && !first.negative) return first.printed;
         Printed result{{}, Binds::Sum};
         // Python reads -h//2 as (-h)//2.
-        first.negative ? result << "-" << first.printed.atLeast(Binds::Product) : result << first.printed;
+        if (first.negative) {
+            result << "-" << first.printed.atLeast(Binds::Product);
+        } else {
+            result << first.printed;
+        }
         for (std::size_t i = 1; i < summands.size(); ++i) {
             result << (summands[i].negative ? " - " : " + ") << summands[i].printed;
         }

@@ -53,7 +53,37 @@ constexpr std::array<float, 16> kFloat4Levels{0, 0.5, 1, 1.5, 2, 3, 4, 6, 0, -0.
 
 using Bits = std::string_view;
 
-// clang-format off
+float decodeQ2K(Bits b, unsigned i) {
+    const float scale = halfAt(b, 80) * real(bitsAt(b, i / 16, 0, 4));
+    const float minimum = halfAt(b, 82) * real(bitsAt(b, i / 16, 4, 4));
+    return scale * real(packedAt(b, 16, i, 2, 32)) - minimum;
+}
+
+float decodeQ3K(Bits b, unsigned i) {
+    const unsigned scale = packedAt(b, 96, i / 16, 4, 8) | packedAt(b, 104, i / 16, 2, 4) << 4U;
+    const unsigned level = packedAt(b, 32, i, 2, 32) | packedAt(b, 0, i, 1, 32) << 2U;
+    return halfAt(b, 108) * (real(scale) - 32) * (real(level) - 4);
+}
+
+float decodeQ5K(Bits b, unsigned i) {
+    return scaledLikeQ4K(b, i, packedAt(b, 48, i, 4, 32) | packedAt(b, 16, i, 1, 32) << 4U);
+}
+
+float decodeQ6K(Bits b, unsigned i) {
+    const unsigned level = packedAt(b, 0, i, 4, 64) | packedAt(b, 128, i, 2, 32) << 4U;
+    return halfAt(b, 208) * signedAt(b, 192 + i / 16) * (real(level) - 32);
+}
+
+float decodeIq4Xs(Bits b, unsigned i) {
+    const unsigned scale = packedAt(b, 4, i / 32, 4, 1) | packedAt(b, 2, i / 32, 2, 1) << 4U;
+    return halfAt(b, 0) * (real(scale) - 32) * kNonLinearLevels.at(packedAt(b, 8, i, 4, 16));
+}
+
+float decodeMxFloat4(Bits b, unsigned i) {
+    const int exponent = static_cast<int>(bitsAt(b, 0)) - 127;
+    return std::ldexp(kFloat4Levels.at(packedAt(b, 1, i, 4, 16)), exponent);
+}
+
 constexpr auto kDecoders = std::to_array<std::pair<std::string_view, BlockDecoder>>({
     {"q4_0", [](Bits b, unsigned i) { return halfAt(b, 0) * (real(packedAt(b, 2, i, 4, 16)) - 8); }},
     {"q4_1", [](Bits b, unsigned i) { return halfAt(b, 0) * real(packedAt(b, 4, i, 4, 16)) + halfAt(b, 2); }},
@@ -61,16 +91,15 @@ constexpr auto kDecoders = std::to_array<std::pair<std::string_view, BlockDecode
     {"q5_1", [](Bits b, unsigned i) { return halfAt(b, 0) * real(fiveBitsAt(b, 4, i)) + halfAt(b, 2); }},
     {"q8_0", [](Bits b, unsigned i) { return halfAt(b, 0) * signedAt(b, 2 + i); }},
     {"q8_1", [](Bits b, unsigned i) { return halfAt(b, 0) * signedAt(b, 4 + i); }},
-    {"q2_k", [](Bits b, unsigned i) { return halfAt(b, 80) * real(bitsAt(b, i / 16, 0, 4)) * real(packedAt(b, 16, i, 2, 32)) - halfAt(b, 82) * real(bitsAt(b, i / 16, 4, 4)); }},
-    {"q3_k", [](Bits b, unsigned i) { return halfAt(b, 108) * (real(packedAt(b, 96, i / 16, 4, 8) | packedAt(b, 104, i / 16, 2, 4) << 4U) - 32) * (real(packedAt(b, 32, i, 2, 32) | packedAt(b, 0, i, 1, 32) << 2U) - 4); }},
+    {"q2_k", decodeQ2K},
+    {"q3_k", decodeQ3K},
     {"q4_k", [](Bits b, unsigned i) { return scaledLikeQ4K(b, i, packedAt(b, 16, i, 4, 32)); }},
-    {"q5_k", [](Bits b, unsigned i) { return scaledLikeQ4K(b, i, packedAt(b, 48, i, 4, 32) | packedAt(b, 16, i, 1, 32) << 4U); }},
-    {"q6_k", [](Bits b, unsigned i) { return halfAt(b, 208) * signedAt(b, 192 + i / 16) * (real(packedAt(b, 0, i, 4, 64) | packedAt(b, 128, i, 2, 32) << 4U) - 32); }},
+    {"q5_k", decodeQ5K},
+    {"q6_k", decodeQ6K},
     {"iq4_nl", [](Bits b, unsigned i) { return halfAt(b, 0) * kNonLinearLevels.at(packedAt(b, 2, i, 4, 16)); }},
-    {"iq4_xs", [](Bits b, unsigned i) { return halfAt(b, 0) * (real(packedAt(b, 4, i / 32, 4, 1) | packedAt(b, 2, i / 32, 2, 1) << 4U) - 32) * kNonLinearLevels.at(packedAt(b, 8, i, 4, 16)); }},
-    {"mxfp4", [](Bits b, unsigned i) { return std::ldexp(kFloat4Levels.at(packedAt(b, 1, i, 4, 16)), static_cast<int>(bitsAt(b, 0)) - 127); }},
+    {"iq4_xs", decodeIq4Xs},
+    {"mxfp4", decodeMxFloat4},
 });
-// clang-format on
 
 } // namespace
 

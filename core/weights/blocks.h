@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "core/model/ggml_types.h"
+#include "core/model/block_types.h"
 
 namespace shapescope {
 

@@ -71,9 +71,11 @@ double decodeReal(DType dtype, std::uint64_t bits) {
         case DType::Float8E5M2FNUZ: return MiniFloat{5, 2, 16, NegativeZeroIsNan}.decode(low);
         case DType::Float4E2M1: return MiniFloat{2, 1, 1, None}.decode(low);
         case DType::Float8E8M0: return low == 0xff ? NAN : std::ldexp(1.0, static_cast<int>(low) - 127);
-        default: return isSignedInteger(dtype) ? static_cast<double>(signExtended(bits, infoOf(dtype).bits)) : static_cast<double>(bits);
+        default: break;
     }
     // clang-format on
+    if (isSignedInteger(dtype)) return static_cast<double>(signExtended(bits, infoOf(dtype).bits));
+    return static_cast<double>(bits);
 }
 
 /// Of a complex dtype; else Unknown.
@@ -92,7 +94,13 @@ std::string encoded(const StoredTensor& tensor, std::size_t width) {
     };
     if (const auto* integers = std::get_if<std::vector<Int>>(&tensor.elements)) std::ranges::for_each(*integers, add);
     if (const auto* reals = std::get_if<std::vector<double>>(&tensor.elements)) {
-        for (const double real : *reals) width == sizeof(double) ? add(real) : add(static_cast<float>(real));
+        for (const double real : *reals) {
+            if (width == sizeof(double)) {
+                add(real);
+            } else {
+                add(static_cast<float>(real));
+            }
+        }
     }
     return bytes;
 }

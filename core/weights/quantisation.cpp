@@ -1,5 +1,7 @@
 #include "core/weights/quantisation.h"
 
+#include "core/infer/dialect.h"
+
 namespace shapescope {
 namespace {
 
@@ -19,10 +21,11 @@ std::optional<Quantisation> quantisationOf(const Model& model, ValueId id) {
         const Node& user = model.nodes[consumer];
         if (user.inputs.empty() || user.inputs[0] != id) continue;
         // Of a table, only the rows that are looked up get dequantised.
-        const ValueId rows = user.op == "Gather" && !user.outputs.empty() ? user.outputs[0] : ValueId();
+        const bool looksUp = hasTrait(findOperator(model.format, user), Trait::LooksUpRows);
+        const ValueId rows = looksUp && !user.outputs.empty() ? user.outputs[0] : ValueId();
         const Node& node =
             rows && !model.values[rows].consumers.empty() ? model.nodes[model.values[rows].consumers[0]] : user;
-        if (node.op != "DequantizeLinear") continue;
+        if (!hasTrait(findOperator(model.format, node), Trait::Dequantises)) continue;
         const Attribute* axis = node.attribute("axis");
         Quantisation found{operandNumbers<double>(model, node, 1), operandNumbers<Int>(model, node, 2),
                            axis ? asArgument(axis->data).integer : 1};

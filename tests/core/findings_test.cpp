@@ -25,7 +25,7 @@ class FindingsTest : public QObject {
     static QString textOf(const Findings& findings, std::string_view rule) {
         QStringList lines;
         for (const Finding& finding : findings) {
-            if (finding.rule == rule)
+            if (finding.rule.name() == rule)
                 lines += QString::fromStdString(std::string(severityName(finding.severity)) + ": " + finding.message);
         }
         return lines.join('\n');
@@ -123,7 +123,7 @@ private Q_SLOTS:
         QFETCH(QByteArray, healthy);
         const Findings found = findingsIn(save(faulty.toStdString()));
         VERIFY_CONTAINS(textOf(found, rule.toStdString()), says);
-        QCOMPARE(std::ranges::count(found, rule.toStdString(), &Finding::rule), 1);
+        QCOMPARE(std::ranges::count(found, RuleName(rule.toStdString()), &Finding::rule), 1);
         QVERIFY(std::ranges::none_of(found, &std::string::empty, &Finding::advice));
         QCOMPARE(textOf(findingsIn(save(healthy.toStdString())), rule.toStdString()), "");
     }
@@ -173,8 +173,10 @@ private Q_SLOTS:
 
     void anExportersGuardIsAWarning() {
         const std::filesystem::path path = save(
-            R"({"schema": "shapescope.graph", "version": 1, "format": "pt2", "guards": ["n != 3"], "symbols": [{"name": "n"}],
-            "graphs": [{"name": "main", "inputs": ["x"], "outputs": ["x"], "nodes": [], "values": [{"id": "x", "kind": "input", "dtype": "float32", "shape": ["n"]}]}]})",
+            R"({"schema": "shapescope.graph", "version": 1, "format": "pt2", "guards": ["n != 3"],
+            "symbols": [{"name": "n"}],
+            "graphs": [{"name": "main", "inputs": ["x"], "outputs": ["x"], "nodes": [],
+                        "values": [{"id": "x", "kind": "input", "dtype": "float32", "shape": ["n"]}]}]})",
             "guarded.json");
         VERIFY_CONTAINS(textOf(findingsIn(path, {{"n=3"}, {}}), "broken-guard"), "warning");
         QCOMPARE(textOf(findingsIn(path, {{"n=4"}, {}}), "broken-guard"), "");

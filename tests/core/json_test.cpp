@@ -12,7 +12,8 @@ class JsonTest : public QObject {
     static constexpr std::string_view kHandWritten = R"({"schema": "shapescope.graph", "version": 1, "format": "onnx",
         "symbols": [{"name": "seq", "label": "sequence length", "min": 1, "max": 64, "value": 7}],
         "graphs": [{"name": "main", "inputs": ["x"], "outputs": ["y"],
-          "nodes": [{"name": "/up/Grow", "op": "Grow", "scope": "up", "inputs": ["x", "r"], "outputs": ["y"], "attributes": {"fast": true}}],
+          "nodes": [{"name": "/up/Grow", "op": "Grow", "scope": "up", "inputs": ["x", "r"], "outputs": ["y"],
+                     "attributes": {"fast": true}}],
           "values": [{"id": "x", "kind": "input", "dtype": "float6_e3m2", "shape": [4, "seq"]},
                      {"id": "r", "kind": "weight", "dtype": "int64", "shape": [2]},
                      {"id": "y", "kind": "output", "dtype": "float16", "shape": [4, "2*seq"]}]}]})";
@@ -77,10 +78,13 @@ private Q_SLOTS:
 
     void aLoopThatIsItsOwnBodyIsEnteredOnce() {
         const Opened opened(save(R"({"schema": "shapescope.graph", "version": 1, "format": "onnx", "graphs": [
-            {"name": "main", "inputs": ["x"], "outputs": ["y"], "values": [{"id": "x", "dtype": "float32", "shape": [2]}],
-             "nodes": [{"op": "Loop", "inputs": ["", "", "x"], "outputs": ["y"], "attributes": {"body": {"graph": "b"}}}]},
+            {"name": "main", "inputs": ["x"], "outputs": ["y"],
+             "values": [{"id": "x", "dtype": "float32", "shape": [2]}],
+             "nodes": [{"op": "Loop", "inputs": ["", "", "x"], "outputs": ["y"],
+                        "attributes": {"body": {"graph": "b"}}}]},
             {"name": "b", "kind": "body", "parent": "main", "inputs": ["i", "go", "v"], "outputs": ["go", "w"],
-             "nodes": [{"op": "Loop", "inputs": ["", "", "v"], "outputs": ["w"], "attributes": {"body": {"graph": "b"}}}]}]})",
+             "nodes": [{"op": "Loop", "inputs": ["", "", "v"], "outputs": ["w"],
+                        "attributes": {"body": {"graph": "b"}}}]}]})",
                                  "endless.json"));
         const auto& gaps = opened.inference().gaps;
         QVERIFY(std::ranges::any_of(gaps, [](const Gap& gap) { return gap.reason.ends_with("without end"); }));
@@ -89,7 +93,8 @@ private Q_SLOTS:
 
     void aFunctionThatCallsItselfIsNamedAsTheCause() {
         const Opened opened(save(R"({"schema": "shapescope.graph", "version": 1, "format": "onnx", "graphs": [
-            {"name": "main", "inputs": ["x"], "outputs": ["y"], "values": [{"id": "x", "dtype": "float32", "shape": [2]}],
+            {"name": "main", "inputs": ["x"], "outputs": ["y"],
+             "values": [{"id": "x", "dtype": "float32", "shape": [2]}],
              "nodes": [{"op": "F", "function": "f", "inputs": ["x"], "outputs": ["y"]}]},
             {"name": "f", "kind": "function", "inputs": ["v"], "outputs": ["w"],
              "nodes": [{"op": "F", "function": "f", "inputs": ["v"], "outputs": ["w"]}]}]})",

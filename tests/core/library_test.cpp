@@ -72,6 +72,7 @@ private Q_SLOTS:
         LibraryEntry remembered = EntryCache(cache).find(file).value();
         remembered.path = file.string();
         QCOMPARE(entryJson(remembered), first);
+        QVERIFY(!EntryCache(cache, "another build").find(file));
         save(chainOf(5, "v"), "cached/a.onnx");
         QVERIFY(!EntryCache(cache).find(file));
         QCOMPARE(scanned(file.parent_path(), cache)[0]->nodes, 5);

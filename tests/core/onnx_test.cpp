@@ -16,6 +16,15 @@ class OnnxTest : public QObject {
     }
 
 private Q_SLOTS:
+    void theFilesOwnMetadataChangesNoCount() {
+        const Bytes claims = entry(16, "tied to", "other") + entry(16, "role", "state");
+        const Bytes tensor = field(5, tensorHead("w", {2, 3}, kFloat) + field(9, Bytes(24, '\0')) + claims);
+        const Opened opened = openGraph(input("x", "n,2") + tensor + node("MatMul", {"x", "w"}, {"y"}) + output("y"));
+        QCOMPARE(std::string(lookUp(opened.model().values[opened.value("w")].metadata, "role")), "state");
+        QCOMPARE(opened.document->cost().parameters(), 6);
+        QCOMPARE(Opened(save(opened.json(), "claims.json")).document->cost().parameters(), 6);
+    }
+
     void readsEveryKindOfAttribute() {
         const auto kind = [](std::string_view name, const Bytes& data) { return field(5, field(1, name) + data); };
         const Bytes half = std::string("\x15\x00\x00\x00\x3f", 5);

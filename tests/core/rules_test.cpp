@@ -1,10 +1,6 @@
 #include <set>
 
-#include "core/infer/rules/aten/tables.h"
-#include "core/infer/rules/executorch/tables.h"
-#include "core/infer/rules/onnx/tables.h"
-#include "core/infer/rules/paddle/tables.h"
-#include "core/infer/rules/tflite/tables.h"
+#include "core/infer/dialect.h"
 #include "tests/rules/case_graph.h"
 #include "tests/rules/case_judge.h"
 #include "tests/support/onnx_file.h"
@@ -24,59 +20,12 @@ class RulesTest : public QObject {
         Problems unknown = {};
     };
 
-    static std::vector<const Operator*> allRows() {
-        std::vector<const Operator*> rows;
-        for (const auto table : {aten::activationOperators,
-                                 aten::controlOperators,
-                                 aten::conversionOperators,
-                                 aten::elementwiseOperators,
-                                 aten::indexingOperators,
-                                 aten::joiningOperators,
-                                 aten::layoutOperators,
-                                 aten::matrixOperators,
-                                 aten::numberOperators,
-                                 aten::recurrentOperators,
-                                 aten::reductionOperators,
-                                 aten::sourceOperators,
-                                 aten::spatialOperators,
-                                 aten::spectralOperators,
-                                 aten::splittingOperators,
-                                 executorch::delegateOperators,
-                                 executorch::instructionOperators,
-                                 executorch::xnnpackOperators,
-                                 paddle::controlOperators,
-                                 paddle::elementwiseOperators,
-                                 paddle::indexingOperators,
-                                 paddle::layerOperators,
-                                 paddle::layoutOperators,
-                                 paddle::sourceOperators,
-                                 paddle::visionOperators,
-                                 tflite::controlOperators,
-                                 tflite::elementwiseOperators,
-                                 tflite::indexingOperators,
-                                 tflite::layerOperators,
-                                 tflite::layoutOperators,
-                                 onnx::activationOperators,
-                                 onnx::attentionOperators,
-                                 onnx::controlOperators,
-                                 onnx::conversionOperators,
-                                 onnx::elementwiseOperators,
-                                 onnx::indexingOperators,
-                                 onnx::layoutOperators,
-                                 onnx::matrixOperators,
-                                 onnx::normalisationOperators,
-                                 onnx::reductionOperators,
-                                 onnx::sequenceOperators,
-                                 onnx::signalAndTextOperators,
-                                 onnx::sourceOperators,
-                                 onnx::spatialOperators,
-                                 onnx::classicalOperators,
-                                 onnx::previewOperators,
-                                 onnx::trainingOperators,
-                                 onnx::microsoftLayerOperators,
-                                 onnx::microsoftOperators,
-                                 onnx::microsoftAttentionOperators}) {
-            for (const Operator& row : table()) rows.push_back(&row);
+    static std::set<const Operator*> allRows() {
+        std::set<const Operator*> rows;
+        for (const Dialect* dialect : allDialects()) {
+            for (const OperatorTable& table : dialect->tables) {
+                for (const Operator& row : table.rows()) rows.insert(&row);
+            }
         }
         return rows;
     }

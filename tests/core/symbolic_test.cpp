@@ -1,6 +1,7 @@
 #include <rapidcheck.h>
 
 #include "core/symbolic/assume.h"
+#include "core/symbolic/import.h"
 #include "core/symbolic/parse.h"
 #include "core/symbolic/pool.h"
 #include "core/symbolic/print.h"
@@ -100,6 +101,20 @@ class SymbolicTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void aFrozenPoolOnlyLendsItsExpressions() {
+        Symbols finished;
+        const Expr size = finished.parse("min(h, 9) * ((w + 31)//32) + max(h, w)");
+        const Expr doubled = size * 2;
+        finished.pool.freeze();
+        QVERIFY_THROWS_EXCEPTION(std::logic_error, size * 2);
+        QVERIFY_THROWS_EXCEPTION(std::logic_error, rangeOf(size));
+
+        Symbols own;
+        own.parse("h + w");
+        ExprImporter importer(own.pool);
+        QCOMPARE(print(importer(size) * 2, own.names), print(doubled, finished.names));
+    }
+
     void printsAsAPersonWould_data() {
         QTest::addColumn<QString>("text");
         QTest::addColumn<QString>("expected");
@@ -183,7 +198,11 @@ private Q_SLOTS:
                 const Sample a = world.sample(2);
                 const Sample b = world.sample(1);
                 if (RandomWorld::pick(0, 2) == 0) assumeEqual(a.expr, b.expr + (a.value - b.value));
-                a.value >= b.value ? assumeAtLeast(a.expr, b.expr) : assumeAtLeast(b.expr - 1, a.expr);
+                if (a.value >= b.value) {
+                    assumeAtLeast(a.expr, b.expr);
+                } else {
+                    assumeAtLeast(b.expr - 1, a.expr);
+                }
             }
             const Sample late = world.known(2);
             for (const auto& [expr, value] : {early, late}) {
@@ -200,4 +219,5 @@ const bool kSymbolicTestAdded = addSuite<SymbolicTest>("symbolic");
 
 } // namespace shapescope::test
 
+#include "core/symbolic/import.h"
 #include "symbolic_test.moc"

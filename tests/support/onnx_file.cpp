@@ -176,7 +176,8 @@ std::string Opened::needs() const {
 
 std::string Opened::notices() const {
     Names texts;
-    for (const Diagnostic& each : document->diagnostics()) texts.push_back(each.rule + ": " + each.message);
+    for (const Diagnostic& each : document->diagnostics())
+        texts.push_back(std::string(each.rule.name()) + ": " + each.message);
     return joined(texts, "; ");
 }
 

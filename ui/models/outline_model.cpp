@@ -4,6 +4,7 @@
 #include <QPalette>
 
 #include "core/base/text.h"
+#include "core/infer/dialect.h"
 #include "ui/render/text.h"
 
 // An index holds the block that its row belongs to.

@@ -55,7 +55,7 @@ std::string WeightTreeModel::text(const WeightTree::Entry& entry, int column) co
     if (column == Dimensions)
         return entry.value ? plainText(TypeWriter({}).shape(document_->inference().types[entry.value]))
                            : counted(entry.tensors, "tensor");
-    if (entry.value && !lookUp(document_->model().values[entry.value].metadata, "tied to").empty())
+    if (entry.value && !document_->model().values[entry.value].tiedTo().empty())
         return column == Parameters ? "tied" : "";
     if (column == Parameters) return withThousands(entry.parameters);
     if (column == Bytes) return humanBytes(entry.bytes);

@@ -9,6 +9,7 @@
 #include <QtMath>
 
 #include "core/base/text.h"
+#include "core/formats/catalogue.h"
 #include "ui/panels/symbol_row.h"
 
 namespace shapescope {
@@ -139,8 +140,9 @@ void DimensionsPanel::makeRows() {
     leftOut_->setText(qt(fmt::format("and {} more; --set gives them sizes", withThousands(withoutRow))));
     leftOut_->setVisible(withoutRow > 0);
     if (count == 0) {
-        auto* none = new QLabel(shown_.model().format == "executorch" ? "A .pte stores no symbols."
-                                                                      : "No dimension is dynamic.");
+        const Flavour& flavour = flavourOf(shown_.model().format);
+        auto* none = new QLabel("No dimension is dynamic.");
+        if (flavour.isCompiled()) none->setText(qt(fmt::format("A {} stores no symbols.", flavour.compiledName)));
         none->setObjectName("muted");
         none->setIndent(4);
         grid->addWidget(none, 0, 0, 1, 4);

@@ -9,6 +9,7 @@
 #include "core/base/text.h"
 #include "core/document/summary.h"
 #include "core/formats/formats.h"
+#include "core/infer/dialect.h"
 #include "core/infer/signature.h"
 #include "ui/panels/sections.h"
 
@@ -96,7 +97,7 @@ void describeNode(InspectorPage& page, NodeId id) {
     const Node& node = model.nodes[id];
     const Operator* op = inference.nodes[id].op;
     const std::string url = referenceUrl(model.format, node);
-    const std::string domain = node.domain.empty() && model.format == "onnx" ? "ai.onnx" : node.domain;
+    const std::string domain = node.domain.empty() ? std::string(dialectOf(model.format).ownDomain) : node.domain;
     page.heading("Node");
     page.title(shortName(model.format, node),
                page.muted(node.version > 0 ? fmt::format("{} {}", domain, node.version) : domain),
@@ -115,7 +116,7 @@ void describeNode(InspectorPage& page, NodeId id) {
     for (const Constraint& each : inference.constraints) {
         if (each.node == id)
             page.row("needs", page.mono(styled(describePieces(each, shown.names()))) + "<br>" +
-                                  page.muted("for " + std::string(each.subject)));
+                                  page.muted("for " + std::string(each.subject.text)));
     }
     if (!node.outputs.empty() && node.outputs[0]) addGap(page, inference.types[node.outputs[0]]);
     addFlowLinks(page);

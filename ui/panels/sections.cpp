@@ -100,12 +100,13 @@ void addFindings(Page& page, const Findings& all) {
     for (const Finding& finding : all | std::views::take(kMostFindings)) {
         const QColor colour = severityColor(finding.severity, page.theme());
         page.paragraph(colored("<b>" + html(severityName(finding.severity)) + "</b>", colour) +
-                       page.muted(" · " + finding.rule) + "<br>" + html(printable(shortened(finding.message, 1000))));
+                       page.muted(" · " + std::string(finding.rule.name())) + "<br>" +
+                       html(printable(shortened(finding.message, 1000))));
         QStringList places;
         for (const NodeId each : finding.nodes) places += page.to(each);
         for (const ValueId each : finding.values) places += page.to(each);
         if (!places.empty()) page.paragraph(places.join(page.muted(", ")));
-        if (const std::string line = finding.nodes.empty() ? "" : sourceLineOf(shown.model().nodes[finding.nodes[0]]);
+        if (const std::string line = finding.nodes.empty() ? "" : sourceLineOf(shown.model(), finding.nodes[0]);
             !line.empty())
             page.paragraph(page.mono(printable(line)));
         page.paragraph(page.muted(finding.advice) + "<br>");

@@ -38,13 +38,6 @@ std::optional<std::size_t> axisInLabel(const std::vector<StyledText>& lines, std
     return axisAtColumn(whole, column);
 }
 
-/// The line of sizes below an expression ends in `sizes`.
-std::optional<std::size_t> axisInSizes(const StyledText& line, const StyledText& sizes, std::size_t column) {
-    const std::size_t indent = lettersIn(line) - lettersIn(sizes);
-    if (column < indent) return std::nullopt;
-    return axisAtColumn(sizes, column - indent);
-}
-
 } // namespace
 
 std::optional<std::size_t> axisAt(const Scene& scene, const Binding& binding, const Hit& hit) {
@@ -67,10 +60,6 @@ std::optional<std::size_t> axisAt(const Scene& scene, const Binding& binding, co
     if (line < 0 || line >= static_cast<double>(lines.size())) return std::nullopt;
     const auto index = static_cast<std::size_t>(line);
     const std::size_t column = columnOf(-hit.text.x);
-    const TensorType& type = scene.source->document->inference().types[hit.value];
-    const auto hasAxis = [](const Span& span) { return span.axis.has_value(); };
-    if (index > 0 && index + 1 == lines.size() && type.shape && std::ranges::none_of(lines[index], hasAxis))
-        return axisInSizes(lines[index], TypeWriter({}).sizes(*type.shape, binding), column);
     return axisInLabel(lines, index, column);
 }
 

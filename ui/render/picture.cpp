@@ -99,9 +99,9 @@ ExportFormat formatOf(const std::filesystem::path& path) {
 }
 
 Picture wholePicture(Scene scene, Appearance appearance) {
-    constexpr double kMargin = 12;
+    constexpr double kBorder = 12;
     constexpr double kLegendWidth = 140;
-    QRectF area = qt(scene.bounds().grown(kMargin));
+    QRectF area = qt(scene.bounds().grown(kBorder));
     if (const std::size_t entries = legendFor(scene, appearance).size(); entries > 0) {
         area.setLeft(area.left() - kLegendWidth);
         area.setHeight(std::max(area.height(), metrics::kRow * static_cast<double>(entries + 2)));

@@ -3,17 +3,22 @@
 #include <QDir>
 #include <QFile>
 #include <QStandardPaths>
-#include <array>
+#include <vector>
 
 #include "core/io/output_file.h"
 
 namespace shapescope {
 
 std::span<const Example> examples() {
-    static const std::array kExamples{Example{"decoder.onnx", "A Llama decoder with a key and value cache"},
-                                      Example{"unet.onnx", "A U-Net for images of any size"},
-                                      Example{"control_flow.onnx", "A branch and a loop, with bodies to enter"},
-                                      Example{"frozen_batch", "A GraphNet sample whose batch is frozen"}};
+    static const std::vector<Example> kExamples = [] {
+        QFile list(":/examples.tsv");
+        list.open(QIODevice::ReadOnly);
+        std::vector<Example> all;
+        for (const QString& line : QString::fromUtf8(list.readAll()).split('\n', Qt::SkipEmptyParts)) {
+            all.push_back({line.section('\t', 0, 0), line.section('\t', 1)});
+        }
+        return all;
+    }();
     return kExamples;
 }
 

@@ -221,9 +221,7 @@ void MainWindow::openLibrary(const QString& folder) {
 QStringList MainWindow::askForModels(const QString& title) {
     const QString folder =
         preferences_.recentFiles().empty() ? QString() : QFileInfo(preferences_.recentFiles().front()).path();
-    const std::string filter =
-        fmt::format("Models (*{} *.json *.bin *.ptd *.pdiparams *.gz *.zip model.py __model__);;All files (*)",
-                    fmt::join(modelExtensions(), " *"));
+    const std::string filter = fmt::format("Models ({});;All files (*)", filePatterns());
     return QFileDialog::getOpenFileNames(this, title, folder, qt(filter));
 }
 

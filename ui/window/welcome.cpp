@@ -5,6 +5,7 @@
 #include <QToolButton>
 #include <QVBoxLayout>
 
+#include "core/formats/catalogue.h"
 #include "ui/window/examples.h"
 
 namespace shapescope {
@@ -33,10 +34,9 @@ Welcome::Welcome(Preferences& preferences) : preferences_(preferences), recent_(
     auto* invitation = new QVBoxLayout(zone);
     invitation->setContentsMargins(32, 48, 32, 48);
     invitation->setSpacing(12);
-    for (QWidget* widget : std::initializer_list<QWidget*>{
-             styledLabel("Drop a model here", "invitation"),
-             styledLabel("ONNX, PyTorch, ExecuTorch, TFLite, Paddle, GraphNet, GGUF or safetensors", "muted"),
-             browse}) {
+    for (QWidget* widget :
+         std::initializer_list<QWidget*>{styledLabel("Drop a model here", "invitation"),
+                                         styledLabel(QString::fromStdString(formatTitles("or")), "muted"), browse}) {
         invitation->addWidget(widget, 0, Qt::AlignHCenter);
     }
     auto* column = new QVBoxLayout;

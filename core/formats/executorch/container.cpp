@@ -2,9 +2,10 @@
 
 #include <set>
 
+#include "core/formats/pytorch/dtypes.h"
 #include "core/io/bytes.h"
 #include "core/model/decode.h"
-#include "core/model/torch_dtypes.h"
+#include "core/model/remarks.h"
 
 namespace shapescope::executorch {
 namespace {
@@ -98,7 +99,7 @@ void ProgramFile::findDataFiles() {
         try {
             named_.merge(readDataFile(InputFile(builder_.model().companions.emplace_back(path))));
         } catch (const Error& error) {
-            builder_.notice(Severity::Warning, "missing-weights",
+            builder_.notice(Severity::Warning, RuleId::MissingWeights,
                             fmt::format("{} cannot be read: {}.", path.filename().string(), error.what()));
         }
     }
@@ -165,8 +166,7 @@ void ProgramFile::addWeight(ValueId id, StoredTensor tensor) {
                               ? weights_.try_emplace({tensor.place->file, tensor.place->offset}, id).first->second
                               : id;
     if (first != id)
-        model.values[id].metadata.emplace_back(
-            "tied to", model.graphs[model.values[first].graph].name + "/" + model.values[first].name);
+        markTied(model.values[id], model.graphs[model.values[first].graph].name + "/" + model.values[first].name);
     builder_.addWeight(id, std::move(tensor));
 }
 
@@ -199,14 +199,14 @@ void ProgramFile::finish() {
     builder_.model().fileParts.push_back({"program and padding", std::max<Int>(rest, 0)});
 
     if (isCutShort_)
-        builder_.notice(Severity::Warning, "truncated-file",
+        builder_.notice(Severity::Warning, RuleId::TruncatedFile,
                         fmt::format("The file is cut short at byte {}: some of its constants or blobs are missing.",
                                     withThousands(std::ssize(file_.bytes()))));
     if (!missing_.empty())
-        builder_.notice(Severity::Warning, "missing-weights",
+        builder_.notice(Severity::Warning, RuleId::MissingWeights,
                         fmt::format("No .ptd beside the program holds the data of {}.", listed(missing_, 3)));
     if (!mismatched_.empty())
-        builder_.notice(Severity::Warning, "weights-mismatch",
+        builder_.notice(Severity::Warning, RuleId::WeightsMismatch,
                         fmt::format("The weights do not match the program: {}.", listed(mismatched_, 2)));
 }
 

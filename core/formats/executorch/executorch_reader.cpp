@@ -18,7 +18,7 @@ Model readTensors(const InputFile& file) {
             tensor.place = std::make_shared<DataPlace>(entry.place);
         if (!tensor.place && builder.model().readerNotices.empty())
             builder.notice(
-                Severity::Warning, "truncated-file",
+                Severity::Warning, RuleId::TruncatedFile,
                 fmt::format("The file is cut short at byte {}: the data of {} is missing.", file.bytes().size(), name));
         builder.addWeight(builder.value(Model::kMainGraph, name), std::move(tensor));
     }

@@ -2,8 +2,9 @@
 
 #include <set>
 
+#include "core/formats/pytorch/dtypes.h"
 #include "core/model/call_draft.h"
-#include "core/model/torch_dtypes.h"
+#include "core/model/remarks.h"
 
 // A method is a list of instructions over numbered slots. A slot can be written more than once, so the first value in
 // it is called by its number, and later ones by that number and a count.
@@ -146,7 +147,7 @@ private:
             if (literal.kind == Argument::Kind::Text) model_.values[id].metadata.emplace_back("text", literal.text);
             return id;
         }
-        if (tensor->placement()) model_.values[id].metadata.emplace_back("role", "state");
+        if (tensor->placement()) markState(model_.values[id]);
         if (tensor->dynamism() != 0) return id;
         StoredTensor stored{dtypeFromScalarType(tensor->scalar_type()), flat::integers(tensor->sizes())};
         file_.locate(stored, *tensor);
@@ -245,7 +246,7 @@ private:
             return readXnnpackBlob(file_, blob, builder_, graph_, std::ranges::any_of(arguments, isBounded));
         } catch (const Error& error) {
             builder_.notice(
-                Severity::Warning, "unreadable-graph",
+                Severity::Warning, RuleId::UnreadableGraph,
                 fmt::format("A delegate of {} cannot be opened: {}.", flat::text(method_.name()), error.what()));
             return {};
         }
@@ -310,9 +311,11 @@ private:
             const Int to = std::clamp<Int>(jump->destination(), 0, count);
             const bool always = !slot(jump->condition()).isComputed && !slot(jump->condition()).current &&
                                 constantIn(jump->condition()) == Argument::ofBool(false);
-            to <= at
-                ? stretches.emplace(std::pair(to, -(at + 1)), fmt::format("loop at {}", to))
-                : stretches.emplace(std::pair(at + 1, -to), fmt::format("{} at {}", always ? "else" : "then", at + 1));
+            if (to <= at) {
+                stretches.emplace(std::pair(to, -(at + 1)), fmt::format("loop at {}", to));
+            } else {
+                stretches.emplace(std::pair(at + 1, -to), fmt::format("{} at {}", always ? "else" : "then", at + 1));
+            }
         }
         std::vector<ScopeId> scopes;
         std::vector<std::string_view> path;

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "core/formats/gguf/dtypes.h"
 #include "core/formats/gguf/keys.h"
+#include "core/model/block_types.h"
 #include "core/model/builder.h"
-#include "core/model/ggml_types.h"
 
 namespace shapescope::gguf {
 namespace {
@@ -47,7 +48,7 @@ public:
             }
         }
         if (!missing.empty())
-            builder_.notice(Severity::Warning, "missing-weights",
+            builder_.notice(Severity::Warning, RuleId::MissingWeights,
                             fmt::format("The tensors of {} of {} are missing: {}.", missing.size(),
                                         counted(count, "shard"), listed(missing, 3)));
         return builder_.finish();
@@ -68,7 +69,7 @@ private:
         return count;
     }
 
-    static Row readRow(ByteReader& reader) {
+    Row readRow(ByteReader& reader) {
         Row row{readText(reader), {}};
         const auto rank = reader.read<std::uint32_t>();
         if (row.name.empty())
@@ -77,7 +78,7 @@ private:
         ModelBuilder::checkRank(rank);
         while (row.tensor.dims.size() < rank)
             row.tensor.dims.insert(row.tensor.dims.begin(), reader.read<Int>()); // the file has the fastest axis first
-        row.tensor.dtype = dtypeFromGgml(reader.read<std::uint32_t>());
+        row.tensor.dtype = dtypeOfCode(reader.read<std::uint32_t>(), builder_.dtypes());
         row.offset = reader.read<std::uint64_t>();
         return row;
     }
@@ -129,7 +130,7 @@ private:
         }
         if (missing == 0) return;
         builder_.notice(
-            Severity::Warning, "truncated-file",
+            Severity::Warning, RuleId::TruncatedFile,
             fmt::format("{} is cut short at byte {}: the data of {} is missing.", file.path().filename().string(),
                         withThousands(std::ssize(file.bytes())), counted(missing, "tensor")));
     }

@@ -10,13 +10,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view kSubgraphPrefix = "subgraph_";
+
 std::map<Int, fs::path> subgraphsIn(const fs::path& folder) {
-    constexpr std::string_view kStart = "subgraph_";
     std::map<Int, fs::path> found;
     std::error_code problem;
     for (const auto& entry : fs::directory_iterator(folder, problem)) {
         const std::string name = entry.path().filename().string();
-        const MaybeInt number = name.starts_with(kStart) ? parseInt(name.substr(kStart.size())) : std::nullopt;
+        const MaybeInt number =
+            name.starts_with(kSubgraphPrefix) ? parseInt(name.substr(kSubgraphPrefix.size())) : std::nullopt;
         if (number && !codeOf(entry.path()).empty()) found[*number] = entry.path();
     }
     return found;
@@ -35,8 +37,10 @@ void addSample(ModelBuilder& builder, const fs::path& folder, const std::string&
     model.format = format;
     const GraphId graph =
         builder.addGraph(name.empty() ? "forward" : name, model.graphs.empty() ? GraphKind::Main : GraphKind::Method);
-    (name.empty() ? model.metadata : model.graphs[graph].metadata) = sample.metadata();
-    (sample.isPaddle() ? readPaddleForward : readTorchForward)(sample, builder, graph, progress);
+    Metadata& metadata = name.empty() ? model.metadata : model.graphs[graph].metadata;
+    metadata = sample.metadata();
+    const auto readForward = sample.isPaddle() ? readPaddleForward : readTorchForward;
+    readForward(sample, builder, graph, progress);
 }
 
 } // namespace
@@ -47,8 +51,8 @@ fs::path modelIn(const fs::path& folder) {
     return code == folder / "model.py" ? code : folder;
 }
 
-fs::path sampleAround(const fs::path& file) {
-    return modelIn(folderOf(file));
+bool owns(const fs::path& entry, bool isFolder) {
+    return isFolder ? entry.filename().string().starts_with(kSubgraphPrefix) : entry.extension() == ".py";
 }
 
 bool isModel(const fs::path& path) {
@@ -70,7 +74,7 @@ Model read(const fs::path& path, const Progress& progress) {
             addSample(builder, subgraph, subgraph.filename().string(), progress);
         } catch (const Error& error) {
             problem = error.what();
-            builder.notice(Severity::Warning, "unreadable-graph",
+            builder.notice(Severity::Warning, RuleId::UnreadableGraph,
                            fmt::format("{} is left out: {}.", subgraph.filename().string(), problem));
         }
     }

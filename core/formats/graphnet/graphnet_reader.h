@@ -9,8 +9,8 @@ namespace shapescope::graphnet {
 
 /// The model.py of a sample's folder, or the folder itself if it holds subgraph_N folders; else empty.
 std::filesystem::path modelIn(const std::filesystem::path& folder);
-/// The same for the folder that a file is in.
-std::filesystem::path sampleAround(const std::filesystem::path& file);
+/// Its Python files and its subgraphs.
+bool owns(const std::filesystem::path& entry, bool isFolder);
 /// Whether `modelIn` gives this path.
 bool isModel(const std::filesystem::path& path);
 

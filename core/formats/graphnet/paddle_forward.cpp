@@ -153,9 +153,13 @@ private:
         const Expression& function = value.items[0];
         if (function.kind == Form::Attribute && python::rootName(function) != "paddle")
             addArgument(node, "", argumentOf(function.items[0]));
-        for (const Expression& argument : value.items | std::views::drop(1))
-            argument.kind == Form::Keyword ? addArgument(node, argument.text, argumentOf(argument.items[0]))
-                                           : addArgument(node, "", argumentOf(argument));
+        for (const Expression& argument : value.items | std::views::drop(1)) {
+            if (argument.kind == Form::Keyword) {
+                addArgument(node, argument.text, argumentOf(argument.items[0]));
+            } else {
+                addArgument(node, "", argumentOf(argument));
+            }
+        }
     }
 
     void addOp(const Statement& statement, TypeComment comment) {

@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "core/base/error.h"
+#include "core/formats/pytorch/dtypes.h"
 #include "core/io/json_file.h"
 #include "core/model/python_literal.h"
-#include "core/model/torch_dtypes.h"
 
 namespace shapescope::graphnet {
 namespace {
@@ -140,7 +140,7 @@ void Sample::reportUnrecorded() {
             names.emplace_back(parameter.name);
     }
     if (!names.empty() && lastWeightLine_ > 0)
-        builder_.notice(Severity::Warning, "truncated-file",
+        builder_.notice(Severity::Warning, RuleId::TruncatedFile,
                         fmt::format("{}weight_meta.py:{}: it ends without the type of {}, so it may be cut short.",
                                     prefix_, lastWeightLine_, listed(names, 2)));
 }
@@ -161,20 +161,20 @@ std::string Sample::symbolName(std::string_view name) const {
 
 void Sample::reportZeros(std::string_view file, std::string_view text) {
     if (const std::size_t at = text.find('\0'); at != std::string_view::npos)
-        builder_.notice(Severity::Warning, "truncated-file",
+        builder_.notice(Severity::Warning, RuleId::TruncatedFile,
                         fmt::format("{}{} has zeros in place of text from byte {} on.", prefix_, file, at));
 }
 
 void Sample::reportMissingReturn() {
     const int line = forward_->body.empty() ? forward_->line : forward_->body.back().line;
-    builder_.notice(Severity::Warning, "truncated-file",
+    builder_.notice(Severity::Warning, RuleId::TruncatedFile,
                     location(line) + ": forward ends without a return, so the file may be cut short.");
 }
 
 void Sample::reportUnreadable(std::string_view file, int line, std::string_view cause) {
     constexpr int kMostNotices = 20;
     if (++problems_ > kMostNotices) return;
-    builder_.notice(Severity::Warning, "unknown-syntax",
+    builder_.notice(Severity::Warning, RuleId::UnknownSyntax,
                     fmt::format("{}{}:{}: the statement is left out, because {}.{}", prefix_, file, line, cause,
                                 problems_ == kMostNotices ? " Later ones are not listed." : ""));
 }
@@ -200,7 +200,7 @@ void Sample::readDescription() {
             const Json description = parseJson(InputFile(builder_.model().companions.emplace_back(path)).bytes());
             for (const auto& [key, value] : description.items()) metadata_.emplace_back(key, displayText(value));
         } catch (const Error& error) {
-            builder_.notice(Severity::Warning, "unknown-syntax",
+            builder_.notice(Severity::Warning, RuleId::UnknownSyntax,
                             fmt::format("{}graph_net.json is left out: {}.", prefix_, error.what()));
         }
     }
@@ -213,7 +213,7 @@ void Sample::readMeta(const char* name) {
     const auto [file, classes] = parse(name);
     if (!file && std::string_view(name) == "weight_meta.py")
         builder_.notice(
-            Severity::Warning, "missing-weights",
+            Severity::Warning, RuleId::MissingWeights,
             prefix_ + "weight_meta.py is missing, so the sample does not say what dtypes its weights have.");
     if (file && std::string_view(name) == "weight_meta.py" && !file->bytes().empty())
         lastWeightLine_ = std::ranges::count(file->bytes(), '\n') + 1;

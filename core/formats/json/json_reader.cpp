@@ -5,8 +5,10 @@
 #include <cmath>
 
 #include "core/base/error.h"
+#include "core/formats/catalogue.h"
 #include "core/io/json_file.h"
 #include "core/model/builder.h"
+#include "core/model/remarks.h"
 
 namespace shapescope::json {
 namespace {
@@ -39,7 +41,7 @@ DeclaredDim dimOf(const Json& dim) {
     return size && *size >= 0 ? DeclaredDim(*size) : DeclaredDim();
 }
 
-DeclaredType typeOf(const Json& record) {
+DeclaredType typeOf(const Json& record, DTypeNames& dtypes) {
     DeclaredType type;
     type.isUpperBound = field(record, "upper_bounds") == true;
     if (record.contains("number")) type.number = dimOf(field(record, "number"));
@@ -49,7 +51,7 @@ DeclaredType typeOf(const Json& record) {
         type.containers.push_back(*container);
     }
     const Json& tensor = record.contains("element") ? field(record, "element") : record;
-    type.dtype = dtypeNamed(textField(tensor, "dtype"));
+    type.dtype = dtypes.named(textField(tensor, "dtype"));
     if (field(tensor, "shape").is_null()) return type;
     std::vector<DeclaredDim> dims;
     for (const Json& dim : listField(tensor, "shape")) dims.push_back(dimOf(dim));
@@ -119,8 +121,8 @@ std::optional<Argument> argumentOf(const Json& value) {
     return list;
 }
 
-TensorPtr tensorOf(const Json& record) {
-    StoredTensor tensor{dtypeNamed(textField(record, "dtype"))};
+TensorPtr tensorOf(const Json& record, DTypeNames& dtypes) {
+    StoredTensor tensor{dtypes.named(textField(record, "dtype"))};
     for (const Json& dim : listField(record, "shape")) tensor.dims.push_back(asInt(dim, "a size").value_or(-1));
     if (tensor.dims.size() > ModelBuilder::kMaxRank ||
         std::ranges::any_of(tensor.dims, [](Int dim) { return dim < 0; })) {
@@ -139,10 +141,18 @@ TensorPtr tensorOf(const Json& record) {
     return std::make_shared<StoredTensor>(std::move(tensor));
 }
 
+Severity severityNamed(std::string_view name) {
+    if (name == "error") return Severity::Error;
+    return name == "note" ? Severity::Note : Severity::Warning;
+}
+
 class GraphReader {
 public:
     GraphReader(const Json& root, const Progress& progress)
-        : root_(root), progress_(progress), builder_(std::string(textField(root, "format"))) {}
+        : root_(root),
+          progress_(progress),
+          flavour_(flavourOf(textField(root, "format"))),
+          builder_(std::string(textField(root, "format"))) {}
 
     Model read() {
         if (model().format.empty()) model().format = "graph";
@@ -153,11 +163,8 @@ public:
         for (const Json& guard : listField(root_, "guards")) model().guards.emplace_back(asText(guard, "a guard"));
         for (const Json& symbol : listField(root_, "symbols")) within("a symbol", [&] { readSymbol(symbol); });
         for (const Json& notice : listField(root_, "notices")) {
-            const std::string_view severity = textField(notice, "severity");
-            builder_.notice(severity == "error"  ? Severity::Error
-                            : severity == "note" ? Severity::Note
-                                                 : Severity::Warning,
-                            std::string(textField(notice, "rule")), std::string(textField(notice, "message")));
+            builder_.notice(severityNamed(textField(notice, "severity")), RuleName(textField(notice, "rule")),
+                            std::string(textField(notice, "message")));
         }
         const Json::array_t& graphs = listField(root_, "graphs");
         if (graphs.empty()) throw Error("\"graphs\" is missing or empty");
@@ -243,8 +250,8 @@ private:
         if (field(record, "id").is_null()) throw Error("\"id\" is missing");
         Value& value = model().values[builder_.value(graph, textField(record, "id"))];
         const Json& declared = record.contains("declared") ? field(record, "declared") : record;
-        if (!declared.is_null()) value.declared = typeOf(declared);
-        if (record.contains("constant")) value.constant = tensorOf(field(record, "constant"));
+        if (!declared.is_null()) value.declared = typeOf(declared, builder_.dtypes());
+        if (record.contains("constant")) value.constant = tensorOf(field(record, "constant"), builder_.dtypes());
         if (const Json& scaling = field(record, "quantisation"); !scaling.is_null()) {
             value.quantisation = std::make_shared<Quantisation>(
                 Quantisation{std::get<std::vector<double>>(elementsOf(listField(scaling, "scales"), DType::Float64)),
@@ -252,6 +259,7 @@ private:
                              asInt(field(scaling, "axis"), "an axis").value_or(0)});
         }
         value.metadata = metadataOf(record);
+        if (!flavour_.copiesValueMetadata) restoreRemarks(value);
         const std::string_view kind = textField(record, "kind");
         if (kind == "input") value.kind = ValueKind::Input;
         if (kind == "weight") value.kind = ValueKind::Weight;
@@ -267,18 +275,17 @@ private:
         node.metadata = metadataOf(record);
         if (record.contains("function")) node.function = graphNamed(field(record, "function"));
         const std::vector<std::string_view> outputs = namesField(record, "outputs");
-        // Another tool may call a Constant's result a weight; having a producer makes it no less constant. In Paddle,
-        // weights and inputs really are the results of nodes.
-        const bool isPaddle = model().format == "paddle";
+        // Another tool may call a constant node's result a weight; having a producer makes it no less constant.
+        const bool keepsKinds = flavour_.nodesStateInputs;
         std::vector<std::pair<ValueId, ValueKind>> kinds;
         for (const std::string_view name : outputs) {
             const ValueId output = builder_.findOwnValue(graph, name);
-            if (output && (isPaddle || model().values[output].kind == ValueKind::Weight))
+            if (output && (keepsKinds || model().values[output].kind == ValueKind::Weight))
                 kinds.emplace_back(output, std::exchange(model().values[output].kind, ValueKind::Intermediate));
         }
         builder_.addNode(std::move(node), namesField(record, "inputs"), outputs);
         for (const auto& [output, kind] : kinds)
-            model().values[output].kind = isPaddle ? kind : ValueKind::Intermediate;
+            model().values[output].kind = keepsKinds ? kind : ValueKind::Intermediate;
     }
 
     std::vector<Attribute> attributesOf(const Json::object_t& records) const {
@@ -313,8 +320,11 @@ private:
         if (value.is_object() && value.size() == 1 && field(value, "reference").is_string()) {
             return AttributeReference{std::string(textField(value, "reference"))};
         }
-        const auto type = [](const Json& item) { return std::make_shared<const DeclaredType>(typeOf(item)); };
-        if (auto data = tagged(value, "tensor", tensorOf)) return std::move(*data);
+        const auto type = [&](const Json& item) {
+            return std::make_shared<const DeclaredType>(typeOf(item, builder_.dtypes()));
+        };
+        const auto tensor = [&](const Json& item) { return tensorOf(item, builder_.dtypes()); };
+        if (auto data = tagged(value, "tensor", tensor)) return std::move(*data);
         if (auto data = tagged(value, "graph", [&](const Json& name) { return graphNamed(name); }))
             return std::move(*data);
         if (auto data = tagged(value, "value_type", type)) return std::move(*data);
@@ -324,6 +334,7 @@ private:
 
     const Json& root_;
     const Progress& progress_;
+    const Flavour& flavour_;
     ModelBuilder builder_;
     std::unordered_map<std::string_view, GraphId> graphsByName_;
 };

@@ -123,7 +123,7 @@ private:
         if (!graph) throw Error("not an ONNX model: it has no graph");
         if (opsets.empty() && irVersion > 0 && irVersion < 3) opsets[""] = 1; // imports came with IR version 3
         if (opsets.empty()) {
-            builder_.notice(Severity::Warning, "no-opset",
+            builder_.notice(Severity::Warning, RuleId::NoOpset,
                             "The file imports no operator set, so the newest is assumed. It may be cut short.");
         }
         hasFunctions_ = !functions.empty();

@@ -5,11 +5,11 @@
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/formats/onnx/dtypes.h"
 #include "core/formats/onnx/entries.h"
 #include "core/formats/onnx/fields.h"
 #include "core/io/input_file.h"
 #include "core/model/decode.h"
-#include "core/model/onnx_dtypes.h"
 
 namespace shapescope::onnx {
 namespace {
@@ -213,7 +213,7 @@ void TensorReader::addNotices(ModelBuilder& builder) const {
     if (!unknownDTypes_.empty()) {
         std::vector<std::string> codes;
         for (const Int code : unknownDTypes_) codes.push_back(std::to_string(code));
-        builder.notice(Severity::Warning, "unknown-dtype",
+        builder.notice(Severity::Warning, RuleId::UnknownDType,
                        fmt::format("Unknown dtype: ONNX data type {}. Such tensors show as \"?\".", listed(codes, 5)));
     }
     std::map<std::string, std::pair<std::vector<std::string>, Int>> byProblem;
@@ -229,7 +229,7 @@ void TensorReader::addNotices(ModelBuilder& builder) const {
         tensors += file.tensors;
     }
     for (const auto& [problem, affected] : byProblem) {
-        builder.notice(Severity::Warning, "missing-weights",
+        builder.notice(Severity::Warning, RuleId::MissingWeights,
                        fmt::format("External data is {}: {} ({}).", problem, listed(affected.first, 3),
                                    counted(affected.second, "tensor")));
     }

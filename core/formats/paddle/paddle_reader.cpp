@@ -37,7 +37,8 @@ std::filesystem::path programOf(std::string_view head, const std::filesystem::pa
 Model read(const InputFile& file, const Progress& progress) {
     ModelBuilder builder("paddle");
     builder.addGraph("main", GraphKind::Main);
-    isLegacy(file.bytes()) ? readLegacy(file, builder, progress) : readPir(file, builder, progress);
+    const auto readProgram = isLegacy(file.bytes()) ? readLegacy : readPir;
+    readProgram(file, builder, progress);
     attachWeights(file.path(), builder);
     // A program without fetch operators still has an end.
     const Model& model = builder.model();

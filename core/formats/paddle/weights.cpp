@@ -66,7 +66,7 @@ void attachRecords(const fs::path& path, std::span<const ValueId> weights, Model
             throw Error(fmt::format("it holds more than the program's {}", counted(std::ssize(weights), "tensor")));
         for (std::size_t i = 0; i < weights.size(); ++i) builder.addWeight(weights[i], std::move(found[i]));
     } catch (const Error& error) {
-        builder.notice(Severity::Warning, "weights-mismatch",
+        builder.notice(Severity::Warning, RuleId::WeightsMismatch,
                        fmt::format("{} does not match the program: {}.", path.filename().string(), error.what()));
     }
 }
@@ -101,7 +101,7 @@ void attachWeights(const fs::path& program, ModelBuilder& builder) {
                                                   : static_cast<void>(++missing);
     }
     if (missing > 0)
-        builder.notice(Severity::Warning, "missing-weights",
+        builder.notice(Severity::Warning, RuleId::MissingWeights,
                        fmt::format("{} is missing, so {} no data.", usual.filename().string(),
                                    missing == 1 ? "1 weight has" : withThousands(missing) + " weights have"));
 }

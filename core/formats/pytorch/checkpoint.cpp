@@ -2,9 +2,9 @@
 
 #include <unordered_set>
 
+#include "core/formats/pytorch/dtypes.h"
 #include "core/formats/pytorch/tensors.h"
 #include "core/io/bytes.h"
-#include "core/model/torch_dtypes.h"
 
 namespace shapescope::pytorch {
 namespace {
@@ -98,7 +98,7 @@ void addLegacyCheckpoint(ModelBuilder& builder, const InputFile& file) {
         bytes.take(static_cast<std::uint64_t>(length));
     }
     if (storages.size() < keys.root().items.size())
-        builder.notice(Severity::Warning, "truncated-file",
+        builder.notice(Severity::Warning, RuleId::TruncatedFile,
                        fmt::format("{} is cut short or damaged from byte {} on.", file.path().filename().string(),
                                    withThousands(static_cast<Int>(bytes.position()))));
     addTensors(builder, object.root(), TensorSource(std::move(storages)));

@@ -28,7 +28,11 @@ std::string withQuotedInfinities(std::string text) {
                                                                       : "";
         const std::size_t length = !word.empty() ? word.size() : inString && rest[0] == '\\' ? 2 : 1;
         inString = inString != (rest[0] == '"');
-        word.empty() ? quoted.append(rest.substr(0, length)) : quoted.append("\"").append(word).append("\"");
+        if (word.empty()) {
+            quoted.append(rest.substr(0, length));
+        } else {
+            quoted.append("\"").append(word).append("\"");
+        }
         at += length - 1;
     }
     return quoted;
@@ -111,7 +115,7 @@ private:
         try {
             findStoredTensors();
         } catch (const Error& error) {
-            builder_.notice(Severity::Warning, "missing-weights",
+            builder_.notice(Severity::Warning, RuleId::MissingWeights,
                             fmt::format("The weights cannot be read: {}.", error.what()));
         }
         TensorSource weights({});

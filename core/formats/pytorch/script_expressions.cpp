@@ -59,7 +59,11 @@ Item ScriptWriter::evaluate(const Expression& expression) {
         result = Item::listOf({});
         for (const Expression& item : expression.items) {
             const bool isKey = expression.kind == Syntax::Dict && result.keys.size() == result.items.size();
-            isKey ? result.keys.push_back(evaluate(item).plain) : result.items.push_back(evaluate(item));
+            if (isKey) {
+                result.keys.push_back(evaluate(item).plain);
+            } else {
+                result.items.push_back(evaluate(item));
+            }
         }
     } else {
         throw NotSupported{"TorchScript has no such expression"};

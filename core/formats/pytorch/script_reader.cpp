@@ -99,7 +99,7 @@ Model readScript(const Archive& archive, const Progress& progress) {
                                                    example.item(arguments.size() - 1)));
     }
     if (!defaults.empty())
-        builder.notice(Severity::Note, "default-arguments",
+        builder.notice(Severity::Note, RuleId::DefaultArguments,
                        fmt::format("The graph is that of forward with the defaults of {}.", listed(defaults)));
 
     ScriptWriter writer(script, builder, names, progress);

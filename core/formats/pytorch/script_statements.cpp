@@ -123,7 +123,7 @@ void ScriptWriter::run(const std::vector<Statement>& block) {
         } catch (const NotSupported& problem) {
             graph_ = graph;
             if (++problems_ <= kMostNotices)
-                builder_.notice(Severity::Warning, "unknown-syntax",
+                builder_.notice(Severity::Warning, RuleId::UnknownSyntax,
                                 fmt::format("{}:{}: the statement is left out, because {}.", frame_->file,
                                             statement.line, problem.cause));
             const Expression first{Expression::Kind::Name, statement.name};

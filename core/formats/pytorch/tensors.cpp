@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include "core/base/error.h"
+#include "core/formats/pytorch/dtypes.h"
 #include "core/model/decode.h"
-#include "core/model/torch_dtypes.h"
+#include "core/model/remarks.h"
 
 namespace shapescope::pytorch {
 namespace {
@@ -126,14 +127,14 @@ ValueId TensorSource::findWeight(const StoredTensor& tensor) const {
 ValueId TensorSource::addWeight(ModelBuilder& builder, ValueId id, StoredTensor tensor) {
     const std::string identity = identityOf(tensor);
     const ValueId first = identity.empty() ? id : weights_.try_emplace(identity, id).first->second;
-    if (first != id) builder.model().values[id].metadata.emplace_back("tied to", builder.model().values[first].name);
+    if (first != id) markTied(builder.model().values[id], builder.model().values[first].name);
     builder.addWeight(id, std::move(tensor));
     return first;
 }
 
 void TensorSource::addNotices(ModelBuilder& builder) const {
     if (withoutData_ > 0)
-        builder.notice(Severity::Warning, "missing-weights",
+        builder.notice(Severity::Warning, RuleId::MissingWeights,
                        fmt::format("The data of {} is missing or cut short.", counted(withoutData_, "tensor")));
 }
 

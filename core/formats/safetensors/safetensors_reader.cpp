@@ -17,7 +17,7 @@ bool startsLikeTensors(std::string_view head) {
            head.substr(5, 3) == std::string_view("\0\0\0", 3);
 }
 
-DType dtypeOf(std::string_view name) {
+DType dtypeOf(std::string_view name, DTypeNames& dtypes) {
     using enum DType;
     static constexpr auto kOthers =
         std::to_array<std::pair<std::string_view, DType>>({{"F8_E5M2", Float8E5M2},
@@ -29,7 +29,7 @@ DType dtypeOf(std::string_view name) {
     for (const auto& [spelling, dtype] : kOthers) {
         if (spelling == name) return dtype;
     }
-    return dtypeNamed(name.starts_with("F6_") ? "float" + asciiLower(name.substr(1)) : asciiLower(name));
+    return dtypes.named(name.starts_with("F6_") ? "float" + asciiLower(name.substr(1)) : asciiLower(name));
 }
 
 class ShardReader {
@@ -60,15 +60,15 @@ public:
             builder_.addWeight(builder_.value(Model::kMainGraph, name), tensor);
         }
         if (missing == 0) return;
-        builder_.notice(Severity::Warning, "truncated-file",
+        builder_.notice(Severity::Warning, RuleId::TruncatedFile,
                         fmt::format("{} is cut short at byte {}: the data of {} is missing.", path.filename().string(),
                                     withThousands(size), counted(missing, "tensor")));
     }
 
 private:
-    static StoredTensor tensorOf(const std::string& name, const Json& record, const std::filesystem::path& path,
-                                 Int dataStart, const std::string& location) {
-        StoredTensor tensor{dtypeOf(textField(record, "dtype"))};
+    StoredTensor tensorOf(const std::string& name, const Json& record, const std::filesystem::path& path, Int dataStart,
+                          const std::string& location) {
+        StoredTensor tensor{dtypeOf(textField(record, "dtype"), builder_.dtypes())};
         for (const Json& dim : listField(record, "shape")) tensor.dims.push_back(asInt(dim, "a size").value_or(-1));
         const Json::array_t& offsets = listField(record, "data_offsets");
         const auto offset = [&](std::size_t i) {

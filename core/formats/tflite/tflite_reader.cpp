@@ -9,13 +9,14 @@
 #include "core/io/flat_buffer.h"
 #include "core/model/builder.h"
 #include "core/model/decode.h"
+#include "core/model/remarks.h"
 
 namespace shapescope::tflite {
 namespace {
 
-DeclaredType declaredTypeOf(const wire::Tensor& tensor) {
+DeclaredType declaredTypeOf(const wire::Tensor& tensor, DTypeNames& dtypes) {
     const std::string_view name = wire::EnumNameElement(tensor.element());
-    DeclaredType type{dtypeNamed(
+    DeclaredType type{dtypes.named(
         name.empty() ? fmt::format("tflite_type_{}", static_cast<std::uint8_t>(tensor.element())) : asciiLower(name))};
     const auto* sizes = flat::count(tensor.signature()) > 0 ? tensor.signature() : tensor.shape();
     ModelBuilder::checkRank(flat::count(sizes));
@@ -56,11 +57,11 @@ public:
         }
         addMetadata();
         if (cutShort_ > 0)
-            builder_.notice(Severity::Warning, "truncated-file",
+            builder_.notice(Severity::Warning, RuleId::TruncatedFile,
                             fmt::format("The file is cut short at byte {}: the data of {} is missing.",
                                         withThousands(std::ssize(file_.bytes())), counted(cutShort_, "tensor")));
         if (!withoutData_.empty())
-            builder_.notice(Severity::Warning, "missing-weights",
+            builder_.notice(Severity::Warning, RuleId::MissingWeights,
                             fmt::format("There is no data for {}.", listed(withoutData_, 3)));
         return builder_.finish();
     }
@@ -123,8 +124,7 @@ private:
             for (const auto* aliases : {at->second->inputs(), at->second->outputs()}) {
                 spend(flat::count(aliases));
                 for (const wire::Alias* alias : flat::items(aliases))
-                    builder_.model().values[valueAt(alias->tensor())].metadata.emplace_back("in the signature",
-                                                                                            textOf(alias->name()));
+                    addAlias(builder_.model().values[valueAt(alias->tensor())], textOf(alias->name()));
             }
         }
         open_.pop_back();
@@ -135,9 +135,9 @@ private:
         spend(8);
         const ValueId id = builder_.newValue(graph, std::to_string(index));
         Value& value = builder_.model().values[id];
-        value.declared = declaredTypeOf(tensor);
+        value.declared = declaredTypeOf(tensor, builder_.dtypes());
         if (const std::string name = textOf(tensor.name()); !name.empty()) value.metadata.emplace_back("name", name);
-        if (tensor.is_variable()) value.metadata.emplace_back("role", "state");
+        if (tensor.is_variable()) markState(value);
         const wire::Scaling* scaling = tensor.scaling();
         if (!scaling) return id;
         if (const auto* blocks =
@@ -166,7 +166,7 @@ private:
             placeOutside(stored, *external->second);
         } else if (bytes.empty() && !isCut && stored.elementCount() != 0) {
             value.kind = ValueKind::Weight;
-            if (!read_.contains(id) && !tensor.is_variable()) value.metadata.emplace_back("role", "state");
+            if (!read_.contains(id) && !tensor.is_variable()) markState(value);
             if (read_.contains(id) && !tensor.is_variable()) withoutData_.emplace_back(value.label());
             return;
         } else if (tensor.sparsity()) {
@@ -182,7 +182,7 @@ private:
         }
         if (!bytes.empty()) {
             const auto [first, isFirst] = firstUsers_.try_emplace(tensor.buffer(), id);
-            if (!isFirst) value.metadata.emplace_back("tied to", builder_.model().values[first->second].label());
+            if (!isFirst) markTied(value, std::string(builder_.model().values[first->second].label()));
         }
         value.declared = {};
         builder_.addWeight(id, std::move(stored));

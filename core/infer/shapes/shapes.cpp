@@ -249,7 +249,7 @@ Product matmul(Ledger& ledger, Shape a, Shape b) {
 Dim window(Ledger& ledger, const Dim& size, const Window& window) {
     ledger.requireAtLeast(window.stride, 1, "the stride");
     const Dim count = positionsOf(size, window);
-    ledger.requireAtLeast(count, 1, "the positions at which the kernel fits");
+    ledger.requireAtLeast(count, 1, kKernelFits);
     return count.size == size.size ? size : count.because(Reason::Window);
 }
 

@@ -1,6 +1,6 @@
 #include "core/infer/rules/aten/common.h"
 
-#include "core/model/torch_dtypes.h"
+#include "core/formats/pytorch/dtypes.h"
 
 namespace shapescope::aten {
 namespace {

@@ -1,5 +1,5 @@
-#include "core/infer/engine.h"
 #include "core/infer/rules/aten/common.h"
+#include "core/infer/rules/aten/dialect.h"
 
 namespace shapescope::aten {
 namespace {
@@ -34,7 +34,7 @@ void to(Call& call) {
 
 /// A kernel that writes into a given tensor converts to that tensor's dtype.
 void copyAs(Call& call) {
-    const bool writesOut = call.node().engine().model().format == "executorch";
+    const bool writesOut = call.dialect().passesResults;
     if (writesOut) return convert(call, call.node().declared(0).dtype);
     to(call);
 }

@@ -1,5 +1,5 @@
-#include "core/infer/engine.h"
 #include "core/infer/rules/aten/common.h"
+#include "core/infer/rules/aten/dialect.h"
 #include "core/infer/shapes/selection.h"
 
 namespace shapescope::aten {
@@ -103,8 +103,7 @@ template <Unary Operation>
 void rounding(Call& call) {
     if (call.has("decimals")) return likeSelf(call);
     unary<Operation>(call);
-    if (!call.self().isNumber || (Operation == Unary::Round && call.node().engine().model().format == "torchscript"))
-        return;
+    if (!call.self().isNumber || (Operation == Unary::Round && isFromScript(call))) return;
     call.give(tensors::converted(call.result(), DType::Int64));
     call.result().isNumber = true;
 }

@@ -1,5 +1,5 @@
-#include "core/infer/engine.h"
 #include "core/infer/rules/aten/common.h"
+#include "core/infer/rules/aten/dialect.h"
 #include "core/infer/shapes/selection.h"
 #include "core/infer/shapes/subscript.h"
 
@@ -196,8 +196,7 @@ void unique(Call& call) {
     const std::size_t axis = flat ? 0 : axisOf(call, 0);
     const Dim count = shapes::distinctCount(call.ledger(), shape[axis]);
     call.give(with(shape, axis, count));
-    const bool isPython =
-        call.node().engine().model().format.starts_with("graphnet") && call.name().starts_with("unique");
+    const bool isPython = isFromPython(call) && call.name().starts_with("unique");
     std::size_t next = 1;
     const auto extra = [&](bool wanted, const Shape& sizes) {
         if (wanted) call.give(next, sizes);

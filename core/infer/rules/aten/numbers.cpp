@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "core/formats/pytorch/dtypes.h"
 #include "core/infer/rules/aten/common.h"
 #include "core/infer/shapes/join.h"
-#include "core/model/torch_dtypes.h"
 
 // Plain Python numbers, lists and tuples, which graphs compute sizes with.
 
@@ -59,11 +59,17 @@ void unknownNumber(Call& call) {
     call.give(numberType(Type, {}));
 }
 
+void strides(Call& call) {
+    if (call.has("dim")) return unknownNumber<DType::Int64>(call);
+    call.give(numberListType(Shape(call.shape().size())));
+}
+
 void isNone(Call& call) {
     measure(call, DType::Bool);
     const TensorType& type = call.self();
-    if (!call.has("other") && (type.isOpaque() || type.shape || type.sequence))
-        call.give(numberType(DType::Bool, {type.isOpaque() == (call.name() == "__is__") ? 1 : 0}));
+    if (call.has("other") || !(type.isOpaque() || type.shape || type.sequence)) return;
+    const bool negates = call.name().find("not") != std::string_view::npos;
+    call.give(numberType(DType::Bool, {type.isOpaque() != negates ? 1 : 0}));
 }
 
 void opaque(Call& call) {
@@ -204,8 +210,16 @@ constexpr auto kNumbers = std::to_array<Operator>({
         .summary = "What kind of dtype a tensor has.",
     },
     {
-        .name = "stride sym_stride sym_storage_offset storage_offset element_size get_device prim.layout",
+        .name = "stride sym_stride",
         .inputs = "self dim",
+        .outputs = "out:int64",
+        .family = Layout,
+        .rule = strides,
+        .summary = "How far apart in memory the neighbours along an axis are, or along each.",
+    },
+    {
+        .name = "sym_storage_offset storage_offset element_size get_device prim.layout",
+        .inputs = "self",
         .outputs = "out:int64",
         .family = Layout,
         .rule = unknownNumber<DType::Int64>,

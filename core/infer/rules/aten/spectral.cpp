@@ -1,5 +1,5 @@
-#include "core/infer/engine.h"
 #include "core/infer/rules/aten/common.h"
+#include "core/infer/rules/aten/dialect.h"
 
 namespace shapescope::aten {
 namespace {
@@ -31,7 +31,8 @@ void fourier(Call& call) {
 
 void frequencies(Call& call) {
     call.result().dtype = dtypeArgument(call, DType::Float32);
-    call.give(Shape{call.name() == "fft_rfftfreq" ? floorDiv(call.number("n"), 2) + 1 : call.number("n")});
+    const Dim samples = call.number("n");
+    call.give(Shape{call.name().ends_with("rfftfreq") ? floorDiv(samples, 2) + 1 : samples});
 }
 
 void shortTimeFourier(Call& call) {
@@ -42,7 +43,7 @@ void shortTimeFourier(Call& call) {
     const bool complexInput = isComplex("self|input") || isComplex("window");
     const Dim length = call.number("n_fft");
     // Python's function centres by default. ATen's first overload, which it calls after padding, has no such argument.
-    const bool isPython = call.node().engine().model().format.starts_with("graphnet");
+    const bool isPython = isFromPython(call);
     const Dim pad = call.flag("center", isPython) ? floorDiv(length, 2) : 0;
     const Dim frames = shapes::window(call.ledger(), shape.back(),
                                       {length, call.number("hop_length", floorDiv(length, 4)), 1, pad, pad});

@@ -86,7 +86,6 @@ constexpr auto kInstructions = std::to_array<Operator>({
         .inputs = "value",
         .outputs = "",
         .family = Other,
-        .traits = {Trait::Directs},
         .rule = asDeclared,
         .summary = "Releases the memory of an unbounded tensor.",
     },

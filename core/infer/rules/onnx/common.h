@@ -1,12 +1,12 @@
 #pragma once
 
+#include "core/formats/onnx/dtypes.h"
 #include "core/infer/rule_context.h"
 #include "core/infer/rules/onnx/tables.h"
 #include "core/infer/shapes/arguments.h"
 #include "core/infer/shapes/contents.h"
 #include "core/infer/shapes/layers.h"
 #include "core/infer/shapes/tensors.h"
-#include "core/model/onnx_dtypes.h"
 
 // Rules, and parts of rules, that more than one table uses.
 

@@ -65,7 +65,7 @@ void pooling(Call& call) {
         // Paddle divides as C does, so a window that overhangs by less than a stride still counts as one.
         Dim room = shape[axis] + window.padBefore + window.padAfter - window.kernel;
         if (call.flag("ceil_mode")) room = room + window.stride - 1;
-        call.ledger().requireAtLeast(room + window.stride, 1, "the positions at which the kernel fits");
+        call.ledger().requireAtLeast(room + window.stride, 1, kKernelFits);
         const Dim count = maxOf(floorDiv(room, window.stride) + 1, 1);
         shape[axis] = count.size == shape[axis].size ? shape[axis] : count.because(Reason::Window);
         ++axis;

@@ -103,7 +103,7 @@ void recur(RuleContext& node, std::initializer_list<std::size_t> widths) {
     Dim weights = 0;
     for (std::size_t i = 1; i < node.inputCount(); ++i) {
         const ValueId operand = node.engine().model().nodes[node.id()].inputs[i];
-        const bool isState = operand && lookUp(node.engine().model().values[operand].metadata, "role") == "state";
+        const bool isState = operand && node.engine().model().values[operand].isState();
         if (node.has(i) && !isState && node.shape(i).size() == 2) weights = weights + product(node.shape(i));
     }
     node.setMacs(product(steps) * weights);

@@ -1,4 +1,4 @@
-#include "core/model/torch_dtypes.h"
+#include "core/formats/pytorch/dtypes.h"
 
 #include <algorithm>
 

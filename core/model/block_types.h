@@ -5,9 +5,8 @@
 
 namespace shapescope {
 
-/// One of ggml's types that store elements in blocks with shared scales.
+/// A dtype that stores elements in blocks with shared scales.
 struct BlockType {
-    std::uint32_t code;
     std::string_view name;
     Int elements;
     Int bytes;
@@ -15,7 +14,4 @@ struct BlockType {
 
 /// Null for any other dtype.
 const BlockType* blockTypeOf(DType dtype);
-/// A code that is not known gives a dtype that is named after it, and has no size.
-DType dtypeFromGgml(std::uint32_t code);
-
 } // namespace shapescope
