@@ -1,12 +1,24 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
+# The files that list formats get them from the descriptors.
+add_executable(fill_template)
+shapescope_add_sources(fill_template . OPTIONS ${SHAPESCOPE_COLD})
+target_link_libraries(fill_template PRIVATE shapescope_core)
+foreach(name shapescope.desktop shapescope.xml shapescope.1)
+    add_custom_command(OUTPUT ${name} COMMAND fill_template ${CMAKE_CURRENT_SOURCE_DIR}/${name}.in ${name}
+                       DEPENDS fill_template ${name}.in VERBATIM)
+    list(APPEND filled ${name})
+endforeach()
+add_custom_target(desktop_files DEPENDS ${filled})
+add_dependencies(shapescope desktop_files)
+
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME Program)
 install(TARGETS shapescope)
-install(FILES shapescope.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
-install(FILES shapescope.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/shapescope.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/shapescope.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages)
 install(FILES ../resources/icon.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps RENAME shapescope.svg)
-install(FILES shapescope.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/shapescope.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(DIRECTORY ../resources/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/shapescope)
 install(FILES ../README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/shapescope)
 install(DIRECTORY ../docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/shapescope)
@@ -24,8 +36,8 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME shapescope)
 set(CPACK_PACKAGE_CONTACT "The Shapescope project")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "viewer for the graphs and tensor shapes of machine-learning models")
-set(CPACK_PACKAGE_DESCRIPTION "Shows the dtype and the shape of every tensor of an ONNX, PyTorch, ExecuTorch,
-TFLite, Paddle or GraphNet model, with dynamic dimensions as expressions.
+set(CPACK_PACKAGE_DESCRIPTION "Shows the dtype and the shape of every tensor of an exported model,
+with dynamic dimensions as expressions.
 It also checks, compares and catalogues models from the command line.")
 set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};${PROJECT_NAME};Program;/")
 set(CPACK_STRIP_FILES ON)

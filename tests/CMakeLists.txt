@@ -61,6 +61,11 @@ add_dependencies(ui_tests shapescope)
 shapescope_test_program(job_tests jobs)
 target_sources(job_tests PRIVATE ../ui/state/job.cpp ../ui/state/job.h)
 
+# The formats are collected again with one more folder, and the linker takes that list in place of the library's.
+shapescope_test_program(toy_tests toy)
+target_sources(toy_tests PRIVATE toy/dialect.cpp toy/format.cpp ../packaging/template.cpp)
+shapescope_collect_formats(toy_tests ${SHAPESCOPE_FORMAT_FOLDERS} ${CMAKE_CURRENT_SOURCE_DIR}/toy)
+
 add_test(NAME package COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSOURCE=${PROJECT_SOURCE_DIR}
          -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}"
          -P ${CMAKE_CURRENT_SOURCE_DIR}/package/run.cmake)
@@ -68,16 +73,22 @@ add_test(NAME package COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DS
 find_program(SHAPESCOPE_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_test(NAME schema COMMAND ${SHAPESCOPE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/package/schema_test.py
          $<TARGET_FILE:shapescope> ${PROJECT_SOURCE_DIR})
+add_test(NAME style COMMAND ${SHAPESCOPE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/lint/style_test.py)
 
 set(SHAPESCOPE_CORPUS_ROOT ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "A folder with corpus/ and tools/conformance")
 target_compile_definitions(core_tests PRIVATE SHAPESCOPE_CORPUS="${SHAPESCOPE_CORPUS_ROOT}/corpus")
-if(EXISTS ${SHAPESCOPE_CORPUS_ROOT}/tools/conformance)
-    foreach(cases onnx onnx-public onnx-ops.tar.xz pt2 torchscript safetensors executorch paddle tflite gguf graphnet graphnet.tar.xz)
-        add_test(NAME conformance/${cases} COMMAND python3 ${SHAPESCOPE_CORPUS_ROOT}/tools/conformance
-                 $<TARGET_FILE:shapescope> ${SHAPESCOPE_CORPUS_ROOT}/corpus/${cases} --min-exact 100)
-    endforeach()
-    foreach(cases faults onnx onnx-public pt2)
-        add_test(NAME verdicts/${cases} COMMAND python3 ${SHAPESCOPE_CORPUS_ROOT}/tools/verdicts
-                 $<TARGET_FILE:shapescope> ${SHAPESCOPE_CORPUS_ROOT}/corpus/${cases})
-    endforeach()
-endif()
+
+# Scores a set of the corpus with one of its tools. Without the corpus, ctest lists the test as skipped.
+function(shapescope_corpus_test tool cases)
+    add_test(NAME ${tool}/${cases} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/corpus/score ${SHAPESCOPE_CORPUS_ROOT} ${tool}
+             $<TARGET_FILE:shapescope> ${cases} ${ARGN})
+    set_tests_properties(${tool}/${cases} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+foreach(cases onnx onnx-public onnx-ops.tar.xz pt2 torchscript safetensors executorch paddle tflite gguf graphnet
+        graphnet.tar.xz)
+    shapescope_corpus_test(conformance ${cases} --min-exact 100)
+endforeach()
+foreach(cases faults onnx onnx-public pt2)
+    shapescope_corpus_test(verdicts ${cases})
+endforeach()
