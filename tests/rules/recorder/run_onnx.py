@@ -41,7 +41,7 @@ class ModelWriter:
         self.feeds: dict[str, Any] = {}
         for names, term in case.steps:
             values = self.call(term) if isinstance(term, Call) else [self.value(term)]
-            self.bound.update(zip(names, values))
+            self.bound.update(zip(names, values, strict=False))
         outputs = untyped(self.call(case.call))
         graph = helper.make_graph(self.nodes, "main", self.inputs, outputs, self.constants)
         versions = {"": USUAL_OPSET, self.setting.domain: self.setting.version}
@@ -69,7 +69,7 @@ class ModelWriter:
                 self.constants.append(helper.make_tensor(name, code_of(term.dtype), term.shape, elements))
                 return name
             case Call("@map", [Tensor() as keys, Tensor() as items]):
-                feed = dict(zip(array_of(keys, self.run).tolist(), array_of(items, self.run).tolist()))
+                feed = dict(zip(array_of(keys, self.run).tolist(), array_of(items, self.run).tolist(), strict=False))
                 return self.input(helper.make_map_type_proto(code_of(keys.dtype), tensor_type(items.dtype, [])), feed)
             case Call():
                 return self.call(term)[0]
@@ -82,7 +82,7 @@ class ModelWriter:
             return plain(term)
         outer, self.nodes = self.nodes, []
         parameters = [next(self.names) for _ in term.parameters]
-        self.bound.update(zip(term.parameters, parameters))
+        self.bound.update(zip(term.parameters, parameters, strict=False))
         results = [self.value(result) for result in term.results]
         inputs = untyped(parameters)
         if op == "Loop":  # the runtime must be told that the counter and the condition are scalars
@@ -125,7 +125,7 @@ def run_case(case: Case, run: int) -> list[Result]:
     options.log_severity_level = 4
     session = onnxruntime.InferenceSession(writer.model.SerializeToString(), options, ["CPUExecutionProvider"])
     results: list[Result] = []
-    for output, value in zip(session.get_outputs(), session.run(None, writer.feeds)):
+    for output, value in zip(session.get_outputs(), session.run(None, writer.feeds), strict=False):
         result = result_of(value)
         results.append(Group("@optional", [result]) if output.type.startswith("optional") else result)
     return results

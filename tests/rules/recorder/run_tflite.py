@@ -55,7 +55,7 @@ class ModelWriter:
         self.graph = self.new_graph()
         for names, term in case.steps:
             values = self.call(term) if isinstance(term, Call) else [self.value(term)]
-            self.bound.update(zip(names, values))
+            self.bound.update(zip(names, values, strict=False))
         self.graph.outputs = self.call(case.call)
 
     def to_bytes(self) -> bytes:
@@ -115,7 +115,7 @@ class ModelWriter:
         outer, self.graph = self.graph, self.new_graph()
         passed = operands[len(operands) - len(body.parameters) :]
         self.graph.inputs = [self.add(outer.tensors[operand]) for operand in passed]
-        self.bound.update(zip(body.parameters, self.graph.inputs))
+        self.bound.update(zip(body.parameters, self.graph.inputs, strict=False))
         self.graph.outputs = [self.value(result) for result in body.results]
         self.graph = outer
         return index

@@ -107,5 +107,5 @@ def run_case(case: Case, run: int) -> list[Result]:
     with torch.no_grad(), torch.autocast("cpu", enabled=False):
         for names, term in case.steps:
             values = evaluator.call(term) if isinstance(term, Call) else [evaluator.value(term)]
-            evaluator.bound.update(zip(names, values))
+            evaluator.bound.update(zip(names, values, strict=False))
         return [result_of(value) for value in evaluator.call(case.call)]

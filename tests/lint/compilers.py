@@ -1,0 +1,36 @@
+"""Runs the compiler, with warnings as errors, and clang-tidy on each batch of a build. Usage: compilers.py BUILD"""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+CONFIG = Path(__file__).resolve().parents[2] / ".clang-tidy"
+
+
+def passes(command: list[str], folder: str) -> bool:
+    result = subprocess.run(
+        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+    )
+    print(re.sub(r"(?m)^\d+ warnings? generated\.\n", "", result.stdout), end="", flush=True)
+    return result.returncode == 0
+
+
+def main(build: Path) -> int:
+    entries = json.loads((build / "compile_commands.json").read_text())
+    batches = [entry for entry in entries if re.search(r"/(batches|Unity)/", entry["file"])]
+    tidy = ["clang-tidy-16", "-p", str(build), "--quiet", f"--config-file={CONFIG}"]
+    commands = [[*tidy, each["file"]] for each in batches]
+    commands += [[*shlex.split(each["command"]), "-fsyntax-only"] for each in batches]
+    folders = [each["directory"] for each in batches] * 2
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = list(pool.map(passes, commands, folders))
+    return 0 if results and all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]).resolve()))
