@@ -2,12 +2,12 @@
 
 // What most batches of core would otherwise parse again. Each source still includes what it uses.
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <deque>
 #include <filesystem>
-#include <fmt/format.h>
 #include <functional>
 #include <future>
 #include <map>

@@ -24,17 +24,6 @@ const Format* recognisedAs(std::string_view head, const fs::path& path) {
     return nullptr;
 }
 
-Model readAs(const Format& format, const InputFile& input, const Progress& progress) {
-    try {
-        Model model = format.read(input, progress);
-        input.throwIfCut();
-        return model;
-    } catch (const Error&) {
-        input.throwIfCut();
-        throw;
-    }
-}
-
 /// What a file is that no format could read; empty if nothing shows that.
 std::string explanationOf(std::string_view head, const fs::path& path) {
     if (std::string cause = explainByContent(head); !cause.empty()) return cause;
@@ -45,14 +34,26 @@ std::string explanationOf(std::string_view head, const fs::path& path) {
     return explainByName(path);
 }
 
-Model readUnrecognised(std::string_view head, const InputFile& input, const Progress& progress) {
+const Format* likeliestFormat(std::string_view head) {
+    for (const Format& format : allFormats()) {
+        if (format.probe && format.probe(head)) return &format;
+    }
+    return nullptr;
+}
+
+Model readFile(const InputFile& input, const Progress& progress) {
+    const std::string_view head = input.bytes().substr(0, kHeadBytes);
+    const Format* recognised = recognisedAs(head, input.path());
     try {
-        for (const Format& format : allFormats()) {
-            if (format.probe && format.probe(head)) return readAs(format, input, progress);
-        }
-        throw Error("not a model in any format that Shapescope reads");
+        const Format* format = recognised ? recognised : likeliestFormat(head);
+        if (!format) throw Error("not a model in any format that Shapescope reads");
+        Model model = format->read(input, progress);
+        input.throwIfCut();
+        return model;
     } catch (const Error&) {
         input.throwIfCut();
+        // A reader that is sure of its file knows best what is wrong with it.
+        if (recognised && recognised->evidence != Format::Evidence::Guess) throw;
         if (const std::string cause = explanationOf(head, input.path()); !cause.empty()) throw Error(cause);
         throw;
     }
@@ -103,9 +104,7 @@ Model readModel(const fs::path& path, const Progress& progress) {
     }
     const InputFile input(path);
     if (input.bytes().empty()) throw Error("the file is empty");
-    const std::string_view head = input.bytes().substr(0, kHeadBytes);
-    if (const Format* format = recognisedAs(head, path)) return readAs(*format, input, progress);
-    return readUnrecognised(head, input, progress);
+    return readFile(input, progress);
 }
 
 std::vector<fs::path> modelsAt(const fs::path& path) {

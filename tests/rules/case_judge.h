@@ -4,7 +4,7 @@
 #include <QByteArray>
 
 #include "core/analysis/binding.h"
-#include "core/symbolic/prove.h"
+#include "core/symbolic/pool.h"
 #include "tests/rules/case_syntax.h"
 
 namespace shapescope::test::cases {
@@ -128,7 +128,7 @@ private:
             if (symbol.expr != size) continue;
             return {symbol.range.min, std::min(symbol.range.max, binding_(symbol.limit).value_or(kInfinity))};
         }
-        return rangeOf(size);
+        return intervalOf(size, poolOf(size).knowledge().ranges);
     }
 
     void compareElement(const std::string& what, const Element& element, const Term& expected) {
