@@ -101,15 +101,16 @@ MaybeInt Archive::size(const std::string& name) const {
 }
 
 std::string Archive::read(const std::string& name) const {
-    const auto size = static_cast<Int>(handles_->require(name).size);
+    const zip_stat_t stat = handles_->require(name);
+    const auto size = static_cast<Int>(stat.size);
     if (size > kMaxEntryBytes) {
         throw Error(fmt::format("{} unpacks to {}, more than the limit of {}", name, humanBytes(size),
                                 humanBytes(kMaxEntryBytes)));
     }
     std::string bytes = read(name, 0, size);
-    // The checksum is compared on reading past the end.
+    // The checksum is compared on reading past the end. A writer that skips checksums leaves them 0.
     char spare = 0;
-    if (std::ssize(bytes) != size || zip_fread(handles_->entry.get(), &spare, 1) != 0)
+    if (std::ssize(bytes) != size || (stat.crc != 0 && zip_fread(handles_->entry.get(), &spare, 1) != 0))
         throw Error(fmt::format("{} in the archive is damaged: its checksum is wrong, somewhere before its byte {}",
                                 name, bytes.size()));
     return bytes;

@@ -1,5 +1,6 @@
 #include "core/io/pickle.h"
 
+#include <charconv>
 #include <unordered_map>
 
 #include "core/base/text.h"
@@ -8,13 +9,14 @@
 namespace shapescope {
 namespace {
 
-/// The opcodes of the binary protocols, 2 to 5.
+/// The opcodes of the binary protocols, 2 to 5, and those in text that Python 2 mixes in.
 enum class Opcode : std::uint8_t {
     // clang-format off
     Mark = '(', Stop = '.', Pop = '0', PopMark = '1', Dup = '2', Int32 = 'J', UInt8 = 'K', UInt16 = 'M', None = 'N',
     Persistent = 'Q', Reduce = 'R', String32 = 'T', String8 = 'U', Unicode32 = 'X', Append = 'a', Build = 'b',
     Global = 'c', EmptyDict = '}', Appends = 'e', Get8 = 'h', Get32 = 'j', EmptyList = ']', Put8 = 'q', Put32 = 'r',
     SetItem = 's', Tuple = 't', EmptyTuple = ')', SetItems = 'u', Float = 'G', Bytes32 = 'B', Bytes8 = 'C',
+    TextInt = 'I', TextLong = 'L', TextFloat = 'F',
     Protocol = 0x80, NewObject, Tuple1 = 0x85, Tuple2, Tuple3, True, False, Long8, Long32, Unicode8, Unicode64, Bytes64,
     EmptySet, AddItems, FrozenSet, NewObjectWithKeywords, StackGlobal, Memoize, Frame, ByteArray64,
     // clang-format on
@@ -43,7 +45,12 @@ private:
     }
 
     void push(Pickled record) {
+        // A record takes a hundred times the one byte that can make it, and a zip shrinks such bytes to nothing.
+        constexpr std::size_t kFreeRecords = 1'400'000;
+        constexpr std::size_t kBytesPerRecord = 8;
         if (records_.size() == Pickle::kMaxRecords) throw Error("the pickle has more than 8 million objects");
+        if (records_.size() > kFreeRecords + position() / kBytesPerRecord)
+            throw Error("the pickle has more than 1.4 million objects, with next to nothing in them");
         stack_.push_back(&records_.emplace_back(std::move(record)));
     }
 
@@ -74,7 +81,32 @@ private:
 
     template <typename Length>
     void pushText(Kind kind) {
-        push({.kind = kind, .text = std::string(bytes_.take(bytes_.read<Length>()))});
+        constexpr std::size_t kMostCopiedBytes = 4096;
+        const std::string_view text = bytes_.take(bytes_.read<Length>());
+        const bool isCopied = kind == Kind::Text || text.size() <= kMostCopiedBytes;
+        push({
+            .kind = kind,
+            .text = std::string(isCopied ? text : ""),
+            .offset = static_cast<Int>(position() - text.size()),
+            .length = std::ssize(text),
+        });
+    }
+
+    void pushTextInteger() {
+        std::string digits = line();
+        if (digits == "00" || digits == "01") return push({Kind::Bool, digits == "01" ? 1 : 0});
+        if (digits.ends_with('L')) digits.pop_back();
+        const MaybeInt number = parseInt(digits);
+        if (!number) return push({.kind = Kind::Bytes, .text = std::move(digits)});
+        push({Kind::Integer, std::max(*number, -kMaxInt)});
+    }
+
+    void pushTextReal() {
+        const std::string digits = line();
+        double number = 0;
+        if (std::from_chars(digits.data(), digits.data() + digits.size(), number).ec != std::errc())
+            fail("a number is no number");
+        push({Kind::Real, 0, number});
     }
 
     /// One that does not fit 64 bits is kept as its bytes.
@@ -104,6 +136,8 @@ private:
             case Opcode::Long8: pushLong(bytes_.take(bytes_.read<std::uint8_t>())); break;
             case Opcode::Long32: pushLong(bytes_.take(bytes_.read<std::uint32_t>())); break;
             case Opcode::Float: push({Kind::Real, 0, bigEndianReal()}); break;
+            case Opcode::TextInt: case Opcode::TextLong: pushTextInteger(); break;
+            case Opcode::TextFloat: pushTextReal(); break;
             case Opcode::String8: case Opcode::Unicode8: pushText<std::uint8_t>(Kind::Text); break;
             case Opcode::String32: case Opcode::Unicode32: pushText<std::uint32_t>(Kind::Text); break;
             case Opcode::Unicode64: pushText<std::uint64_t>(Kind::Text); break;

@@ -26,6 +26,9 @@ struct Pickled {
     std::vector<const Pickled*> items = {};
     std::vector<std::pair<const Pickled*, const Pickled*>> entries = {}; ///< of a dict, or set on a call's result
     const Pickled* state = nullptr;
+    /// Where a string's bytes are in the pickle. `text` is empty for Bytes that are too many to be worth a copy.
+    Int offset = 0;
+    Int length = 0;
 
     /// The item, or a None past the end.
     const Pickled& item(std::size_t index) const;

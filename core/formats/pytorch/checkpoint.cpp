@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "core/formats/pytorch/dtypes.h"
+#include "core/formats/pytorch/numpy_arrays.h"
 #include "core/formats/pytorch/tensors.h"
 #include "core/io/bytes.h"
 
@@ -11,8 +12,11 @@ namespace {
 
 using PickledKind = Pickled::Kind;
 
+constexpr std::string_view kPackageMark = ".data/extern_modules";
+
 std::string plainText(const Pickled& record) {
     if (record.kind == PickledKind::Bool) return record.integer != 0 ? "True" : "False";
+    if (record.kind == PickledKind::Call) return numpyScalarText(record);
     if (record.kind == PickledKind::Real) return fmt::to_string(record.real);
     return record.kind == PickledKind::Integer ? std::to_string(record.integer)
            : record.kind == PickledKind::Text  ? shortened(record.text, 2000)
@@ -30,7 +34,8 @@ public:
     void from(const Pickled& record, const std::string& path = "", int depth = 0) {
         constexpr int kMaxDepth = 200;
         if (depth > kMaxDepth) throw Error("the pickle's objects are nested more than 200 deep");
-        if (!visit_(record, path) || !entered_.insert(&record).second) return;
+        const bool isLeaf = record.entries.empty() && record.items.empty() && !record.state;
+        if (!visit_(record, path) || isLeaf || !entered_.insert(&record).second) return;
         const auto below = [&](const std::string& key) {
             // A whole pickled module keeps its parts in these, and its state dict leaves them out of the names.
             if (key == "_modules" || key == "_parameters" || key == "_buffers") return path;
@@ -54,21 +59,59 @@ private:
     std::unordered_set<const Pickled*> entered_;
 };
 
-void addTensors(ModelBuilder& builder, const Pickled& root, TensorSource source) {
+/// What whole pickled modules say beyond their tensors.
+class PickledModules {
+public:
+    /// Lists the record's class, if it is a module.
+    void note(const Pickled& record, const std::string& path, Metadata& metadata) {
+        constexpr std::size_t kMostListed = 2000;
+        if (record.kind != PickledKind::Call || !record.state) return;
+        if (!seen_.insert(record.state).second || !record.state->entry("_modules")) return;
+        const std::string type = record.text.substr(record.text.rfind('.') + 1);
+        if (listed_++ < kMostListed) metadata.emplace_back(path.empty() ? "module" : "module " + path, type);
+        for (const auto& [key, role] : {std::pair{"_parameters", "parameter"}, {"_buffers", "buffer"}}) {
+            const Pickled* tensors = record.state->entry(key);
+            if (!tensors || !seen_.insert(tensors).second) continue;
+            for (const auto& entry : tensors->entries) members_[entry.second] = {{"module", type}, {"role", role}};
+        }
+    }
+
+    Metadata metadataOf(const Pickled& tensor) const {
+        const auto found = members_.find(&tensor);
+        return found == members_.end() ? Metadata() : found->second;
+    }
+
+private:
+    std::unordered_set<const Pickled*> seen_;
+    std::unordered_map<const Pickled*, Metadata> members_;
+    std::size_t listed_ = 0;
+};
+
+/// `start` is where the pickle is, for the arrays that it holds itself.
+void addTensors(ModelBuilder& builder, const Pickled& root, TensorSource source, const DataPlace& start,
+                const std::string& prefix = "") {
     constexpr std::size_t kMostPlainValues = 200;
-    Metadata& metadata = builder.model().metadata;
+    Model& model = builder.model();
+    PickledModules modules;
+    Metadata plainValues;
     Walk([&](const Pickled& record, const std::string& path) {
         auto tensor = source.tensorOf(record);
+        if (!tensor) tensor = numpyArrayOf(record, start);
         if (tensor) {
             std::string name = path.empty() ? "tensor" : path;
-            if (builder.findOwnValue(Model::kMainGraph, name))
-                name += fmt::format("_{}", builder.model().values.size());
-            source.addWeight(builder, builder.value(Model::kMainGraph, name), std::move(*tensor));
-        } else if (metadata.size() < kMostPlainValues && !plainText(record).empty()) {
-            metadata.emplace_back(path, plainText(record));
+            if (builder.findOwnValue(Model::kMainGraph, name)) name += fmt::format("_{}", model.values.size());
+            const ValueId id = builder.value(Model::kMainGraph, name);
+            model.values[id].metadata = modules.metadataOf(record);
+            source.addWeight(builder, id, std::move(*tensor));
+            return false;
         }
-        return !tensor;
-    }).from(root);
+        modules.note(record, path, model.metadata);
+        const std::string text = plainText(record);
+        if (text.empty()) return true;
+        if (model.metadata.size() + plainValues.size() < kMostPlainValues) plainValues.emplace_back(path, text);
+        return false;
+    }).from(root, prefix);
+    model.metadata.insert(model.metadata.end(), plainValues.begin(), plainValues.end());
     source.addNotices(builder);
 }
 
@@ -77,6 +120,7 @@ void addLegacyCheckpoint(ModelBuilder& builder, const InputFile& file) {
     ByteReader bytes(file.bytes(), "the file");
     for (int header = 0; header < 3; ++header) bytes.take(Pickle(bytes.rest()).length());
     const Pickle object(bytes.rest());
+    const DataPlace start{file.path(), {}, static_cast<Int>(bytes.position())};
     bytes.take(object.length());
     const Pickle keys(bytes.rest());
     bytes.take(keys.length());
@@ -101,7 +145,21 @@ void addLegacyCheckpoint(ModelBuilder& builder, const InputFile& file) {
         builder.notice(Severity::Warning, RuleId::TruncatedFile,
                        fmt::format("{} is cut short or damaged from byte {} on.", file.path().filename().string(),
                                    withThousands(static_cast<Int>(bytes.position()))));
-    addTensors(builder, object.root(), TensorSource(std::move(storages)));
+    addTensors(builder, object.root(), TensorSource(std::move(storages)), start);
+}
+
+/// torch.package keeps any number of pickles, under names of the user's choice, beside the source that they need.
+void addPackage(ModelBuilder& builder, const Archive& archive, const std::string& dataFolder) {
+    std::vector<std::string> pickles;
+    for (const std::string& entry : archive.names()) {
+        if (entry.starts_with(dataFolder) || entry.ends_with(".py")) continue;
+        if (isBinaryPickle(archive.read(entry, 0, 3))) pickles.push_back(entry);
+    }
+    const TensorSource source(archive, dataFolder, ".storage");
+    for (const std::string& entry : pickles) {
+        const std::string prefix = pickles.size() == 1 ? "" : entry.substr(entry.find('/') + 1);
+        addTensors(builder, Pickle(archive.read(entry)).root(), source, {archive.file(), {entry}}, prefix);
+    }
 }
 
 } // namespace
@@ -111,15 +169,25 @@ bool hasLegacyMark(std::string_view head) {
     return head.substr(0, kWithin).find("\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19") != std::string_view::npos;
 }
 
+bool isBinaryPickle(std::string_view head) {
+    return head.size() > 2 && head[0] == '\x80' && head[1] >= 2 && head[1] <= 5;
+}
+
+bool isPackage(const Archive& archive) {
+    return archive.find(kPackageMark).has_value();
+}
+
 void addCheckpoint(ModelBuilder& builder, const InputFile& file) {
     if (!isZip(file.bytes())) {
-        if (!hasLegacyMark(file.bytes())) throw Error("it is a pickle, but not one that torch.save wrote");
-        return addLegacyCheckpoint(builder, file);
+        if (hasLegacyMark(file.bytes())) return addLegacyCheckpoint(builder, file);
+        return addTensors(builder, Pickle(file.bytes()).root(), TensorSource({}), {file.path()});
     }
     const Archive archive(file.path());
+    if (const auto mark = archive.find(kPackageMark)) return addPackage(builder, archive, folderOf(*mark));
     const auto entry = archive.find("data.pkl");
     if (!entry) throw Error("it is a zip archive, but holds no model that Shapescope reads");
-    addTensors(builder, Pickle(archive.read(*entry)).root(), TensorSource(archive, folderOf(*entry) + "data/"));
+    addTensors(builder, Pickle(archive.read(*entry)).root(), TensorSource(archive, folderOf(*entry) + "data/"),
+               {file.path(), {*entry}});
 }
 
 } // namespace shapescope::pytorch

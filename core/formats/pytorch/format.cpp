@@ -22,12 +22,13 @@ Format descriptor() {
         .title = "PyTorch checkpoint",
     };
     const FileType program{"application/x-torch-export", "torch.export program", ".pt2"};
-    const FileType saved{"application/x-pytorch", "PyTorch model or checkpoint", ".pt .pth"};
+    // Not .pth, which is also the name of Python's own files of paths.
+    const FileType saved{"application/x-pytorch", "PyTorch model or checkpoint", ".pt"};
     return {
         .title = "PyTorch",
         .prominence = 70,
         .flavours = {exported, scripted, checkpoint},
-        .extensions = ".pt2 .pt .pth .ckpt",
+        .extensions = ".pt2 .pt .pth .ptl .ckpt",
         .otherPatterns = "*.bin",
         .fileTypes = {program, saved},
         .recognise = recognise,

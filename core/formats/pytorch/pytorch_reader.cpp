@@ -4,6 +4,7 @@
 #include "core/formats/pytorch/checkpoint.h"
 #include "core/formats/pytorch/exported_program.h"
 #include "core/formats/pytorch/script_reader.h"
+#include "core/formats/pytorch/tensors.h"
 #include "core/io/json_file.h"
 #include "core/model/shard_index.h"
 
@@ -15,17 +16,13 @@ bool isShardIndex(std::string_view head) {
            head.find(".safetensors\"") == std::string_view::npos;
 }
 
-bool isBinaryPickle(std::string_view head) {
-    return head.size() > 2 && head[0] == '\x80' && head[1] >= 2 && head[1] <= 5;
-}
-
 } // namespace
 
 bool recognise(std::string_view head, const std::filesystem::path& path) {
     if (!isZip(head)) return isShardIndex(head) || (isBinaryPickle(head) && hasLegacyMark(head));
     try {
         const Archive archive(path);
-        return archive.find("data.pkl") || isExportedProgram(archive);
+        return archive.find("data.pkl") || isExportedProgram(archive) || isPackage(archive);
     } catch (const Error&) {
         return head.find("data.pkl") != std::string_view::npos; // one that is cut short is still worth a message
     }
@@ -54,7 +51,8 @@ Model read(const InputFile& file, const Progress& progress) {
             addCheckpoint(builder, InputFile(path));
         });
     }
-    if (builder.model().values.empty()) throw Error("it is a pickle, but holds no PyTorch tensors");
+    if (builder.model().values.empty()) throw Error("it is a pickle, but holds no PyTorch tensors or NumPy arrays");
+    tieViews(builder.model());
     return builder.finish();
 }
 

@@ -1,6 +1,8 @@
 #include "core/formats/pytorch/tensors.h"
 
 #include <fmt/format.h>
+#include <algorithm>
+#include <tuple>
 
 #include "core/base/error.h"
 #include "core/formats/pytorch/dtypes.h"
@@ -9,6 +11,40 @@
 
 namespace shapescope::pytorch {
 namespace {
+
+std::string identityOf(const StoredTensor& tensor) {
+    if (!tensor.place || tensor.elementCount() == 0) return {};
+    const DataPlace& place = *tensor.place;
+    return fmt::format("{} {} {} {} {}", fmt::join(place.entries, "/"), place.offset, infoOf(tensor.dtype).name,
+                       fmt::join(tensor.dims, ","), fmt::join(place.strides, ","));
+}
+
+/// How many elements lie from its first to its last.
+MaybeInt reachOf(const StoredTensor& tensor, const std::vector<Int>& strides) {
+    MaybeInt reach = strides.empty() ? tensor.elementCount() : 1;
+    for (std::size_t axis = 0; axis < strides.size(); ++axis)
+        reach = checkedAdd(reach, checkedMultiply(strides[axis], tensor.dims[axis] - 1));
+    return reach;
+}
+
+/// The stretch of a file or an entry that a weight's elements lie in.
+struct StoredSpan {
+    const DataPlace* place = nullptr;
+    Int end = 0;
+    bool isDense = false; ///< the weight has every byte of it
+    ValueId weight = {};
+
+    bool sharesStorage(const StoredSpan& other) const {
+        return place->entries == other.place->entries && place->file == other.place->file;
+    }
+    /// Whatever holds others comes before them.
+    bool comesBefore(const StoredSpan& other) const {
+        return std::tie(place->entries, place->file, place->offset, other.end, other.isDense) <
+               std::tie(other.place->entries, other.place->file, other.place->offset, end, isDense);
+    }
+};
+
+} // namespace
 
 std::vector<Int> sizesOf(const Pickled& record) {
     const Pickled& tuple = record.text == "torch.Size" ? record.item(0) : record;
@@ -21,14 +57,25 @@ std::vector<Int> sizesOf(const Pickled& record) {
     return sizes;
 }
 
-std::string identityOf(const StoredTensor& tensor) {
-    if (!tensor.place || tensor.elementCount() == 0) return {};
-    const DataPlace& place = *tensor.place;
-    return fmt::format("{} {} {} {} {}", fmt::join(place.entries, "/"), place.offset, infoOf(tensor.dtype).name,
-                       fmt::join(tensor.dims, ","), fmt::join(place.strides, ","));
+void tieViews(Model& model) {
+    std::vector<StoredSpan> spans;
+    for (const ValueId id : model.values.ids()) {
+        const TensorPtr& tensor = model.values[id].constant;
+        if (!tensor || !tensor->place || tensor->elementCount() <= 0 || !model.values[id].tiedTo().empty()) continue;
+        const MaybeInt reach = reachOf(*tensor, tensor->place->strides);
+        const MaybeInt end = checkedAdd(tensor->place->offset, bytesOf(tensor->dtype, reach));
+        if (end) spans.push_back({tensor->place.get(), *end, reach == tensor->elementCount(), id});
+    }
+    std::ranges::stable_sort(spans, &StoredSpan::comesBefore);
+    const StoredSpan* holder = nullptr;
+    for (const StoredSpan& span : spans) {
+        if (holder && holder->sharesStorage(span) && span.end <= holder->end) {
+            markTied(model.values[span.weight], model.values[holder->weight].name);
+        } else if (span.isDense) {
+            holder = &span;
+        }
+    }
 }
-
-} // namespace
 
 std::vector<Int> unusualStrides(const std::vector<Int>& dims, std::vector<Int> strides) {
     if (strides.size() != dims.size()) return {};
@@ -53,7 +100,8 @@ void readElements(StoredTensor& tensor, const Archive& archive) {
 
 std::shared_ptr<const DataPlace> TensorSource::placeOf(const Pickled& storage, const StoredTensor& tensor,
                                                        Int firstElement, std::vector<Int> strides) {
-    const std::string& key = storage.item(2).text;
+    const Pickled& name = storage.item(2);
+    const std::string key = (name.kind == Pickled::Kind::Integer ? std::to_string(name.integer) : name.text) + suffix_;
     DataPlace place;
     if (archive_) {
         place = {archive_->file(), archive_->within(), 0, archive_->size(folder_ + key)};
@@ -62,9 +110,7 @@ std::shared_ptr<const DataPlace> TensorSource::placeOf(const Pickled& storage, c
         place = found->second;
     }
     place.strides = unusualStrides(tensor.dims, std::move(strides));
-    MaybeInt reach = place.strides.empty() ? tensor.elementCount() : 1;
-    for (std::size_t axis = 0; axis < place.strides.size(); ++axis)
-        reach = checkedAdd(reach, checkedMultiply(place.strides[axis], tensor.dims[axis] - 1));
+    const MaybeInt reach = reachOf(tensor, place.strides);
     const MaybeInt needed = tensor.elementCount() == 0 ? 0 : bytesOf(tensor.dtype, checkedAdd(reach, firstElement));
     if (infoOf(tensor.dtype).bits == 0) return nullptr;
     if (firstElement < 0 || !needed || needed > place.length) {

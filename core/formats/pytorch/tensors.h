@@ -11,8 +11,9 @@ namespace shapescope::pytorch {
 /// Turns the records of a pickle into tensors, and knows where their storages are.
 class TensorSource {
 public:
-    /// The storages are the archive's entries in this folder.
-    TensorSource(const Archive& archive, std::string folder) : archive_(&archive), folder_(std::move(folder)) {}
+    /// The storages are the archive's entries in this folder, each named by its key and the suffix.
+    TensorSource(const Archive& archive, std::string folder, std::string suffix = "")
+        : archive_(&archive), folder_(std::move(folder)), suffix_(std::move(suffix)) {}
     /// The storages follow the pickles in the file, at these offsets and with these lengths.
     explicit TensorSource(std::map<std::string, DataPlace> storages) : storages_(std::move(storages)) {}
 
@@ -33,11 +34,16 @@ private:
 
     const Archive* archive_ = nullptr;
     std::string folder_;
+    std::string suffix_;
     std::map<std::string, DataPlace> storages_;
     std::map<std::string, ValueId> weights_;
     Int withoutData_ = 0;
 };
 
+/// Of a tuple or a torch.Size. Throws Error unless they can be those of a tensor.
+std::vector<Int> sizesOf(const Pickled& record);
+/// Marks each weight whose bytes all belong to another as tied to that one, as a slice or a transpose is.
+void tieViews(Model& model);
 /// Gives a small tensor in row-major order its elements.
 void readElements(StoredTensor& tensor, const Archive& archive);
 /// Empty if they are those of row-major order.
