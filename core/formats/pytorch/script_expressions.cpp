@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/formats/pytorch/script_packed.h"
 #include "core/formats/pytorch/script_writer.h"
 #include "core/model/call_draft.h"
 #include "core/model/python_literal.h"
@@ -87,7 +88,7 @@ Item ScriptWriter::attributeOf(const Item& object, std::string_view name) {
                    ? archive_.constant(name)
                    : Item{.kind = Item::Kind::Global, .name = object.name + "." + std::string(name)};
     if (const Item* field = object.at(Argument::ofText(std::string(name)))) return *field;
-    Item found = object.kind == Item::Kind::Module ? archive_.attribute(object, name) : Item();
+    Item found = object.kind == Item::Kind::Module ? readAttribute(slotOf(object, name)) : Item();
     if (found.kind == Item::Kind::Unset)
         throw NotSupported{"the attribute " + std::string(name) + " is not in the file"};
     return upToDate(std::move(found));
@@ -106,8 +107,14 @@ Item ScriptWriter::callOperator(const std::string& op, const std::vector<Item>& 
         !maybeNone_.contains(referent(arguments[0].plain)))
         return Item::of(Argument::ofBool((arguments[0] == arguments[1]) == (name == "__is__")));
     if (auto folded = foldOperator(name, arguments)) return std::move(*folded);
+    if (auto pack = foldPacking(op, arguments)) return std::move(*pack);
     Node node{.op = op};
-    for (const Item& argument : arguments) addArgument(node, "", argument.asArgument());
+    const auto pack = std::ranges::find_if(arguments, isPacked);
+    for (auto argument = arguments.begin(); argument != arguments.end(); ++argument) {
+        if (argument != pack) addArgument(node, "", withCellsUnpacked(*argument).asArgument());
+    }
+    for (std::size_t i = 0; pack != arguments.end() && i < pack->items.size(); ++i)
+        addArgument(node, pack->keys[i].text, pack->items[i].asArgument());
     for (const auto& [keyword, argument] : keywords) addArgument(node, keyword, argument.asArgument());
     const ValueId result = newResult(node);
     const bool inPlace =
@@ -120,10 +127,9 @@ Item ScriptWriter::callOperator(const std::string& op, const std::vector<Item>& 
 /// Lists are copied here, so changing one gives its variable a new list.
 std::optional<Item> ScriptWriter::editList(std::string_view op, const Expression& list,
                                            const std::vector<Item>& arguments) {
-    if (op != "aten::append" && op != "aten::_set_item" && op != "aten::extend" && op != "aten::insert" &&
-        op != "aten::pop")
-        return std::nullopt;
-    if (list.kind != Syntax::Name) throw NotSupported{"it changes a list that has no variable"};
+    if (!op.starts_with("aten::") || !editsContainer(op.substr(op.rfind(':') + 1))) return std::nullopt;
+    if (list.kind != Syntax::Name && list.kind != Syntax::Attribute)
+        throw NotSupported{"it changes a list that has no variable"};
     Item edited = arguments[0];
     Item result = Item::of({});
     const bool isSpelledOut = edited.kind == Item::Kind::List;
@@ -136,11 +142,16 @@ std::optional<Item> ScriptWriter::editList(std::string_view op, const Expression
     } else if (isSpelledOut && op == "aten::insert" && arguments.size() == 3 &&
                arguments[1] == Item::of(Argument::ofInteger(0)) && edited.keys.empty()) {
         edited.items.insert(edited.items.begin(), arguments[2]);
+    } else if (isSpelledOut && op == "aten::clear") {
+        edited.items.clear();
+        edited.keys.clear();
     } else {
         result = edited = callOperator(std::string(op), arguments);
     }
     if (!edited.keys.empty() && edited.keys.size() != edited.items.size())
         throw NotSupported{"it adds to a dict as to a list"};
+    if (const auto alias = frame_->aliases.find(list.text); list.kind == Syntax::Name && alias != frame_->aliases.end())
+        written_.insert_or_assign(alias->second, edited);
     assign(list, std::move(edited));
     return result;
 }
@@ -172,7 +183,9 @@ Item ScriptWriter::call(const Expression& expression) {
         Item value = evaluate(given[1]);
         if (value.kind == Item::Kind::List && value.keys.empty() && given[0].kind == Syntax::Subscript)
             value.name = given[0].items[1].text;
-        return given[0].isName("int") && callee.isName("annotate") ? callBuiltin("int", {value}) : value;
+        // This is how the code spells a tensor that is taken for a number.
+        const bool converts = callee.isName("annotate") && (given[0].isName("int") || given[0].isName("float"));
+        return converts ? callBuiltin(given[0].text, {value}) : value;
     }
     if (callee.isName("isinstance") && given.size() == 2)
         return Item::of(Argument::ofBool(isInstance(evaluate(given[0]), given[1])));

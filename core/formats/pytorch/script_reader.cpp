@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/error.h"
+#include "core/formats/pytorch/script_packed.h"
 #include "core/formats/pytorch/script_writer.h"
 #include "core/model/call_draft.h"
 #include "core/model/python_literal.h"
@@ -69,28 +70,26 @@ void addOutputs(const Item& result, ScriptWriter& writer, ModelBuilder& builder)
         builder.addOutput(Model::kMainGraph, writer.valueOf(result));
 }
 
-} // namespace
+/// `forward`, or else the first public method. Its statement is null for a module that only holds tensors.
+Definition entryMethodOf(ScriptArchive& script) {
+    const std::string& name = script.root().object->text;
+    const Definition type = script.find(name);
+    if (const Definition forward = type.method("forward"); forward.statement) return forward;
+    using Kind = python::Statement::Kind;
+    if (!type.statement || std::ranges::count(type.statement->body, Kind::Unreadable, &python::Statement::kind) > 0)
+        throw Error(fmt::format("its module, {}, has no forward method that can be read", name));
+    for (const python::Statement& member : type.statement->body) {
+        if (member.kind == Kind::Function && !member.name.starts_with('_')) return {&member, type.file};
+    }
+    return {};
+}
 
-Model readScript(const Archive& archive, const Progress& progress) {
-    ModelBuilder builder("torchscript");
-    builder.addGraph("forward", GraphKind::Main);
-    UniqueNames names;
-    ScriptArchive script(archive, builder, names);
-    const std::string& type = script.root().object->text;
-    const Definition forward = script.find(type).method("forward");
-    if (!forward.statement) throw Error(fmt::format("its module, {}, has no forward method that can be read", type));
-
-    const Pickled* traced = script.tracedInputs();
-    const Pickled nothing;
-    const Pickled& example = !traced                                          ? nothing
-                             : traced->text.starts_with("torch.jit._pickle.") ? traced->item(0)
-                                                                              : *traced;
-    builder.model().metadata = {{"module", type.substr(type.rfind('.') + 1)},
-                                {"example inputs", traced ? "stored" : "none"}};
+std::vector<Item> argumentsFor(const python::Statement& method, const Pickled& example, ScriptArchive& script,
+                               ModelBuilder& builder, UniqueNames& names) {
     InputMaker inputs(script, builder, names);
     std::vector<Item> arguments{script.root()};
     std::vector<std::string> defaults;
-    for (const python::Parameter& parameter : forward.statement->parameters | std::views::drop(1)) {
+    for (const python::Parameter& parameter : method.parameters | std::views::drop(1)) {
         const auto fallback =
             parameter.fallback.kind == Expression::Kind::Missing ? std::nullopt : literalOf(parameter.fallback);
         if (fallback) defaults.emplace_back(parameter.name);
@@ -100,12 +99,39 @@ Model readScript(const Archive& archive, const Progress& progress) {
     }
     if (!defaults.empty())
         builder.notice(Severity::Note, RuleId::DefaultArguments,
-                       fmt::format("The graph is that of forward with the defaults of {}.", listed(defaults)));
+                       fmt::format("The graph is that of {} with the defaults of {}.", method.name, listed(defaults)));
+    return arguments;
+}
 
+} // namespace
+
+Model readScript(const Archive& archive, const Progress& progress) {
+    ModelBuilder builder("torchscript");
+    builder.addGraph("forward", GraphKind::Main);
+    UniqueNames names;
+    ScriptArchive script(archive, builder, names);
+    const std::string& type = script.root().object->text;
+    const Definition entry = entryMethodOf(script);
+    const std::string_view method = entry.statement ? entry.statement->name : "weights";
+    builder.model().graphs[Model::kMainGraph].name = method;
+
+    const Pickled* traced = script.tracedInputs(method);
+    builder.model().metadata = {{"module", type.substr(type.rfind('.') + 1)},
+                                {"example inputs", traced ? "stored" : "none"}};
     ScriptWriter writer(script, builder, names, progress);
-    addOutputs(writer.invoke(forward, std::move(arguments)), writer, builder);
+    writer.restoreModules();
+    if (entry.statement) {
+        const Pickled nothing;
+        auto arguments = argumentsFor(*entry.statement, traced ? untagged(*traced) : nothing, script, builder, names);
+        addOutputs(writer.invoke(entry, std::move(arguments)), writer, builder);
+        writer.storeAttributes();
+    } else if (builder.model().values.empty()) {
+        throw Error(fmt::format("its module, {}, has neither methods nor tensors", type));
+    }
     writer.nameTheRest();
+    script.readSmallBuffers();
     script.addNotices();
+    tieViews(builder.model());
     return builder.finish();
 }
 

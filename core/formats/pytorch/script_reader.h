@@ -6,7 +6,8 @@
 
 namespace shapescope::pytorch {
 
-/// The graph of a TorchScript module's `forward`, with the calls of its submodules and functions written out.
+/// The graph of a TorchScript module's `forward`, or else of its first public method, with the calls of its submodules
+/// and functions written out.
 Model readScript(const Archive& archive, const Progress& progress);
 
 } // namespace shapescope::pytorch

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/base/error.h"
+#include "core/formats/hints.h"
 #include "core/formats/pytorch/script_writer.h"
 #include "core/model/call_draft.h"
 #include "core/model/module_path.h"
@@ -36,15 +37,24 @@ struct Effects {
         for (const Expression& item : expression.items) add(item, isTarget && expression.isSequence());
     }
 
+    void add(const Statement& statement) {
+        for (const Expression& target : statement.targets) add(target, true);
+        add(statement.value, false);
+        add(statement.body);
+        add(statement.otherwise);
+    }
+
     void add(const std::vector<Statement>& block) {
-        for (const Statement& statement : block) {
-            for (const Expression& target : statement.targets) add(target, true);
-            add(statement.value, false);
-            add(statement.body);
-            add(statement.otherwise);
-        }
+        for (const Statement& statement : block) add(statement);
     }
 };
+
+/// Whether a loop that starts with one item can carry the other item by item.
+bool keepsItsLayout(const Item& before, const Item& after) {
+    if (before.kind == Item::Kind::Module) return before.object == after.object;
+    if (before.kind != Item::Kind::List || after.kind != Item::Kind::List) return true;
+    return before.keys == after.keys && std::ranges::equal(before.items, after.items, keepsItsLayout);
+}
 
 } // namespace
 
@@ -69,6 +79,7 @@ void ScriptWriter::add(Node node) {
         node.metadata = {{"location", fmt::format("{}:{}", frame_->file, frame_->statement->line)},
                          {"source", shortened(python::oneLine(frame_->statement->source), 400)}};
     }
+    if (autocasts_) node.metadata.emplace_back(kAutocastKey, "on");
     builder_.addNode(std::move(node));
 }
 
@@ -111,7 +122,6 @@ Item ScriptWriter::invoke(const Definition& function, std::vector<Item> argument
 }
 
 void ScriptWriter::run(const std::vector<Statement>& block) {
-    constexpr int kMostNotices = 20;
     constexpr int kDeepest = 120;
     if (++depth_ > kDeepest) throw Error("its calls and blocks are nested more than 120 deep");
     for (const Statement& statement : block) {
@@ -122,15 +132,8 @@ void ScriptWriter::run(const std::vector<Statement>& block) {
             run(statement);
         } catch (const NotSupported& problem) {
             graph_ = graph;
-            if (++problems_ <= kMostNotices)
-                builder_.notice(Severity::Warning, RuleId::UnknownSyntax,
-                                fmt::format("{}:{}: the statement is left out, because {}.", frame_->file,
-                                            statement.line, problem.cause));
-            const Expression first{Expression::Kind::Name, statement.name};
-            const Expression& target = statement.targets.empty() ? first : statement.targets[0];
-            if (statement.kind == Statement::Kind::Return) frame_->result = callOperator("prim::Unreadable", {});
-            if (target.kind == Expression::Kind::Name && !target.text.empty())
-                assign(target, callOperator("prim::Unreadable", {}));
+            frame_->statement = &statement;
+            leaveOut(statement, problem.cause);
         }
     }
     --depth_;
@@ -141,7 +144,7 @@ void ScriptWriter::run(const Statement& statement) {
     spend(1);
     if (statement.kind == If) return branch(statement);
     if (statement.kind == For || statement.kind == While) return loop(statement);
-    if (statement.kind == With) return run(statement.body);
+    if (statement.kind == With) return runInContext(statement);
     if (statement.kind == Nothing) return;
     if (statement.kind != Assign && statement.kind != Evaluate && statement.kind != Return)
         throw NotSupported{
@@ -165,6 +168,48 @@ void ScriptWriter::run(const Statement& statement) {
         }
     }
     for (const Expression& each : statement.targets) assign(each, value);
+    noteAlias(statement);
+}
+
+/// Whatever the statement may have set is unknown from here on.
+void ScriptWriter::leaveOut(const Statement& statement, const std::string& cause) {
+    constexpr int kMostNotices = 20;
+    if (++problems_ <= kMostNotices)
+        builder_.notice(
+            Severity::Warning, RuleId::UnknownSyntax,
+            fmt::format("{}:{}: the statement is left out, because {}.", frame_->file, statement.line, cause));
+    if (statement.kind == Statement::Kind::Return) frame_->result = unreadable();
+    Effects effects;
+    effects.add(statement);
+    effects.assigned.insert(effects.appended.begin(), effects.appended.end());
+    if (statement.targets.empty()) effects.assigned.insert(statement.name);
+    for (const std::string_view name : effects.assigned) {
+        if (!name.empty()) assign({Expression::Kind::Name, name}, unreadable());
+    }
+    forgetAttributes();
+}
+
+void ScriptWriter::runInContext(const Statement& statement) {
+    const bool before = autocasts_;
+    const auto context = frame_->variables.find(statement.value.text);
+    if (context != frame_->variables.end() && context->second.name.ends_with(".autocast")) {
+        const Item* enabled = context->second.at(Argument::ofText("_enabled"));
+        autocasts_ = !enabled || enabled->truth() != false;
+    }
+    run(statement.body);
+    autocasts_ = before;
+}
+
+/// After `items = self.items`, a change to the variable's list is one to the attribute.
+void ScriptWriter::noteAlias(const Statement& statement) {
+    const Expression& target = statement.targets[0];
+    const Expression& source = statement.value;
+    if (target.kind != Expression::Kind::Name) return;
+    frame_->aliases.erase(target.text);
+    if (source.kind != Expression::Kind::Attribute || !archive_.isEdited(source.text)) return;
+    const auto owner = frame_->variables.find(source.items[0].text);
+    if (owner != frame_->variables.end() && owner->second.kind == Item::Kind::Module)
+        frame_->aliases.emplace(target.text, slotOf(owner->second, source.text));
 }
 
 void ScriptWriter::assign(const Expression& target, Item value) {
@@ -183,12 +228,15 @@ void ScriptWriter::assign(const Expression& target, Item value) {
         return;
     }
     if (target.kind == Expression::Kind::Attribute) {
-        // What a module stores is for its next call. An object that the script made is being filled in.
-        const auto owner = frame_->variables.find(target.items[0].text);
-        if (owner != frame_->variables.end() && owner->second.kind == Item::Kind::List)
-            owner->second.set(Argument::ofText(std::string(target.text)), std::move(value));
-        if (owner != frame_->variables.end() && owner->second.kind == Item::Kind::Module)
-            throw NotSupported{"it changes an attribute of a module"};
+        const Item owner = evaluate(target.items[0]);
+        if (owner.kind == Item::Kind::Module) {
+            written_.insert_or_assign(slotOf(owner, target.text), std::move(value));
+            return;
+        }
+        // An object that the script made is being filled in.
+        if (owner.kind != Item::Kind::List || target.items[0].kind != Expression::Kind::Name)
+            throw NotSupported{"it sets an attribute of an object that has no variable"};
+        frame_->variables[target.items[0].text].set(Argument::ofText(std::string(target.text)), std::move(value));
         return;
     }
     if (target.kind != Expression::Kind::Name) throw NotSupported{"it assigns to an item"};
@@ -244,9 +292,12 @@ void ScriptWriter::branch(const Statement& statement) {
     const std::array bodies{builder_.addGraph("then", GraphKind::Body, outer),
                             builder_.addGraph("else", GraphKind::Body, outer)};
     spend(2 * frame_->variables.size());
+    spend(2 * written_.size());
     Variables before = frame_->variables;
+    Written writtenBefore = written_;
     graph_ = bodies[0];
     run(statement.body);
+    Written thenWritten = std::exchange(written_, std::move(writtenBefore));
     const Variables then = std::exchange(frame_->variables, std::move(before));
     const auto thenResult = std::exchange(frame_->result, {});
     graph_ = bodies[1];
@@ -265,9 +316,16 @@ void ScriptWriter::branch(const Statement& statement) {
         if (otherwise.contains(name))
             assign({Expression::Kind::Name, name}, merge(then.at(name), otherwise.at(name), bodies, node));
     }
+    mergeAttributes(std::move(thenWritten), bodies, node);
     if (thenResult || frame_->result)
         frame_->result = merge(thenResult.value_or(Item()), frame_->result.value_or(Item()), bodies, node);
     add(std::move(node));
+}
+
+/// As one value, since its length changes from one iteration to the next.
+Item ScriptWriter::asGrowingList(const Item& list) {
+    if (list.name == "Tensor") return callOperator("prim::TensorListConstruct", {list});
+    return Item::of(reference(valueOf(list)));
 }
 
 /// The item as the body sees it, with an input of the body for each value in it.
@@ -285,8 +343,10 @@ Item ScriptWriter::carry(const Item& before, GraphId body, std::vector<Argument>
 
 void ScriptWriter::yield(const Item& pattern, const Item& after) {
     if (pattern.kind == Item::Kind::Plain) builder_.addOutput(graph_, valueOf(after));
-    for (std::size_t i = 0; i < pattern.items.size(); ++i)
-        yield(pattern.items[i], subscript(after, Item::of(Argument::ofInteger(static_cast<Int>(i)))));
+    for (std::size_t i = 0; i < pattern.items.size(); ++i) {
+        const Argument key = i < pattern.keys.size() ? pattern.keys[i] : Argument::ofInteger(static_cast<Int>(i));
+        yield(pattern.items[i], subscript(after, Item::of(key)));
+    }
 }
 
 Item ScriptWriter::resultsLike(const Item& pattern, Node& node) {
@@ -323,30 +383,43 @@ void ScriptWriter::loop(const Statement& statement) {
     spend(frame_->variables.size());
     Variables before = frame_->variables;
     std::vector<std::pair<std::string_view, Item>> carried;
-    std::vector<Argument> initial;
+    OpenLoop open{outer, body};
     effects.assigned.insert(effects.appended.begin(), effects.appended.end());
     for (const std::string_view name : effects.assigned) {
         if (!before.contains(name)) continue;
         Item start = upToDate(before[name]);
-        if (effects.appended.contains(name) && start.kind == Item::Kind::List)
-            start = start.name == "Tensor" ? callOperator("prim::TensorListConstruct", {start})
-                                           : Item::of(reference(valueOf(start)));
-        frame_->variables[name] = carried.emplace_back(name, carry(start, body, initial)).second;
+        if (effects.appended.contains(name) && start.kind == Item::Kind::List) start = asGrowingList(start);
+        frame_->variables[name] = carried.emplace_back(name, carry(start, body, open.initial)).second;
     }
     if (counts) frame_->variables[statement.targets[0].text] = Item::of(reference(counter));
     graph_ = body;
+    const int lossesBefore = losses_;
+    open.writtenBefore = std::exchange(written_, {});
+    loops_.push_back(&open);
     run(statement.body);
     frame_->statement = &statement;
     frame_->result.reset();
     for (const auto& [name, pattern] : carried) yield(pattern, frame_->variables[name]);
+    for (const Slot& slot : std::views::keys(written_)) attributeAtStart(slot, loops_.size());
+    std::set<Slot> reshaped;
+    for (const auto& [slot, pattern] : open.attributes) {
+        const Item after = readAttribute(slot);
+        if (!keepsItsLayout(pattern, after)) reshaped.insert(slot);
+        yield(pattern, after);
+    }
+    loops_.pop_back();
+    written_ = std::move(open.writtenBefore);
+    if (losses_ != lossesBefore) written_.clear();
     graph_ = outer;
     frame_->variables = std::move(before);
 
     Node node{.op = "prim::Loop"};
     addArgument(node, "trip_count", trips.asArgument());
-    addArgument(node, "carried", Argument::ofList(std::move(initial)));
+    addArgument(node, "carried", Argument::ofList(std::move(open.initial)));
     node.attributes.push_back({"body", body});
     for (const auto& [name, pattern] : carried) assign({Expression::Kind::Name, name}, resultsLike(pattern, node));
+    for (const auto& [slot, pattern] : open.attributes) written_.insert_or_assign(slot, resultsLike(pattern, node));
+    for (const Slot& slot : reshaped) written_.insert_or_assign(slot, unreadable());
     add(std::move(node));
 }
 

@@ -16,6 +16,10 @@ public:
 
     /// Writes out a function's body, and returns its result. A method's first argument is its object.
     Item invoke(const Definition& function, std::vector<Item> arguments, const Keywords& keywords = {});
+    /// Runs each `__setstate__`, as loading does.
+    void restoreModules();
+    /// Adds a node for each attribute that is left for the next call.
+    void storeAttributes();
     /// The item as one value of the present graph, for which a constant or a list needs a node.
     ValueId valueOf(const Item& item);
     /// Names the values that no variable has named, and the nodes after their results.
@@ -26,12 +30,35 @@ private:
     using Expression = python::Expression;
     using Statement = python::Statement;
 
+    /// An attribute of one module.
+    struct Slot {
+        Item module;
+        std::string name;
+
+        /// A pickle's records have no order that lasts, so each module has the number of its first use.
+        std::size_t moduleNumber = 0;
+
+        std::pair<std::size_t, std::string_view> key() const { return {moduleNumber, name}; }
+        bool operator<(const Slot& other) const { return key() < other.key(); }
+    };
+    using Written = std::map<Slot, Item>;
+
+    /// A loop whose body is being written.
+    struct OpenLoop {
+        GraphId outer;
+        GraphId body;
+        Written writtenBefore = {};
+        std::vector<Argument> initial = {};
+        std::vector<std::pair<Slot, Item>> attributes = {}; ///< those that it carries, as the body sees them
+    };
+
     struct Frame {
         Variables variables;
         std::string_view file = {};
         ScopeId scope = {};
         const Statement* statement = nullptr;
         std::optional<Item> result = {};
+        std::unordered_map<std::string_view, Slot> aliases = {}; ///< variables that are an attribute's own list
     };
 
     struct NotSupported {
@@ -41,13 +68,26 @@ private:
     // Statements, in script_statements.cpp
     void run(const std::vector<Statement>& block);
     void run(const Statement& statement);
+    void leaveOut(const Statement& statement, const std::string& cause);
+    void runInContext(const Statement& statement);
+    void noteAlias(const Statement& statement);
     void assign(const Expression& target, Item value);
     void branch(const Statement& statement);
     Item merge(const Item& then, const Item& otherwise, const std::array<GraphId, 2>& bodies, Node& node);
     void loop(const Statement& statement);
+    Item asGrowingList(const Item& list);
     Item carry(const Item& before, GraphId body, std::vector<Argument>& initial);
     void yield(const Item& pattern, const Item& after);
     Item resultsLike(const Item& pattern, Node& node);
+
+    // The attributes of modules, in script_attributes.cpp
+    Slot slotOf(const Item& module, std::string_view name);
+    Item readAttribute(const Slot& slot);
+    Item attributeAtStart(const Slot& slot, std::size_t depth);
+    void mergeAttributes(Written then, const std::array<GraphId, 2>& bodies, Node& node);
+    /// After a statement that is left out, which may have written any of them.
+    void forgetAttributes();
+    Item unreadable();
 
     // Expressions, in script_expressions.cpp
     Item evaluate(const Expression& expression);
@@ -74,6 +114,11 @@ private:
     Item finalSelf_; ///< the first argument of the last call, as that call left it
     std::unordered_map<ValueId, ValueId> overwritten_;
     std::unordered_set<ValueId> maybeNone_;
+    Written written_; ///< since the start of the innermost loop's body, or else of the call
+    std::unordered_map<const Pickled*, std::size_t> moduleNumbers_;
+    std::vector<OpenLoop*> loops_;
+    int losses_ = 0; ///< how often the attributes were forgotten
+    bool autocasts_ = false;
     std::size_t steps_ = 0;
     int depth_ = 0;
     int problems_ = 0;

@@ -96,12 +96,6 @@ void wrapped(Call& call) {
     call.setMacs(body.macs);
 }
 
-void autocast(Call& call) {
-    // The rules know nothing of autocast's lists of operators, so dtypes under it are left to the file.
-    if (call.flag("enabled", true)) throw Undetermined{"autocast decides the dtypes"};
-    wrapped(call);
-}
-
 void check(Call& call) {
     const Dim holds = truthOf(call, "self|cond");
     if (holds.known()) call.ledger().requireCondition(holds, true, "an assertion");
@@ -176,7 +170,7 @@ constexpr auto kControl = std::to_array<Operator>({
         .inputs = "device_type dtype enabled cache_enabled body operands*",
         .outputs = "out*:?",
         .family = Control,
-        .rule = autocast,
+        .rule = wrapped,
         .summary = "Runs a graph with or without autocast.",
     },
     {
@@ -210,6 +204,14 @@ constexpr auto kControl = std::to_array<Operator>({
         .family = Other,
         .rule = raise,
         .summary = "Stops the run with an exception, always or on a condition.",
+    },
+    {
+        .name = "prim.SetAttr",
+        .inputs = "name value",
+        .outputs = "",
+        .family = Other,
+        .rule = givesNothing,
+        .summary = "Leaves a value in a module's attribute for the next call.",
     },
     {
         .name = "_assert_tensor_metadata",

@@ -2,6 +2,7 @@
 
 #include "core/formats/pytorch/dtypes.h"
 #include "core/infer/call.h"
+#include "core/infer/rules/aten/autocast.h"
 #include "core/infer/rules/aten/names.h"
 #include "core/infer/rules/aten/tables.h"
 
@@ -38,10 +39,22 @@ Dialect sourceDialect(std::string_view name) {
 
 Dialect schemaDialect() {
     const std::vector<OperatorTable> tables{
-        {"", activationOperators}, {"", controlOperators},   {"", conversionOperators}, {"", elementwiseOperators},
-        {"", indexingOperators},   {"", joiningOperators},   {"", layoutOperators},     {"", matrixOperators},
-        {"", numberOperators},     {"", recurrentOperators}, {"", reductionOperators},  {"", sourceOperators},
-        {"", spatialOperators},    {"", spectralOperators},  {"", splittingOperators},
+        {"", Autocasting<activationOperators>::rows},
+        {"", controlOperators},
+        {"", conversionOperators},
+        {"", Autocasting<elementwiseOperators>::rows},
+        {"", Autocasting<indexingOperators>::rows},
+        {"", Autocasting<joiningOperators>::rows},
+        {"", Autocasting<layoutOperators>::rows},
+        {"", Autocasting<matrixOperators>::rows},
+        {"", numberOperators},
+        {"", packedOperators},
+        {"", Autocasting<recurrentOperators>::rows},
+        {"", Autocasting<reductionOperators>::rows},
+        {"", sourceOperators},
+        {"", Autocasting<spatialOperators>::rows},
+        {"", Autocasting<spectralOperators>::rows},
+        {"", splittingOperators},
     };
     return {
         .name = "aten",

@@ -26,6 +26,13 @@ void size(Call& call) {
     call.give(numberListType(call.shape()));
 }
 
+void shapeAsTensor(Call& call) {
+    call.node().ignoreData();
+    call.give(Shape(1));
+    call.give(numberListType(call.shape()));
+    call.result().isNumber = false;
+}
+
 void rank(Call& call) {
     measure(call);
     giveInteger(call, std::ssize(call.shape()));
@@ -168,6 +175,14 @@ constexpr auto kNumbers = std::to_array<Operator>({
         .family = Layout,
         .rule = size,
         .summary = "The size of an axis, or of all.",
+    },
+    {
+        .name = "_shape_as_tensor",
+        .inputs = "self",
+        .outputs = "out:int64",
+        .family = Layout,
+        .rule = shapeAsTensor,
+        .summary = "The sizes of all axes, as a tensor.",
     },
     {
         .name = "dim ndim ndimension",

@@ -48,6 +48,7 @@ std::pair<TensorType, TensorType> packed(Call& call) {
     markRoles(call, time, input[batchFirst ? 0 : 1]);
     const Dim batch = call.ledger().requireEqual(input[batchFirst ? 0 : 1], call.shape("lengths", 1, 1)[0],
                                                  "the batch and the number of lengths");
+    call.node().engine().markRole(call.shape("lengths")[0], AxisRole::Batch);
     const TensorType& lengths = call.tensor("lengths");
     TensorType total{DType::Int64, Shape()};
     tensors::foldElements(total, lengths, Binary::Add);
@@ -73,7 +74,9 @@ void packSequence(Call& call) {
 void unpack(Call& call, const TensorType& data, const TensorType& counts) {
     if (tensors::shapeOf(counts).size() != 1) throw CannotRun{"batch_sizes is no vector"};
     const Dim& longest = tensors::shapeOf(counts)[0];
-    const Dim time = maxOf(call.number("total_length", 0), longest);
+    call.node().engine().markRole(longest, AxisRole::Time);
+    const Dim padded = maxOf(call.number("total_length", 0), longest);
+    const Dim& time = padded.size == longest.size ? longest : padded;
     const Dim known = contents::largest(counts);
     const Dim batch = known.known() ? known : call.ledger().dataSize("batch", 1, {});
     call.result(0) = {data.dtype, chain(call.flag("batch_first") ? Shape{batch, time} : Shape{time, batch},
@@ -107,7 +110,7 @@ constexpr std::string_view kRecurrence =
 
 constexpr auto kRecurrent = std::to_array<Operator>({
     {
-        .name = "lstm",
+        .name = "lstm quantized_lstm",
         .inputs = kRecurrence,
         .outputs = "output h_n c_n",
         .family = Recurrent,
@@ -115,7 +118,7 @@ constexpr auto kRecurrent = std::to_array<Operator>({
         .summary = "Layers of long short-term memory over a sequence.",
     },
     {
-        .name = "gru",
+        .name = "gru quantized_gru",
         .inputs = kRecurrence,
         .outputs = "output h_n",
         .family = Recurrent,

@@ -66,7 +66,9 @@ void extreme(Call& call) {
     medianOf(call);
     if (call.has(kDim)) return;
     call.result().isNumber = call.self().isNumber;
-    tensors::foldElements(call.result(), call.self(), Operation);
+    // Unlike a sum, this rounds nothing, so real numbers can be followed too.
+    const Element found = contents::folded(call.self(), Operation, call.result().dtype);
+    if (found.known() && call.result().smallCount() == 1) call.result().contents = Contents{found};
 }
 
 void rankedAlongLast(Call& call) {

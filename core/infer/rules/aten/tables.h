@@ -18,6 +18,7 @@ std::span<const Operator> joiningOperators();
 std::span<const Operator> layoutOperators();
 std::span<const Operator> matrixOperators();
 std::span<const Operator> numberOperators();
+std::span<const Operator> packedOperators();
 std::span<const Operator> reductionOperators();
 std::span<const Operator> recurrentOperators();
 std::span<const Operator> sourceOperators();
