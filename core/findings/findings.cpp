@@ -4,9 +4,10 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/findings/exporter.h"
 #include "core/findings/feasible.h"
+#include "core/findings/recurrence.h"
 #include "core/findings/rules.h"
-#include "core/symbolic/parse.h"
 
 namespace shapescope {
 namespace {
@@ -36,24 +37,6 @@ void addDiagnostics(const Model& model, const std::vector<Diagnostic>& diagnosti
         std::string& message = found[entry.first].message;
         if (merges && message.ends_with('.')) message.insert(message.size() - 1, findings::andOthers(entry.second));
     }
-}
-
-std::optional<bool> guardHolds(std::string_view guard, const Inference& inference, const Binding& binding) {
-    const std::size_t at = guard.find_first_of("<>=!");
-    if (at == std::string_view::npos) return std::nullopt;
-    const std::string_view sign = guard.substr(at, guard.substr(at + 1).starts_with('=') ? 2 : 1);
-    const auto side = [&](std::string_view text) {
-        const auto lookUp = [&](std::string_view name) {
-            return inference.findSymbol(name) ? Expr::from(binding.value(inference.findSymbol(name))) : Expr();
-        };
-        return parseExpr(text, lookUp).value_or(Expr()).constant();
-    };
-    const MaybeInt a = side(guard.substr(0, at));
-    const MaybeInt b = side(guard.substr(at + sign.size()));
-    if (!a || !b) return std::nullopt;
-    return sign == "!="
-               ? *a != *b
-               : (sign.ends_with('=') && *a == *b) || (sign[0] == '<' && *a < *b) || (sign[0] == '>' && *a > *b);
 }
 
 std::string sizesText(const Inference& inference, const Binding& binding, const Constraint& constraint) {
@@ -91,6 +74,7 @@ struct Obstacle {
     std::string text; ///< follows "must be dynamic, but"
     std::vector<NodeId> nodes = {};
     RuleId adviceOf = RuleId::NotDynamic;
+    std::string ownAdvice = {};
 };
 
 /// A product that must equal a number, as in `batch*seq = 24`, leaves a symbol several values but no freedom.
@@ -109,7 +93,9 @@ std::optional<Obstacle> obstacleToDynamism(const Inference& inference, const Fin
     if (!id || inference.symbols[id].kind != Symbol::Kind::Free) return Obstacle{"no input has such a dimension."};
     for (const Finding& each : general) {
         const bool fixes = each.rule == RuleId::FrozenDim || each.rule == RuleId::FewSizes;
-        if (fixes && each.symbol == id) return Obstacle{"is not: " + each.message, each.nodes};
+        if (!fixes || each.symbol != id) continue;
+        const bool isUsual = each.advice == usualAdvice(each.rule.id());
+        return Obstacle{"is not: " + each.message, each.nodes, RuleId::NotDynamic, isUsual ? "" : each.advice};
     }
     if (const Constraint* pins = productThatPins(inference, id)) {
         return Obstacle{fmt::format("the model needs {}.", describe(*pins, inference.names)), {pins->node}};
@@ -141,6 +127,8 @@ Findings findingsOf(const Model& model, const Inference& inference) {
     addDiagnostics(model, inference.diagnostics, true, found);
     for (const auto add : {findings::addFrozenAndRequired, findings::addAboutDTypes, findings::addAboutStructure})
         add(model, inference, found);
+    findings::addBatchReducedForTime(model, inference, found);
+    findings::heedExporter(model, found);
     advise(found);
     return found;
 }
@@ -160,11 +148,7 @@ Findings findingsAt(const Model& model, const Inference& inference, const Findin
         if (!stopsEarlier && stop != found.end() && !chosen.empty()) found.erase(stop);
         if (!stopsEarlier) found.insert(found.begin(), std::move(*problem));
     }
-    const auto brokenGuard = std::ranges::find_if(
-        model.guards, [&](const std::string& guard) { return guardHolds(guard, inference, binding) == false; });
-    if (brokenGuard != model.guards.end())
-        found.push_back({Severity::Warning, RuleId::BrokenGuard,
-                         fmt::format("These sizes break the exporter's guard {}.", *brokenGuard)});
+    if (auto broken = findings::brokenGuard(model, inference, binding)) found.push_back(std::move(*broken));
     advise(found);
     return found;
 }
@@ -177,7 +161,7 @@ std::optional<Finding> requireDynamic(const Inference& inference, const Findings
         .severity = Severity::Error,
         .rule = RuleId::NotDynamic,
         .message = fmt::format("{} must be dynamic, but {}", name, obstacle->text),
-        .advice = std::string(usualAdvice(obstacle->adviceOf)),
+        .advice = obstacle->ownAdvice.empty() ? std::string(usualAdvice(obstacle->adviceOf)) : obstacle->ownAdvice,
         .nodes = std::move(obstacle->nodes),
         .symbol = id,
     };

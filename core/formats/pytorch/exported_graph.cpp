@@ -1,6 +1,7 @@
 #include "core/formats/pytorch/exported_graph.h"
 
 #include "core/base/error.h"
+#include "core/formats/hints.h"
 #include "core/formats/pytorch/sympy.h"
 #include "core/model/call_draft.h"
 #include "core/model/module_path.h"
@@ -31,6 +32,13 @@ template <std::size_t Count>
 Argument enumName(const Json& code, const std::array<std::string_view, Count>& names) {
     const auto index = static_cast<std::size_t>(asInt(code, "an enumerator").value_or(0) - 1);
     return index < Count ? Argument::ofText("torch." + std::string(names.at(index))) : plainArgument(code);
+}
+
+/// Turning autocast off for one device leaves it on for another, so it is taken to last.
+bool autocastsBody(const Node& node, bool outside) {
+    constexpr std::size_t kEnabled = 2;
+    if (!node.op.ends_with("wrap_with_autocast") || node.attributes.size() <= kEnabled) return outside;
+    return outside || asArgument(node.attributes[kEnabled].data) != Argument::ofBool(false);
 }
 
 } // namespace
@@ -127,7 +135,9 @@ void ExportedGraphReader::readNode(const Json& record, GraphId graph) {
         if (kind != "as_graph") continue;
         const GraphId body = builder_.addGraph(textField(*value, "name"), GraphKind::Body, graph);
         node.attributes.back().data = body;
+        const bool outside = std::exchange(autocasts_, autocastsBody(node, autocasts_));
         read(field(*value, "graph"), body);
+        autocasts_ = outside;
     }
     collectValues(argumentOf(listField(record, "outputs"), graph), node.outputs);
     for (ValueId& output : node.outputs) {
@@ -143,6 +153,7 @@ void ExportedGraphReader::readNode(const Json& record, GraphId graph) {
                                                      : std::vector<std::string_view>();
         if (fields.size() >= 3) node.scope = builder_.scope(dottedSteps(fields[fields.size() - 2]));
     }
+    if (autocasts_) node.metadata.emplace_back(kAutocastKey, "on");
     if (node.name.empty() || node.name.starts_with("getitem")) {
         const std::vector<std::string_view> steps = split(node.op, '.');
         node.name = steps.size() > 3 ? steps[3] : "";

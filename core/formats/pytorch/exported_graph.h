@@ -29,6 +29,7 @@ private:
     std::string symbolPrefix_;
     const Progress& progress_;
     std::unordered_map<std::string, DeclaredDim> dims_;
+    bool autocasts_ = false; ///< in the graph that is being read
 };
 
 /// By the numbers of torch.export's own schema, which are not ATen's.

@@ -5,7 +5,7 @@
 
 #include "core/base/error.h"
 #include "core/formats/pytorch/exported_graph.h"
-#include "core/formats/pytorch/sympy.h"
+#include "core/formats/pytorch/exported_guards.h"
 #include "core/formats/pytorch/tensors.h"
 #include "core/symbolic/parse.h"
 
@@ -64,7 +64,8 @@ public:
         }
         readWeights(field(module, "signature"));
         readSymbols(field(module, "graph"));
-        readGuards();
+        readIntegerInputs(field(module, "graph"));
+        readGuards(program_, graph_, builder_);
     }
 
 private:
@@ -187,27 +188,17 @@ private:
         }
     }
 
-    /// The declared size that `L['x'].size()[2]` means; empty for anything else.
-    std::string sizeInGuard(const python::Expression& part) const {
-        using Kind = python::Expression::Kind;
-        if (part.kind != Kind::Subscript || part.items[0].kind != Kind::Call || part.items[0].items[0].text != "size")
-            return {};
-        const python::Expression& call = part.items[0].items[0];
-        if (call.items.empty() || call.items[0].kind != Kind::Subscript || !call.items[0].items[0].isName("L"))
-            return {};
-        const ValueId input = builder_.findOwnValue(graph_, python::stringValue(call.items[0].items[1]));
-        const auto axis = static_cast<std::size_t>(python::integerValue(part.items[1]).value_or(-1));
-        const auto shape = input ? model_.values[input].declared.shape : std::nullopt;
-        if (!shape || axis >= shape->size() || (*shape)[axis] == DeclaredDim()) return {};
-        const auto* text = std::get_if<std::string>(&(*shape)[axis]);
-        return !text ? std::to_string(std::get<Int>((*shape)[axis])) : isSymbolName(*text) ? *text : "(" + *text + ")";
-    }
-
-    void readGuards() {
-        for (const Json& guard : listField(program_, "guards_code")) {
-            std::string text =
-                fromSympy(asText(guard, "a guard"), [&](const python::Expression& part) { return sizeInGuard(part); });
-            if (!text.empty()) model_.guards.push_back(std::move(text));
+    /// An integer that the program takes is a symbol of its own name.
+    void readIntegerInputs(const Json& graph) {
+        const Json::object_t& integers = objectField(graph, "sym_int_values");
+        for (const ValueId id : model_.graphs[graph_].inputs) {
+            const auto found = integers.find(model_.values[id].name);
+            if (found == integers.end()) continue;
+            const DeclaredDim dim = graphs_.dimOf(found->second);
+            const auto* label = std::get_if<std::string>(&dim);
+            if (!label || !isSymbolName(*label)) continue;
+            const Json& hint = field(field(found->second, "as_expr"), "hint");
+            declareSymbol(*label, found->first, hint.is_null() ? std::nullopt : asInt(field(hint, "as_int"), "a hint"));
         }
     }
 
@@ -246,6 +237,7 @@ Model readExportedProgram(const Archive& archive, const Progress& progress) {
                     (compiled ? ", only code that AOTInductor compiled"
                               : "; a torch.export.save that fails leaves such a file"));
     }
+    tieViews(builder.model());
     return builder.finish();
 }
 

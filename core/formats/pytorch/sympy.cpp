@@ -23,7 +23,7 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {"PowByNatural", "(", "**"},  {"Rational", "(", "/"},      {"IntTrueDiv", "(", "/"},      {"Min", "min(", ", "},
     {"min", "min(", ", "},        {"Max", "max(", ", "},       {"max", "max(", ", "},         {"floor", "floor(", ""},
     {"FloorToInt", "floor(", ""}, {"ceiling", "ceiling(", ""}, {"CeilToInt", "ceiling(", ""}, {"Identity", "(", ""},
-    {"Integer", "(", ""},
+    {"Integer", "(", ""},         {"ceil", "ceiling(", ""},    {"sym_max", "max(", ", "},     {"sym_min", "min(", ", "},
 });
 
 std::string translate(const Expression& expression, const Substitute& substitute) {
@@ -40,13 +40,17 @@ std::string translate(const Expression& expression, const Substitute& substitute
     if (expression.kind == Kind::Unary) return fmt::format("({}{})", expression.text, parts[0]);
     if (expression.kind == Kind::Binary) return fmt::format("({} {} {})", parts[0], expression.text, parts[1]);
     for (const auto& [function, open, between] : kSpellings) {
-        if (!isCall || !expression.items[0].isName(function)) continue;
+        if (!isCall || expression.items[0].text != function) continue;
         return parts.size() == 1 && open == "(" ? parts[0] : fmt::format("{}{})", open, joined(parts, between));
     }
     return {};
 }
 
 } // namespace
+
+std::string fromSympy(const Expression& expression, const Substitute& substitute) {
+    return translate(expression, substitute);
+}
 
 std::string fromSympy(std::string_view text, const Substitute& substitute) {
     const std::vector<python::Statement> statements = python::parse(text);
