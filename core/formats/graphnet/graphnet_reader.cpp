@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/formats/graphnet/forward.h"
+#include "core/formats/graphnet/shared_weights.h"
 
 namespace shapescope::graphnet {
 namespace {
@@ -79,6 +80,7 @@ Model read(const fs::path& path, const Progress& progress) {
         }
     }
     if (builder.model().graphs.empty()) throw Error(problem);
+    tieSharedWeights(builder.model());
     return builder.finish();
 }
 

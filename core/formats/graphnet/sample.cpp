@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/base/error.h"
+#include "core/formats/hints.h"
 #include "core/formats/pytorch/dtypes.h"
 #include "core/io/json_file.h"
 #include "core/model/python_literal.h"
@@ -199,6 +200,9 @@ void Sample::readDescription() {
         try {
             const Json description = parseJson(InputFile(builder_.model().companions.emplace_back(path)).bytes());
             for (const auto& [key, value] : description.items()) metadata_.emplace_back(key, displayText(value));
+            const auto passes = description.find("dimension_generalization_passes");
+            if (passes != description.end() && !passes->empty())
+                metadata_.emplace_back(kFrozenSizesKey, "The sample is fixed as written; its passes rewrite this.");
         } catch (const Error& error) {
             builder_.notice(Severity::Warning, RuleId::UnknownSyntax,
                             fmt::format("{}graph_net.json is left out: {}.", prefix_, error.what()));

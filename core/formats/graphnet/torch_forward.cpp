@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/formats/graphnet/forward.h"
+#include "core/formats/hints.h"
 #include "core/model/call_draft.h"
 #include "core/model/python_literal.h"
 
@@ -78,8 +79,7 @@ private:
                 builder_.addInput(id);
                 continue;
             }
-            for (const ValueId size : std::exchange(sizes, {}))
-                model_.values[size].declared.number = soleDynamicSize(record);
+            for (const ValueId size : std::exchange(sizes, {})) guessSize(size, parameter.name, record);
             value.declared = record.type;
             value.metadata = record.metadata;
             const bool isState = parameter.name.starts_with("L_self_") || parameter.name.starts_with("L_instance_") ||
@@ -93,6 +93,23 @@ private:
                 value.constant =
                     std::make_shared<StoredTensor>(StoredTensor{record.type.dtype, *record.dims, record.elements});
         }
+    }
+
+    void guessSize(ValueId id, std::string_view tensor, const Recorded& record) {
+        const DeclaredDim size = soleDynamicSize(record);
+        model_.values[id].declared.number = size;
+        if (size == DeclaredDim()) return;
+        model_.values[id].metadata.emplace_back(
+            "guess",
+            "The sample does not record this number. It is guessed from the sizes of " + std::string(tensor) + ".");
+    }
+
+    /// Follows the calls that a `with torch.autocast(…)` has become.
+    void noteAutocast(const Node& node) {
+        if (node.op.ends_with("._exit_autocast") && !autocasts_.empty()) autocasts_.pop_back();
+        if (!node.op.ends_with("._enter_autocast")) return;
+        const Attribute* enabled = node.attribute("enabled") ? node.attribute("enabled") : node.attribute("2");
+        autocasts_.push_back(!enabled || asArgument(enabled->data) != Argument::ofBool(false));
     }
 
     void run(const Statement& statement) {
@@ -167,6 +184,8 @@ private:
         node.outputs = {builder_.newValue(graph_, "")};
         node.metadata = {{"location", sample_.location(statement_->line)},
                          {"source", python::oneLine(statement_->source)}};
+        noteAutocast(node);
+        if (!autocasts_.empty() && autocasts_.back()) node.metadata.emplace_back(kAutocastKey, "on");
         return reference(model_.nodes[builder_.addNode(std::move(node))].outputs[0]);
     }
 
@@ -293,6 +312,7 @@ private:
     std::unordered_map<std::string_view, Argument> variables_;
     std::unordered_map<ValueId, ValueId> successors_;
     UniqueNames names_;
+    std::vector<bool> autocasts_; ///< for each region that has been entered, whether it is on
     bool returned_ = false;
 };
 
