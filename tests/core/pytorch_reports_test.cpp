@@ -86,6 +86,11 @@ private Q_SLOTS:
         QCOMPARE(outputs(opened), "?");
     }
 
+    void aListKeepsWhatACallAddsToIt() {
+        // The second list is added to in a loop that is not unrolled.
+        QCOMPARE(outputs(withInput("lists_in_calls.pt", "x=2x3:float32")), "f32 [4, 3]; ?; f32 [2, 3]");
+    }
+
     void aPythonFloatIsNoTensor() {
         const Opened opened = withInput("python_float.pt", "x=5:float32");
         QVERIFY(opened.inference().types[opened.model().mainGraph().outputs[0]].isNumber);

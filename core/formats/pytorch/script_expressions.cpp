@@ -150,10 +150,26 @@ std::optional<Item> ScriptWriter::editList(std::string_view op, const Expression
     }
     if (!edited.keys.empty() && edited.keys.size() != edited.items.size())
         throw NotSupported{"it adds to a dict as to a list"};
-    if (const auto alias = frame_->aliases.find(list.text); list.kind == Syntax::Name && alias != frame_->aliases.end())
-        written_.insert_or_assign(alias->second, edited);
-    assign(list, std::move(edited));
+    replaceList(list, std::move(edited));
     return result;
+}
+
+void ScriptWriter::replaceList(const Expression& list, Item edited) {
+    if (list.kind == Syntax::Name) {
+        frame_->edited.insert(list.text);
+        const auto alias = frame_->aliases.find(list.text);
+        if (alias != frame_->aliases.end()) written_.insert_or_assign(alias->second, edited);
+    }
+    assign(list, std::move(edited));
+}
+
+/// The caller sees what a call has done to its lists. `first` is the position of `given[0]` among the parameters.
+void ScriptWriter::takeEditedArguments(std::span<const Expression> given, std::size_t first) {
+    for (auto& [position, list] : std::exchange(editedArguments_, {})) {
+        if (position < first || position - first >= given.size()) continue;
+        const Expression& argument = given[position - first];
+        if (argument.kind == Syntax::Name || argument.kind == Syntax::Attribute) replaceList(argument, std::move(list));
+    }
 }
 
 Item ScriptWriter::construct(const Definition& type, const std::string& name, std::vector<Item> arguments) {
@@ -209,6 +225,7 @@ Item ScriptWriter::call(const Expression& expression) {
         Item result = invoke(method, std::move(arguments), keywords);
         if (object.kind == Item::Kind::List && callee.items[0].kind == Syntax::Name)
             assign(callee.items[0], finalSelf_);
+        takeEditedArguments(given, 1);
         return result;
     }
     const Item function = object.kind == Item::Kind::Global ? attributeOf(object, callee.text)
@@ -223,9 +240,11 @@ Item ScriptWriter::call(const Expression& expression) {
     if (callee.text == "__new__") return {.kind = Item::Kind::List, .name = object.name};
     const Definition definition = function.name.starts_with("__torch__") ? archive_.find(function.name) : Definition();
     if (!definition.statement) return callBuiltin(function.name, arguments);
-    return definition.statement->kind == Statement::Kind::Class
-               ? construct(definition, function.name, std::move(arguments))
-               : invoke(definition, std::move(arguments), keywords);
+    if (definition.statement->kind == Statement::Kind::Class)
+        return construct(definition, function.name, std::move(arguments));
+    Item result = invoke(definition, std::move(arguments), keywords);
+    takeEditedArguments(given, 0);
+    return result;
 }
 
 } // namespace shapescope::pytorch

@@ -118,6 +118,10 @@ Item ScriptWriter::invoke(const Definition& function, std::vector<Item> argument
     run(function.statement->body);
     frame_ = outer;
     finalSelf_ = parameters.empty() ? Item() : frame.variables[parameters[0].name];
+    editedArguments_.clear();
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+        if (frame.edited.contains(parameters[i].name)) editedArguments_[i] = frame.variables[parameters[i].name];
+    }
     return frame.result.value_or(Item::of({}));
 }
 
@@ -206,7 +210,9 @@ void ScriptWriter::noteAlias(const Statement& statement) {
     const Expression& source = statement.value;
     if (target.kind != Expression::Kind::Name) return;
     frame_->aliases.erase(target.text);
-    if (source.kind != Expression::Kind::Attribute || !archive_.isEdited(source.text)) return;
+    if (source.kind != Expression::Kind::Attribute || source.items[0].kind != Expression::Kind::Name) return;
+    const bool isList = frame_->variables[target.text].kind == Item::Kind::List;
+    if (!isList && !archive_.isEdited(source.text)) return;
     const auto owner = frame_->variables.find(source.items[0].text);
     if (owner != frame_->variables.end() && owner->second.kind == Item::Kind::Module)
         frame_->aliases.emplace(target.text, slotOf(owner->second, source.text));
@@ -400,11 +406,20 @@ void ScriptWriter::loop(const Statement& statement) {
     frame_->statement = &statement;
     frame_->result.reset();
     for (const auto& [name, pattern] : carried) yield(pattern, frame_->variables[name]);
-    for (const Slot& slot : std::views::keys(written_)) attributeAtStart(slot, loops_.size());
-    std::set<Slot> reshaped;
+    // What the body changes in a way that the loop cannot carry is unknown after it.
+    std::set<Slot> lost;
+    for (const Slot& slot : std::views::keys(written_)) {
+        attributeAtStart(slot, loops_.size());
+        lost.insert(slot);
+    }
+    std::vector<std::string_view> lostLists;
+    for (const std::string_view name : frame_->edited) {
+        const bool isUncarried = before.contains(name) && !effects.assigned.contains(name);
+        if (isUncarried && before.at(name) != frame_->variables[name]) lostLists.push_back(name);
+    }
     for (const auto& [slot, pattern] : open.attributes) {
         const Item after = readAttribute(slot);
-        if (!keepsItsLayout(pattern, after)) reshaped.insert(slot);
+        if (keepsItsLayout(pattern, after)) lost.erase(slot);
         yield(pattern, after);
     }
     loops_.pop_back();
@@ -419,8 +434,9 @@ void ScriptWriter::loop(const Statement& statement) {
     node.attributes.push_back({"body", body});
     for (const auto& [name, pattern] : carried) assign({Expression::Kind::Name, name}, resultsLike(pattern, node));
     for (const auto& [slot, pattern] : open.attributes) written_.insert_or_assign(slot, resultsLike(pattern, node));
-    for (const Slot& slot : reshaped) written_.insert_or_assign(slot, unreadable());
     add(std::move(node));
+    for (const Slot& slot : lost) written_.insert_or_assign(slot, unreadable());
+    for (const std::string_view name : lostLists) frame_->variables[name] = unreadable();
 }
 
 } // namespace shapescope::pytorch

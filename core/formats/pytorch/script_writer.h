@@ -59,6 +59,7 @@ private:
         const Statement* statement = nullptr;
         std::optional<Item> result = {};
         std::unordered_map<std::string_view, Slot> aliases = {}; ///< variables that are an attribute's own list
+        std::set<std::string_view> edited = {};                  ///< variables whose list has been changed
     };
 
     struct NotSupported {
@@ -98,6 +99,8 @@ private:
     Item construct(const Definition& type, const std::string& name, std::vector<Item> arguments);
     Item callOperator(const std::string& op, const std::vector<Item>& arguments, const Keywords& keywords = {});
     std::optional<Item> editList(std::string_view op, const Expression& list, const std::vector<Item>& arguments);
+    void replaceList(const Expression& list, Item edited);
+    void takeEditedArguments(std::span<const Expression> given, std::size_t first);
     Item upToDate(Item item);
 
     ValueId newResult(Node& node);
@@ -111,7 +114,8 @@ private:
     const Progress& progress_;
     Frame* frame_ = nullptr;
     GraphId graph_ = Model::kMainGraph;
-    Item finalSelf_; ///< the first argument of the last call, as that call left it
+    Item finalSelf_;                              ///< the first argument of the last call, as that call left it
+    std::map<std::size_t, Item> editedArguments_; ///< by position, the lists that the last call changed
     std::unordered_map<ValueId, ValueId> overwritten_;
     std::unordered_set<ValueId> maybeNone_;
     Written written_; ///< since the start of the innermost loop's body, or else of the call
