@@ -1,5 +1,6 @@
 #include "core/formats/formats.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <set>
 
@@ -8,7 +9,9 @@
 #include "core/formats/other_files.h"
 #include "core/io/archive.h"
 #include "core/io/input_file.h"
+#include "core/io/json_file.h"
 #include "core/io/unpacked.h"
+#include "core/model/shard_index.h"
 
 namespace shapescope {
 namespace {
@@ -41,6 +44,25 @@ const Format* likeliestFormat(std::string_view head) {
     return nullptr;
 }
 
+/// A shard whose index is lost must not pass for the whole model.
+void noteLoneShard(Model& model, const InputFile& input) {
+    const Int count = shardCountInName(input.path());
+    if (count <= 1 || !model.holdsOnlyWeights() || !model.companions.empty()) return;
+    if (startsLikeJson(input.bytes().substr(0, kHeadBytes))) return; // an export has the notices of its original
+    model.readerNotices.push_back(
+        {Severity::Warning, RuleId::MissingWeights,
+         fmt::format(
+             "{} is only one of {}, and no index beside it names it. The model's other tensors are not counted.",
+             input.path().filename().string(), counted(count, "shard"))});
+}
+
+/// MediaPipe puts zeros before its zips, so that the models inside are aligned.
+bool isPaddedZip(std::string_view head) {
+    constexpr std::size_t kMostPadding = 64;
+    const std::size_t start = head.find_first_not_of('\0');
+    return start <= kMostPadding && isZip(head.substr(start));
+}
+
 Model readFile(const InputFile& input, const Progress& progress) {
     const std::string_view head = input.bytes().substr(0, kHeadBytes);
     const Format* recognised = recognisedAs(head, input.path());
@@ -49,6 +71,7 @@ Model readFile(const InputFile& input, const Progress& progress) {
         if (!format) throw Error("not a model in any format that Shapescope reads");
         Model model = format->read(input, progress);
         input.throwIfCut();
+        noteLoneShard(model, input);
         return model;
     } catch (const Error&) {
         input.throwIfCut();
@@ -95,7 +118,7 @@ fs::path modelOf(const fs::path& file) {
 
 bool isWrapped(const fs::path& file) {
     const std::string head = readPart(file, 0, kHeadBytes);
-    return isGzip(head) || (isZip(head) && !recognisedAs(head, file) && explainByName(file).empty());
+    return isGzip(head) || (isPaddedZip(head) && !recognisedAs(head, file) && explainByName(file).empty());
 }
 
 Model readModel(const fs::path& path, const Progress& progress) {

@@ -8,8 +8,11 @@
 
 namespace shapescope {
 
-/// "model.safetensors.index.json" for "model-00001-of-00003.safetensors", if that is there; else empty.
+/// The index in the same folder that names this file, whatever either is called; empty if there is none.
 std::filesystem::path indexBeside(const std::filesystem::path& shard);
+
+/// 3 for "model-00001-of-00003.safetensors"; 1 for a name that has no such numbers.
+Int shardCountInName(const std::filesystem::path& file);
 
 /// Has `readShard` add each file that the index names. One that is missing or damaged is a notice, and its tensors are
 /// listed without types.

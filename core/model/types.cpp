@@ -4,12 +4,24 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/text.h"
 #include "core/model/block_types.h"
 
 namespace shapescope {
 namespace {
 
 constexpr std::array<std::string_view, 5> kContainerNames{"sequence", "optional", "map", "sparse", "opaque"};
+
+/// The bits that an element takes, for dtypes that have a fixed size but are not decoded. PyTorch gives each of its
+/// narrow integers a byte.
+int storedBitsOf(DType dtype) {
+    if (dtype <= DType::QUInt2x4) return infoOf(dtype).bits;
+    const std::string_view name = infoOf(dtype).name;
+    if (hasWord("float6_e2m3 float6_e3m2", name)) return 6;
+    if (hasWord("float4_e2m1fn_x2 bits1x8 bits2x4 bits4x2 bits8", name)) return 8;
+    if (hasWord("int1 int3 int5 int6 int7 uint1 uint3 uint5 uint6 uint7", name)) return 8;
+    return name == "bits16" ? 16 : 0;
+}
 
 } // namespace
 
@@ -48,11 +60,12 @@ MaybeInt productOf(std::span<const Int> dims) {
 }
 
 MaybeInt bytesOf(DType dtype, MaybeInt elementCount) {
-    const int bits = infoOf(dtype).bits;
+    const int bits = storedBitsOf(dtype);
     if (const BlockType* block = bits == 0 && elementCount ? blockTypeOf(dtype) : nullptr)
         return checkedMultiply(ceilDivide(*elementCount, block->elements), block->bytes);
     if (bits == 0 || !elementCount) return std::nullopt;
-    return bits < 8 ? ceilDivide(*elementCount, 8 / bits) : checkedMultiply(elementCount, bits / 8);
+    if (bits >= 8) return checkedMultiply(elementCount, bits / 8);
+    return *elementCount / 8 * bits + ceilDivide(*elementCount % 8 * bits, 8);
 }
 
 } // namespace shapescope

@@ -13,7 +13,8 @@ constexpr Int kLengthBytes = 8;
 constexpr std::uint64_t kMaxHeaderBytes = 100'000'000; // the format's own limit
 
 bool startsLikeTensors(std::string_view head) {
-    return head.size() > kLengthBytes + 1 && head[kLengthBytes] == '{' &&
+    const std::size_t start = head.find_first_not_of(" \t\r\n", kLengthBytes);
+    return start != std::string_view::npos && start + 1 < head.size() && head[start] == '{' &&
            head.substr(5, 3) == std::string_view("\0\0\0", 3);
 }
 
@@ -77,7 +78,7 @@ private:
         if (offset(0) < 0 || offset(1) < offset(0))
             throw Error(fmt::format("the offsets of \"{}\" are no range", name));
         const Int length = offset(1) - offset(0);
-        if (infoOf(tensor.dtype).bits > 0 && bytesOf(tensor.dtype, tensor.elementCount()) != length)
+        if (bytesOf(tensor.dtype, 1) && bytesOf(tensor.dtype, tensor.elementCount()) != length)
             throw Error(fmt::format("\"{}\" has {}, which does not fit its shape", name, counted(length, "byte")));
         const Int start = checkedAdd(dataStart, offset(0)).value_or(kMaxInt);
         tensor.place = std::make_shared<DataPlace>(DataPlace{path, {}, start, length});
