@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "core/infer/operator.h"
+
 namespace shapescope {
 namespace {
 
@@ -21,10 +23,25 @@ struct SameSize {
     }
 };
 
+/// For a result that is only a view of another result of its node, that other one; else the value itself.
+ValueId holderOfBytes(const Model& model, ValueId id) {
+    if (!id || model.values[id].tiedTo().empty() || !model.values[id].producer) return id;
+    for (const ValueId other : model.nodes[model.values[id].producer].outputs) {
+        if (other && model.values[other].name == model.values[id].tiedTo()) return other;
+    }
+    return id;
+}
+
 } // namespace
 
+Int blobBytesOf(const Node& node) {
+    const Attribute* size = node.attribute("blob_bytes");
+    return size ? std::max<Int>(asArgument(size->data).integer, 0) : 0;
+}
+
 bool takesNoMemory(const TensorType& type) {
-    return type.isNumber || type.isOpaque() || type.isTuple();
+    static const DType kHandle = dtypeNamed("resource");
+    return type.isNumber || type.isOpaque() || type.isTuple() || type.dtype == kHandle;
 }
 
 bool isActivation(const Model& model, const Inference& inference, ValueId value) {
@@ -69,6 +86,11 @@ CostModel::CostModel(const Model& model, const Inference& inference, GraphId ent
         isAtUpperBounds_ = isAtUpperBounds_ || (type.isUpperBound && value.graph == entry);
         unknownCount_ += type.isComplete() || !type.gap ? 0 : 1;
     }
+    // Whatever weights a blob that cannot be opened has are somewhere in its bytes.
+    for (const NodeId id : model.nodes.ids()) {
+        if (hasTrait(inference.nodes[id].op, Trait::Delegates) && model.nodes[id].bodies().empty())
+            weightBytes_ = checkedAdd(weightBytes_, blobBytesOf(model.nodes[id])).value_or(kMaxInt);
+    }
     std::unordered_map<Expr, Int> counts;
     for (const NodeId id : model.graphs[entry].nodes) counts[inference.nodes[id].macs] += 1;
     macsAndCounts_.assign(counts.begin(), counts.end());
@@ -79,11 +101,12 @@ void CostModel::planLifetimes(const Model& model, const Inference& inference, co
     std::unordered_map<const TensorType*, std::uint32_t, SameSize, SameSize> indices;
     IdVector<ValueId, std::uint32_t> typeIndex(model.values.size());
     IdVector<ValueId, Int> usesLeft(model.values.size(), -1); // -1 while it is not alive
-    const auto release = [&](ValueId id) {
+    const auto release = [&](ValueId value) {
+        const ValueId id = holderOfBytes(model, value);
         if (usesLeft[id] > 0 && --usesLeft[id] == 0) events_.push_back({typeIndex[id], Event::Kind::Death});
     };
     const auto allocate = [&](ValueId id) {
-        if (!isActivation(model, inference, id) || usesLeft[id] >= 0) return;
+        if (!isActivation(model, inference, id) || usesLeft[id] >= 0 || holderOfBytes(model, id) != id) return;
         const auto [entry, isNew] = indices.try_emplace(&inference.types[id], distinctTypes_.size());
         if (isNew) distinctTypes_.push_back(entry->first);
         typeIndex[id] = entry->second;
@@ -91,8 +114,9 @@ void CostModel::planLifetimes(const Model& model, const Inference& inference, co
         usesLeft[id] = 1; // held by whoever makes it, until that is done
     };
     IdVector<ValueId, Int> uses(model.values.size(), 0);
-    for (const NodeId id : graph.nodes) model.nodes[id].forEachOperand([&](ValueId operand) { uses[operand] += 1; });
-    for (const ValueId output : graph.outputs) uses[output] += 1;
+    const auto use = [&](ValueId id) { uses[holderOfBytes(model, id)] += 1; };
+    for (const NodeId id : graph.nodes) model.nodes[id].forEachOperand(use);
+    std::ranges::for_each(graph.outputs, use);
     const auto handOver = [&](ValueId id) {
         if (!id || usesLeft[id] <= 0) return;
         usesLeft[id] += uses[id];

@@ -7,7 +7,10 @@ namespace shapescope {
 /// The learnt numbers in a value: all of a weight, and those of a Constant that is more than an index or a scalar.
 Int parameterCount(const Value& value, const TensorType& type);
 
-/// A plain number, a tuple or an opaque object.
+/// The size of the compiled code that a delegate is handed; 0 if the node states none.
+Int blobBytesOf(const Node& node);
+
+/// A plain number, a tuple, an opaque object, or the handle of a variable or a table.
 bool takesNoMemory(const TensorType& type);
 /// Whether a run has to find room for it. A side result that nothing reads, and whose size only its kernel knows, is a
 /// workspace instead.

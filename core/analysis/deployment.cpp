@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "core/analysis/cost.h"
 #include "core/base/text.h"
 #include "core/formats/catalogue.h"
 #include "core/infer/dialect.h"
@@ -35,6 +36,16 @@ Int mostBytesInUse(const std::vector<PlannedTensor>& tensors) {
     return most;
 }
 
+/// The names of the values whose bytes this one may have while they are still alive.
+std::vector<std::string_view> possibleOwners(const Model& model, const Value& value) {
+    std::vector<std::string_view> names;
+    if (!value.tiedTo().empty()) names.push_back(value.tiedTo());
+    if (!value.producer || !names.empty()) return names;
+    model.nodes[value.producer].forEachOperand(
+        [&](ValueId operand) { names.emplace_back(model.values[operand].name); });
+    return names;
+}
+
 std::string countedNames(const std::map<std::string, Int>& counts) {
     std::vector<std::pair<std::string, Int>> sorted(counts.begin(), counts.end());
     std::ranges::stable_sort(sorted, std::greater(), &std::pair<std::string, Int>::second);
@@ -53,7 +64,7 @@ std::vector<Arena> arenasOf(const Model& model, const Inference& inference, Grap
     const std::size_t end = std::max<std::size_t>(steps.size(), 1) - 1;
     std::vector<Arena> arenas;
     for (const Int bytes : method.plan.arenas) arenas.push_back({std::ssize(arenas), bytes});
-    std::unordered_map<ValueId, std::pair<Int, std::size_t>> positions;
+    std::unordered_map<std::string_view, std::pair<Int, std::size_t>> positions;
     for (const auto& [id, arena, offset] : method.plan.tensors) {
         const Value& value = model.values[id];
         const TensorType& type = inference.types[id];
@@ -61,20 +72,22 @@ std::vector<Arena> arenasOf(const Model& model, const Inference& inference, Grap
         if (arena < 0 || arena >= std::ssize(arenas) || !dims) continue;
         PlannedTensor tensor{id, offset, bytesOf(type.dtype, productOf(*dims)).value_or(0),
                              value.producer ? steps[value.producer] : 0};
-        tensor.last = value.kind == ValueKind::Output || value.kind == ValueKind::Weight ? end : tensor.first;
+        const bool lasts = value.kind == ValueKind::Weight && value.tiedTo().empty();
+        tensor.last = value.kind == ValueKind::Output || value.isState() || lasts ? end : tensor.first;
         for (const NodeId user : value.consumers) tensor.last = std::max(tensor.last, steps[user]);
-        // A view that is planned where its source is only keeps those bytes alive for longer.
+        // A view, or a result that is written over an operand, only keeps those bytes alive for longer.
         std::vector<PlannedTensor>& tensors = arenas[static_cast<std::size_t>(arena)].tensors;
-        const Node* producer = value.producer ? &model.nodes[value.producer] : nullptr;
-        const bool isView =
-            producer && hasTrait(inference.nodes[value.producer].op, Trait::View) && !producer->inputs.empty();
-        const auto source = isView ? positions.find(producer->inputs[0]) : positions.end();
-        const bool shares = source != positions.end() && source->second.first == arena &&
-                            tensors[source->second.second].offset == offset;
-        const std::size_t position = shares ? source->second.second : tensors.size();
-        if (!shares) tensors.push_back(tensor);
+        std::size_t position = tensors.size();
+        for (const std::string_view name : possibleOwners(model, value)) {
+            const auto owner = positions.find(name);
+            if (owner != positions.end() && owner->second.first == arena &&
+                tensors[owner->second.second].offset == offset)
+                position = owner->second.second;
+        }
+        if (position == tensors.size()) tensors.push_back(tensor);
+        tensors[position].bytes = std::max(tensors[position].bytes, tensor.bytes);
         tensors[position].last = std::max(tensors[position].last, tensor.last);
-        positions[id] = {arena, position};
+        positions[value.name] = {arena, position};
     }
     std::erase_if(arenas, [](const Arena& arena) { return arena.bytes <= 0; });
     for (Arena& arena : arenas) arena.mostInUse = mostBytesInUse(arena.tensors);
@@ -85,12 +98,13 @@ Delegation delegationOf(const Model& model, GraphId graph) {
     Delegation result;
     for (const NodeId id : model.graphs[graph].nodes) {
         const Node& node = model.nodes[id];
-        if (node.domain.empty()) result.fallbacks[std::string(shortName(model.format, node))] += 1;
-        if (!hasTrait(findOperator(model.format, node), Trait::Delegates)) continue;
+        if (!hasTrait(findOperator(model.format, node), Trait::Delegates)) {
+            if (node.domain.empty()) result.fallbacks[std::string(shortName(model.format, node))] += 1;
+            continue;
+        }
         Delegation::Backend& backend = result.backends[node.op];
-        const Attribute* size = node.attribute("blob_bytes");
         backend.calls += 1;
-        backend.blobBytes = checkedAdd(backend.blobBytes, size ? asArgument(size->data).integer : 0).value_or(kMaxInt);
+        backend.blobBytes = checkedAdd(backend.blobBytes, blobBytesOf(node)).value_or(kMaxInt);
         for (const auto& [role, body] : node.bodies()) {
             for (const NodeId inner : model.graphs[body].nodes) backend.operators[model.nodes[inner].op] += 1;
         }
@@ -109,15 +123,19 @@ Facts planFacts(const Model& model, const Inference& inference, GraphId graph) {
 }
 
 Facts delegationFacts(const Model& model, GraphId graph) {
-    if (!flavourOf(model.format).isCompiled() || model.graphs[graph].nodes.empty()) return {};
+    const bool mayDelegate = flavourOf(model.format).isCompiled() || !model.fileParts.empty();
+    if (!mayDelegate || model.graphs[graph].nodes.empty()) return {};
     const Delegation delegation = delegationOf(model, graph);
     Facts facts;
     for (const auto& [name, backend] : delegation.backends) {
-        facts.emplace_back(name,
-                           fmt::format("{}, {}{}{}", counted(backend.calls, "call"), humanBytes(backend.blobBytes),
-                                       backend.operators.empty() ? "" : ": ", countedNames(backend.operators)));
+        std::string text = counted(backend.calls, "call");
+        if (backend.blobBytes > 0) text += ", " + humanBytes(backend.blobBytes);
+        if (!backend.operators.empty()) text += ": " + countedNames(backend.operators);
+        facts.emplace_back(name, std::move(text));
     }
     if (facts.empty()) facts.emplace_back("delegated", "nothing");
+    if (std::ranges::any_of(delegation.backends, [](const auto& each) { return each.second.operators.empty(); }))
+        facts.emplace_back("parameters", "unknown, and not counted, inside a blob that cannot be opened");
     facts.emplace_back("falls back", delegation.fallbacks.empty() ? "nothing" : countedNames(delegation.fallbacks));
     return facts;
 }

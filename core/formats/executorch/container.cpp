@@ -83,30 +83,29 @@ std::string_view ProgramFile::blob(const wire::Delegate& delegate) {
     return stored ? flat::bytes(stored->data()) : std::string_view();
 }
 
-/// A program does not name its files of tensors, so all those beside it count.
-void ProgramFile::findDataFiles() {
-    if (std::exchange(searchedFolder_, true)) return;
+void ProgramFile::addDataFile(const std::filesystem::path& name) {
+    if (!dataFiles_.insert(name).second) return;
     std::error_code problem;
-    std::set<std::filesystem::path> found;
-    for (const auto& entry :
-         std::filesystem::directory_iterator(std::filesystem::absolute(file_.path(), problem).parent_path(), problem)) {
-        if (hasMark(readPart(entry.path(), 0, kHeaderStart), "FT01")) found.insert(entry.path());
-    }
-    std::vector<std::filesystem::path> paths(found.begin(), found.end());
-    std::ranges::stable_partition(
-        paths, [&](const std::filesystem::path& path) { return path.stem() == file_.path().stem(); });
-    for (const std::filesystem::path& path : paths) {
-        try {
-            named_.merge(readDataFile(InputFile(builder_.model().companions.emplace_back(path))));
-        } catch (const Error& error) {
-            builder_.notice(Severity::Warning, RuleId::MissingWeights,
-                            fmt::format("{} cannot be read: {}.", path.filename().string(), error.what()));
-        }
+    const std::filesystem::path path = std::filesystem::absolute(file_.path(), problem).parent_path() / name;
+    if (!hasMark(readPart(path, 0, kHeaderStart), "FT01")) return;
+    try {
+        named_.merge(readDataFile(InputFile(builder_.model().companions.emplace_back(path))));
+    } catch (const Error& error) {
+        damaged_.insert(fmt::format("{} cannot be read: {}.", name.string(), error.what()));
     }
 }
 
+/// A program does not name its files of tensors. That of its own name comes first, and then all beside it count.
+void ProgramFile::findDataFile(const std::string& key) {
+    addDataFile(file_.path().filename().replace_extension(".ptd"));
+    if (named_.contains(key)) return;
+    if (!neighbours_) neighbours_ = neighboursOf(file_.path());
+    if (const auto holder = neighbours_->holders.find(key); holder != neighbours_->holders.end())
+        addDataFile(holder->second);
+}
+
 bool ProgramFile::locate(StoredTensor& tensor, const std::string& key) {
-    if (!named_.contains(key)) findDataFiles();
+    if (!named_.contains(key)) findDataFile(key);
     const auto found = named_.find(key);
     if (found == named_.end()) {
         missing_.push_back(key);
@@ -160,6 +159,14 @@ void ProgramFile::locate(StoredTensor& tensor, const wire::Tensor& record) {
     tensor.place = std::make_shared<DataPlace>(std::move(place));
 }
 
+std::string ProgramFile::scaleBytes(const StoredTensor& scales) {
+    const Int count = scales.elementCount().value_or(kMaxInt);
+    if (!scales.place || count > scalesLeft_) return {};
+    scalesLeft_ -= count;
+    const Int length = bytesOf(scales.dtype, count).value_or(0);
+    return readPart(scales.place->file, scales.place->offset, length);
+}
+
 void ProgramFile::addWeight(ValueId id, StoredTensor tensor) {
     Model& model = builder_.model();
     const ValueId first = tensor.place && tensor.place->length > 0
@@ -202,6 +209,8 @@ void ProgramFile::finish() {
         builder_.notice(Severity::Warning, RuleId::TruncatedFile,
                         fmt::format("The file is cut short at byte {}: some of its constants or blobs are missing.",
                                     withThousands(std::ssize(file_.bytes()))));
+    if (neighbours_ && !missing_.empty()) damaged_.insert(neighbours_->damaged.begin(), neighbours_->damaged.end());
+    for (const std::string& sentence : damaged_) builder_.notice(Severity::Warning, RuleId::MissingWeights, sentence);
     if (!missing_.empty())
         builder_.notice(Severity::Warning, RuleId::MissingWeights,
                         fmt::format("No .ptd beside the program holds the data of {}.", listed(missing_, 3)));

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <map>
+#include <set>
 
+#include "core/formats/executorch/neighbours.h"
 #include "core/io/flat_buffer.h"
 #include "core/io/input_file.h"
 #include "core/model/builder.h"
@@ -39,6 +41,8 @@ public:
     bool locate(StoredTensor& tensor, const std::string& key);
     /// The same for a part of the file.
     void locate(StoredTensor& tensor, std::string_view bytes);
+    /// The bytes of located scales. A large model has too many to read on opening, so past a million this is empty.
+    std::string scaleBytes(const StoredTensor& scales);
     /// Marks a weight as tied if an earlier one has the same bytes, as methods often do.
     void addWeight(ValueId id, StoredTensor tensor);
     /// What the bytes are spent on, and notices of those that are missing.
@@ -46,7 +50,8 @@ public:
 
 private:
     std::string_view segment(Int index);
-    void findDataFiles();
+    void addDataFile(const std::filesystem::path& name);
+    void findDataFile(const std::string& key);
 
     const InputFile& file_;
     std::string_view bytes_;
@@ -57,7 +62,10 @@ private:
     std::map<std::pair<std::filesystem::path, Int>, ValueId> weights_;
     std::vector<std::string> missing_;
     std::vector<std::string> mismatched_;
-    bool searchedFolder_ = false;
+    std::shared_ptr<const Neighbours> neighbours_;
+    std::set<std::filesystem::path> dataFiles_;
+    std::set<std::string> damaged_;
+    Int scalesLeft_ = Int{1} << 20;
     bool isCutShort_ = false;
 };
 

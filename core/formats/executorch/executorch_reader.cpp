@@ -5,10 +5,6 @@
 namespace shapescope::executorch {
 namespace {
 
-bool isProgram(std::string_view head) {
-    return hasMark(head, "ET1") || hasMark(head, "BP0");
-}
-
 Model readTensors(const InputFile& file) {
     ModelBuilder builder("executorch");
     builder.addGraph("weights", GraphKind::Main);
@@ -33,13 +29,8 @@ bool recognise(std::string_view head, const std::filesystem::path& /*path*/) {
 
 std::filesystem::path programOf(std::string_view head, const std::filesystem::path& path) {
     if (!hasMark(head, "FT01")) return {};
-    std::vector<std::filesystem::path> programs;
-    std::error_code problem;
-    for (const auto& entry :
-         std::filesystem::directory_iterator(path.has_parent_path() ? path.parent_path() : ".", problem)) {
-        if (isProgram(readPart(entry.path(), 0, 8))) programs.push_back(entry.path());
-    }
-    return programs.size() == 1 ? programs[0] : std::filesystem::path();
+    const std::shared_ptr<const Neighbours> beside = neighboursOf(path);
+    return beside->programs.size() == 1 ? path.parent_path() / beside->programs[0] : std::filesystem::path();
 }
 
 Model read(const InputFile& file, const Progress& progress) {

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/formats/executorch/views.h"
 #include "core/formats/pytorch/dtypes.h"
 #include "core/model/call_draft.h"
 #include "core/model/remarks.h"
@@ -45,15 +46,22 @@ public:
           model_(builder.model()),
           graph_(
               builder.addGraph(flat::text(method.name()), model_.graphs.empty() ? GraphKind::Main : GraphKind::Method)),
-          slots_(flat::count(method.slots())) {}
+          slots_(flat::count(method.slots())),
+          sameBytes_(slotsWithSameBytes(method)) {}
 
     void read(const Progress& progress) {
         model_.graphs[graph_].plan.arenas = flat::integers(method_.arenas());
         for (const Int index : flat::integers(method_.inputs())) builder_.addInput(write(index));
+        hasOpenSizes_ = std::ranges::any_of(flat::integers(method_.inputs()), [&](Int index) {
+            return !content(index).content_as_Tensor() || content(index).content_as_Tensor()->dynamism() != 0;
+        });
         for (const wire::Chain* chain : flat::items(method_.chains())) {
             for (const wire::Instruction* instruction : flat::items(chain->instructions())) {
                 if (const wire::Call* call = instruction->action_as_Call()) {
-                    for (const Int index : resultsOf(*call).second) slot(index).isComputed = true;
+                    for (const Int index : resultsOf(*call).second) {
+                        slot(index).isComputed = true;
+                        if (fillsRow(*call)) sameBytes_.erase(index);
+                    }
                 }
                 if (const wire::Move* move = instruction->action_as_Move()) slot(move->target()).isComputed = true;
             }
@@ -68,7 +76,9 @@ public:
 private:
     struct SlotState {
         ValueId current = {};
+        ValueId viewed = {}; ///< set while `current` is only a view of this
         int versions = 0;
+        bool wasRead = false;
         bool isComputed = false;
         bool wasMovedInto = false;
     };
@@ -111,6 +121,8 @@ private:
     /// A new value for the slot.
     ValueId write(Int index) {
         SlotState& state = slot(index);
+        state.viewed = {};
+        state.wasRead = false;
         state.current = builder_.newValue(
             graph_, ++state.versions == 1 ? std::to_string(index) : fmt::format("{}_{}", index, state.versions));
         const wire::Content kind = content(index).content_type();
@@ -130,8 +142,52 @@ private:
         return state.current;
     }
 
-    /// What nothing has written yet is a constant, or state that lasts from one call to the next.
+    bool isUnwritten(Int index) { return !slot(index).current || slot(index).viewed; }
+
+    /// The slot whose bytes this one shows: itself, unless it is a view.
+    Int baseOf(Int index) {
+        constexpr int kMostViewsOfViews = 256;
+        for (int step = 0; step < kMostViewsOfViews && isUnwritten(index) && sameBytes_.contains(index); ++step)
+            index = sameBytes_.at(index);
+        return index;
+    }
+
+    /// A view has no instruction, so it becomes one more result of the node that gave its bytes. Without such a node it
+    /// stands alone, and whoever reads it also takes what it is a view of.
+    void addView(Int index, ValueId base) {
+        const ValueId id = write(index);
+        slot(index).viewed = base;
+        Value& view = model_.values[id];
+        const Value& source = model_.values[base];
+        markTied(view, source.name);
+        // Under other sizes, a list of results has to be as long as its rule says.
+        if (source.producer && !(hasOpenSizes_ && givesLists_.contains(source.producer))) {
+            view.producer = source.producer;
+            model_.nodes[source.producer].outputs.push_back(id);
+            return;
+        }
+        view.kind = ValueKind::Weight;
+        if (source.isState()) markState(view);
+        if (!source.constant && !hasOpenSizes_) return;
+        StoredTensor stored = source.constant ? *source.constant : StoredTensor{view.declared.dtype};
+        stored.dims = flat::integers(content(index).content_as_Tensor()->sizes());
+        if (stored.place && !stored.place->strides.empty()) stored.place = nullptr;
+        builder_.addWeight(id, std::move(stored));
+    }
+
     ValueId valueIn(Int index) {
+        const Int owner = baseOf(index);
+        const ValueId base = ownValueIn(owner);
+        slot(owner).wasRead = true;
+        if (owner == index) return base;
+        if (slot(index).viewed != base) addView(index, base);
+        const ValueId view = slot(index).current;
+        if (!model_.values[view].producer && model_.values[base].kind != ValueKind::Weight) alsoRead_.insert(base);
+        return view;
+    }
+
+    /// What nothing has written yet is a constant, or state that lasts from one call to the next.
+    ValueId ownValueIn(Int index) {
         if (slot(index).current) return slot(index).current;
         const ValueId id = write(index);
         const wire::Tensor* tensor = content(index).content_as_Tensor();
@@ -206,12 +262,17 @@ private:
         return flat::text(kernel->name()) + (overload.empty() ? "" : "." + overload);
     }
 
+    /// A loop collects its results so, in a tensor that nothing has written before.
+    bool fillsRow(const wire::Call& call) const {
+        return kernelName(call).starts_with("executorch_prim::et_copy_index");
+    }
+
     /// The arguments and the results. The result comes last, and before it again as the arguments that are written.
     std::pair<std::vector<Int>, std::vector<Int>> resultsOf(const wire::Call& call) const {
         std::vector<Int> arguments = flat::integers(call.arguments());
         const std::string name = kernelName(call);
         if (arguments.empty()) return {};
-        if (name.starts_with("executorch_prim::et_copy_index")) return {arguments, {arguments[0]}};
+        if (fillsRow(call)) return {arguments, {arguments[0]}};
         const Int last = arguments.back();
         const std::vector<Int> results = listIn(last).value_or(std::vector{last});
         arguments.pop_back();
@@ -230,12 +291,22 @@ private:
         const auto [arguments, results] = resultsOf(call);
         for (const Int index : arguments) addArgument(node, "", argument(index));
         for (const Int index : results) node.outputs.push_back(index < 0 ? ValueId() : write(index));
+        const std::vector<Int> all = flat::integers(call.arguments());
+        if (all.size() > 1 && listIn(all[all.size() - 2]) == results) givesLists_.insert(NodeId(model_.nodes.size()));
     }
 
     bool holdsSomething(Int index) {
         const wire::Tensor* tensor = content(index).content_as_Tensor();
         return slot(index).current || slot(index).isComputed || !tensor || tensor->data_index() != 0 ||
                (tensor->extras() && tensor->extras()->name());
+    }
+
+    /// Whether it has the bytes of a tensor that is yet to be read, which a new result would not be given.
+    bool showsUnreadTensor(Int index) {
+        const Int owner = baseOf(index);
+        if (owner == index || !slot(owner).current || slot(owner).wasRead) return false;
+        const NodeId producer = model_.values[slot(owner).current].producer;
+        return !producer || model_.nodes[producer].outputs.front() == slot(owner).current;
     }
 
     GraphId readBlob(std::string_view blob, const std::vector<Int>& arguments) {
@@ -265,7 +336,9 @@ private:
         GraphId& body = blobs_[call.callee()];
         if (!body && node.op == "XnnpackBackend" && !blob.empty()) body = readBlob(blob, arguments);
         std::size_t inputs = arguments.size();
-        while (inputs > 0 && !holdsSomething(arguments[inputs - 1])) --inputs;
+        for (; inputs > 0 && !holdsSomething(arguments[inputs - 1]); --inputs) {
+            if (inputs < arguments.size() && showsUnreadTensor(arguments[inputs - 1])) break;
+        }
         if (body && model_.graphs[body].outputs.size() <= arguments.size())
             inputs = arguments.size() - model_.graphs[body].outputs.size();
         Argument list{Argument::Kind::List};
@@ -334,14 +407,25 @@ private:
         return scopes;
     }
 
+    /// Among the sizes of an argument, the number of a slot would pass for one more size.
+    void nameNumbers(const Node& node) {
+        for (const ValueId output : node.outputs) {
+            if (output && model_.values[output].declared.number)
+                model_.values[output].metadata.emplace_back("name", node.name);
+        }
+    }
+
     void readChain(const wire::Chain& chain, const Progress& progress) {
         const std::vector<ScopeId> scopes = scopesOf(chain);
         for (std::size_t at = 0; const wire::Instruction* instruction : flat::items(chain.instructions())) {
             if (at % 1024 == 0) progress.report("Reading", at, scopes.size());
             Node node{.graph = graph_, .scope = scopes[at]};
+            alsoRead_.clear();
             readInstruction(*instruction, node);
+            node.inputs.insert(node.inputs.end(), alsoRead_.begin(), alsoRead_.end());
             const std::size_t colons = node.op.rfind(':') + 1;
             node.name = fmt::format("{}_{}", node.op.substr(colons, node.op.find('.', colons) - colons), at);
+            nameNumbers(node);
             if (const wire::Stack* stack = flat::at(chain.stacks(), static_cast<Int>(at));
                 stack && flat::count(stack->frames()) > 0) {
                 const wire::Frame* frame =
@@ -360,7 +444,11 @@ private:
     Model& model_;
     GraphId graph_;
     std::vector<SlotState> slots_;
+    std::unordered_map<Int, Int> sameBytes_;
+    std::set<NodeId> givesLists_;
+    std::set<ValueId> alsoRead_; ///< by the instruction at hand, through views that stand alone
     std::map<Int, GraphId> blobs_;
+    bool hasOpenSizes_ = false;
 };
 
 } // namespace

@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "core/formats/executorch/method.h"
 #include "core/io/bytes.h"
 #include "core/model/call_draft.h"
@@ -29,18 +31,17 @@ constexpr auto kXnnTypes = std::to_array<XnnType>({{"invalid", DType::Unknown},
                                                    {"pfp32", DType::Float32},
                                                    {"bf16", DType::BFloat16}});
 
-std::optional<Quantisation> scalingOf(const xnn::Quantised& record) {
-    const auto scales = [](const flatbuffers::Vector<float>* stored) {
-        std::vector<double> all;
-        for (const float scale : flat::items(stored)) all.push_back(shortestDouble(scale));
-        return all;
-    };
-    if (const auto* whole = record.scaling_as_PerTensor())
-        return Quantisation{{shortestDouble(whole->scale())}, {whole->zero_point()}};
-    const auto* channels = record.scaling_as_PerChannel();
-    return channels && flat::count(channels->scales()) > 0
-               ? std::optional(Quantisation{scales(channels->scales()), {}, channels->axis()})
-               : std::nullopt;
+/// Of float32 or bfloat16, which is the upper half of one.
+std::vector<double> scalesFromBytes(std::string_view bytes, DType dtype) {
+    const std::size_t width = dtype == DType::Float32 ? 4 : 2;
+    std::vector<double> scales;
+    ByteReader reader(bytes, "the scales");
+    while (scales.size() < bytes.size() / width) {
+        const std::uint32_t bits =
+            width == 4 ? reader.read<std::uint32_t>() : std::uint32_t{reader.read<std::uint16_t>()} << 16U;
+        scales.push_back(shortestDouble(std::bit_cast<float>(bits)));
+    }
+    return scales;
 }
 
 /// The numbers of a window are fields of their own, and read better as lists.
@@ -103,6 +104,44 @@ private:
         return slot.stored_as_Quantised() ? slot.stored_as_Quantised()->tensor() : slot.stored_as_Plain();
     }
 
+    void locate(StoredTensor& stored, std::uint32_t index) {
+        const xnn::Data* data = flat::at(root_->data(), index);
+        if (data && flat::count(data->key()) > 0) {
+            file_.locate(stored, flat::text(data->key()));
+        } else if (data) {
+            file_.locate(stored, constants_.substr(std::min<std::uint64_t>(data->offset(), constants_.size())));
+        }
+    }
+
+    /// Older blobs list the scales; newer ones keep them as data of this dtype.
+    template <typename Record>
+    void addScales(Value& value, const Record& record, DType dtype) {
+        std::vector<double> scales;
+        if (record.scale_data() == 0) {
+            for (const float scale : flat::items(record.scales())) scales.push_back(shortestDouble(scale));
+        } else {
+            StoredTensor stored{dtype, {Int{record.scale_count()}}};
+            locate(stored, record.scale_data());
+            scales = scalesFromBytes(file_.scaleBytes(stored), dtype);
+            if (scales.empty()) value.metadata.emplace_back("scales", withThousands(stored.dims[0]) + ", not read");
+        }
+        if (!scales.empty())
+            value.quantisation = std::make_shared<Quantisation>(Quantisation{std::move(scales), {}, record.axis()});
+    }
+
+    void addScaling(Value& value, const xnn::Quantised& record) {
+        if (const auto* whole = record.scaling_as_PerTensor()) {
+            value.quantisation =
+                std::make_shared<Quantisation>(Quantisation{{shortestDouble(whole->scale())}, {whole->zero_point()}});
+        } else if (const auto* channels = record.scaling_as_PerChannel()) {
+            addScales(value, *channels, DType::Float32);
+        } else if (const auto* groups = record.scaling_as_PerGroup()) {
+            value.metadata.emplace_back(
+                "quantised", fmt::format("with a scale for each group of {} in a channel", groups->group_size()));
+            addScales(value, *groups, DType::BFloat16);
+        }
+    }
+
     ValueId addValue(const xnn::Slot& slot, const xnn::Plain& tensor, bool bounded) {
         // The prefix keeps them apart from the method's values, which a body can see.
         const ValueId id = builder_.newValue(graph_, fmt::format("x{}", tensor.id()));
@@ -113,16 +152,10 @@ private:
         value.declared = {type.dtype, std::vector<DeclaredDim>(dims.begin(), dims.end())};
         value.declared.isUpperBound = bounded && tensor.data() == 0;
         value.metadata.emplace_back("XNNDatatype", type.name);
-        if (const auto scaling = slot.stored_as_Quantised() ? scalingOf(*slot.stored_as_Quantised()) : std::nullopt)
-            value.quantisation = std::make_shared<Quantisation>(*scaling);
+        if (const xnn::Quantised* quantised = slot.stored_as_Quantised()) addScaling(value, *quantised);
         if (tensor.data() == 0) return id;
         StoredTensor stored{type.dtype, dims};
-        const xnn::Data* data = flat::at(root_->data(), tensor.data());
-        if (data && flat::count(data->key()) > 0) {
-            file_.locate(stored, flat::text(data->key()));
-        } else if (data) {
-            file_.locate(stored, constants_.substr(std::min<std::uint64_t>(data->offset(), constants_.size())));
-        }
+        locate(stored, tensor.data());
         file_.addWeight(id, std::move(stored));
         return id;
     }
