@@ -14,6 +14,14 @@ namespace {
 
 constexpr std::size_t kMostFlexItems = 4096;
 
+/// The bytes of a blob, or of a string that holds no text, as compilers store their code; else 0.
+Int binaryBytesIn(const flexbuffers::Reference& value) {
+    if (value.IsBlob()) return static_cast<Int>(value.AsBlob().size());
+    if (!value.IsString()) return 0;
+    const std::string_view text(value.AsString().c_str(), value.AsString().size());
+    return text.find('\0') == std::string_view::npos ? 0 : std::ssize(text);
+}
+
 /// Offsets in a FlexBuffer may share their targets, so `budget` bounds what it unfolds into.
 Argument flexArgument(const flexbuffers::Reference& value, std::size_t& budget) {
     const auto listOf = [&](const auto& vector) {
@@ -27,8 +35,9 @@ Argument flexArgument(const flexbuffers::Reference& value, std::size_t& budget) 
     if (value.IsFloat())
         return Argument::ofReal(value.AsFloat() == value.AsDouble() ? shortestDouble(value.AsFloat())
                                                                     : value.AsDouble());
+    if (const Int bytes = binaryBytesIn(value); bytes > 0 || value.IsBlob())
+        return Argument::ofText(counted(bytes, "byte"));
     if (value.IsString()) return Argument::ofText(shortened({value.AsString().c_str(), value.AsString().size()}, 400));
-    if (value.IsBlob()) return Argument::ofText(counted(static_cast<Int>(value.AsBlob().size()), "byte"));
     if (value.IsTypedVector()) return listOf(value.AsTypedVector());
     if (value.IsFixedTypedVector()) return listOf(value.AsFixedTypedVector());
     return value.IsVector() ? listOf(value.AsVector()) : Argument();
@@ -71,15 +80,25 @@ void addNodeDef(std::string_view bytes, std::vector<Attribute>& options) {
     }
 }
 
+/// The Edge TPU's compiler puts its code, with the weights in it, among a few small settings.
+Int compiledBytesIn(const flexbuffers::Reference& root, Int whole) {
+    const flexbuffers::Vector values = root.AsMap().Values();
+    Int bytes = 0;
+    for (std::size_t i = 0; i < std::min(values.size(), kMostFlexItems); ++i) bytes += binaryBytesIn(values[i]);
+    // Where most of the bytes lie somewhere else, all of them count.
+    return bytes > whole / 2 && bytes <= whole ? bytes : whole;
+}
+
 /// A custom operator may keep anything here; most keep a FlexBuffer.
-void addCustom(std::string_view bytes, bool isFlex, std::vector<Attribute>& options) {
+void addCustom(std::string_view bytes, std::string_view op, std::vector<Attribute>& options) {
     if (bytes.empty()) return;
     const std::vector<std::uint8_t> aligned(bytes.begin(), bytes.end());
     std::vector<std::uint8_t> visited;
     const bool isValid = aligned.size() < FLATBUFFERS_MAX_BUFFER_SIZE &&
                          flexbuffers::VerifyBuffer(aligned.data(), aligned.size(), &visited);
     const flexbuffers::Reference root = isValid ? flexbuffers::GetRoot(aligned) : flexbuffers::Reference();
-    if (isFlex && root.IsVector() && root.AsVector().size() == 2 && root.AsVector()[1].IsString())
+    if (op == "edgetpu-custom-op") options.push_back({"blob_bytes", compiledBytesIn(root, std::ssize(bytes))});
+    if (op.starts_with("Flex") && root.IsVector() && root.AsVector().size() == 2 && root.AsVector()[1].IsString())
         return addNodeDef(root.AsVector()[1].AsString().str(), options);
     if (!root.IsMap()) return options.push_back({"custom_options", counted(std::ssize(bytes), "byte")});
     std::size_t budget = kMostFlexItems;
@@ -116,10 +135,10 @@ std::vector<Attribute> optionsOf(const wire::Operation& operation, std::string_v
                option.name == "composite_attributes_format";
     });
     if (const auto* composite = operation.more_options_as_Composite())
-        addCustom(flat::bytes(composite->composite_attributes()), false, options);
+        addCustom(flat::bytes(composite->composite_attributes()), op, options);
     addCustom(operation.custom_offset() > 1 ? bytesAt(file, operation.custom_offset(), operation.custom_size())
                                             : flat::bytes(operation.custom()),
-              op.starts_with("Flex"), options);
+              op, options);
     std::set<std::string> names;
     std::erase_if(options, [&](const Attribute& option) { return !names.insert(option.name).second; });
     return options;

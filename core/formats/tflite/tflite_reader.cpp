@@ -34,6 +34,13 @@ std::vector<std::string_view> modulePathOf(std::string_view name) {
     return steps;
 }
 
+/// Null unless the tensor's scales are another tensor.
+const wire::Blockwise* blocksOf(const wire::Tensor& tensor) {
+    const wire::Scaling* scaling = tensor.scaling();
+    if (!scaling) return nullptr;
+    return scaling->scheme_as_Blockwise() ? scaling->scheme_as_Blockwise() : scaling->scheme_as_MultiAxis();
+}
+
 class SubgraphReader {
 public:
     SubgraphReader(const InputFile& file, const Progress& progress)
@@ -56,6 +63,8 @@ public:
             if (!done_.contains(index)) addSubgraph(index, GraphKind::Method, {});
         }
         addMetadata();
+        if (const Int size = std::ssize(file_.bytes()); blobBytes_ > 0 && blobBytes_ <= size)
+            builder_.model().fileParts = {{"compiled blobs", blobBytes_}, {"all else", size - blobBytes_}};
         if (cutShort_ > 0)
             builder_.notice(Severity::Warning, RuleId::TruncatedFile,
                             fmt::format("The file is cut short at byte {}: the data of {} is missing.",
@@ -118,6 +127,8 @@ private:
             if (!written_.contains(values[i]) && value.kind != ValueKind::Input)
                 addData(values[i], *flat::at(subgraph->tensors(), static_cast<Int>(i)));
         }
+        for (std::size_t i = 0; i < values.size(); ++i)
+            attachScales(values, i, *flat::at(subgraph->tensors(), static_cast<Int>(i)));
         for (const Int output : flat::items(subgraph->outputs())) builder_.addOutput(graph, valueAt(output));
         for (auto [at, end] = signatures_.equal_range(index); at != end; ++at) {
             builder_.model().graphs[graph].metadata.emplace_back("signature", textOf(at->second->key()));
@@ -140,8 +151,7 @@ private:
         if (tensor.is_variable()) markState(value);
         const wire::Scaling* scaling = tensor.scaling();
         if (!scaling) return id;
-        if (const auto* blocks =
-                scaling->scheme_as_Blockwise() ? scaling->scheme_as_Blockwise() : scaling->scheme_as_MultiAxis())
+        if (const wire::Blockwise* blocks = blocksOf(tensor))
             value.metadata.emplace_back("quantised", fmt::format("in blocks of {}, with the scales in tensor {}",
                                                                  blocks->block_size(), blocks->scales()));
         if (flat::count(scaling->scales()) == 0) return id;
@@ -152,7 +162,20 @@ private:
         return id;
     }
 
-    /// For a tensor that nothing writes: a weight, a state, or one that only lends its type to an operator.
+    /// Scales and zero points that are tensors of their own are no operands, but a part of their weight.
+    void attachScales(const std::vector<ValueId>& values, std::size_t weight, const wire::Tensor& tensor) {
+        const wire::Blockwise* blocks = blocksOf(tensor);
+        if (!blocks) return;
+        for (const Int index : {blocks->scales(), blocks->zero_points()}) {
+            if (index < 0 || index >= std::ssize(values) || index == static_cast<Int>(weight)) continue;
+            const ValueId id = values[static_cast<std::size_t>(index)];
+            Value& part = builder_.model().values[id];
+            if (part.kind == ValueKind::Weight && !read_.contains(id) && part.tiedTo().empty())
+                markTied(part, std::string(builder_.model().values[values[weight]].label()));
+        }
+    }
+
+    /// For a tensor that nothing writes: a weight, a state, scratch space, or one that only lends its type.
     void addData(ValueId id, const wire::Tensor& tensor) {
         Value& value = builder_.model().values[id];
         ModelBuilder::checkRank(flat::count(tensor.shape()));
@@ -166,8 +189,8 @@ private:
             placeOutside(stored, *external->second);
         } else if (bytes.empty() && !isCut && stored.elementCount() != 0) {
             value.kind = ValueKind::Weight;
-            if (!read_.contains(id) && !tensor.is_variable()) markState(value);
-            if (read_.contains(id) && !tensor.is_variable()) withoutData_.emplace_back(value.label());
+            if (!needed_.contains(id) && !tensor.is_variable()) markState(value);
+            if (needed_.contains(id) && !tensor.is_variable()) withoutData_.emplace_back(value.label());
             return;
         } else if (tensor.sparsity()) {
             stored.storedCount = std::ssize(bytes) * 8 / std::max(infoOf(stored.dtype).bits, 1);
@@ -223,6 +246,9 @@ private:
               bytesAt(file_.bytes(), operation.custom_offset(), operation.custom_size()).size() / 2);
         for (const Int input : flat::items(operation.inputs()))
             read_.insert(node.inputs.emplace_back(input == -1 ? ValueId() : valueAt(input)));
+        // An accelerator's operator takes its scratch space as an input.
+        if (builtin != wire::Builtin::CUSTOM || node.op.starts_with("Flex"))
+            needed_.insert(node.inputs.begin(), node.inputs.end());
         for (const Int output : flat::items(operation.outputs()))
             written_.insert(node.outputs.emplace_back(output == -1 ? ValueId() : valueAt(output)));
         if (code->version() > 1) node.metadata.emplace_back("version", std::to_string(code->version()));
@@ -237,6 +263,8 @@ private:
         for (const Attribute& option : node.attributes)
             spend(asArgument(option.data).items.size() + asArgument(option.data).text.size() / 4);
         if (builtin != wire::Builtin::CUSTOM) addBodies(node);
+        if (const Attribute* blob = node.attribute("blob_bytes"))
+            blobBytes_ += std::clamp<Int>(asArgument(blob->data).integer, 0, std::ssize(file_.bytes()));
         builder_.addNode(std::move(node));
     }
 
@@ -295,9 +323,11 @@ private:
     std::set<Int> done_;
     std::vector<Int> open_;
     std::set<ValueId> read_;
+    std::set<ValueId> needed_; ///< read by an operator that is known to want its elements
     std::set<ValueId> written_;
     std::vector<std::string> withoutData_;
     Int cutShort_ = 0;
+    Int blobBytes_ = 0;
 };
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "core/infer/control_flow.h"
 #include "core/infer/rules/tflite/common.h"
+#include "core/infer/rules/tflite/loops.h"
 
 namespace shapescope::tflite {
 namespace {
@@ -7,17 +8,6 @@ namespace {
 void branch(RuleContext& node) {
     control::conditional(node, contents::only(node.input(0)).value, node.graph("then_subgraph"),
                          node.graph("else_subgraph"), allInputs(node, 1));
-}
-
-void repeatWhile(RuleContext& node) {
-    const auto count = [&](const std::vector<TensorType>&) { return node.ledger().dataSize("iterations", 0, {}); };
-    const GraphId body = node.graph("body_subgraph");
-    setAll(node, control::loop(node, {body, {}, allInputs(node), {}, 0, count}).carried);
-    std::vector<TensorType> tested;
-    for (const ValueId input : node.engine().model().graphs[body].inputs)
-        tested.push_back(node.engine().result().types[input]);
-    const Ledger::Trial trial(node.ledger());
-    node.engine().runBody(node.graph("cond_subgraph"), std::move(tested), Engine::Purpose::Repeats);
 }
 
 void initialise(RuleContext& node) {
@@ -37,6 +27,10 @@ void readVariable(RuleContext& node) {
 void countEntries(RuleContext& node) {
     node.setShape(0, {1});
     node.output(0).fromData = true;
+}
+
+void runCompiled(RuleContext& /*node*/) {
+    throw Undetermined{"only its accelerator can read its compiled code"};
 }
 
 void onlyStores(RuleContext& /*node*/) {}
@@ -65,6 +59,15 @@ constexpr auto kLiteControl = std::to_array<Operator>({
         .family = Control,
         .rule = initialise,
         .summary = "Runs a subgraph before the first run only.",
+    },
+    {
+        .name = "accelerator",
+        .inputs = "inputs*",
+        .outputs = "outputs*:?",
+        .family = Control,
+        .traits = {Trait::Delegates},
+        .rule = runCompiled,
+        .summary = "Hands a part of the graph to an accelerator, for which it has been compiled.",
     },
     {
         .name = "VAR_HANDLE HASHTABLE",

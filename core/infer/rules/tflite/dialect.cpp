@@ -1,13 +1,23 @@
 #include "core/infer/dialect.h"
 
+#include "core/base/text.h"
 #include "core/infer/rules/tflite/tables.h"
 
 namespace shapescope::tflite {
+namespace {
+
+/// Each accelerator's compiler has a custom operator of its own, and one row serves them all.
+std::vector<std::string> builtinOrAcceleratorNames(const Node& node) {
+    if (hasWord("edgetpu-custom-op ethos-u NeutronGraph", node.op)) return {"accelerator"};
+    return {node.op};
+}
+
+} // namespace
 
 std::vector<Dialect> dialects() {
     const std::vector<OperatorTable> tables{
         {"", controlOperators}, {"", elementwiseOperators}, {"", indexingOperators},
-        {"", layerOperators},   {"", layoutOperators},
+        {"", layerOperators},   {"", layoutOperators},      {"", listOperators},
     };
     const Dialect dialect{
         .name = "tflite",
@@ -17,6 +27,7 @@ std::vector<Dialect> dialects() {
         .defaults = "fused_activation_function=NONE",
         .quiet = "epsilon pot_scale_int16 quantized_bias_type values_count weights_format",
         .namingAttributes = "", // a composite operator's name says what it computes
+        .tableNames = builtinOrAcceleratorNames,
     };
     return {dialect};
 }

@@ -416,7 +416,7 @@ constexpr auto kLiteElementwise = std::to_array<Operator>({
         .inputs = "input",
         .outputs = "output:?",
         .family = Conversion,
-        .traits = {Trait::Casts},
+        .traits = {Trait::Casts, Trait::Dequantises},
         .rule = likeInput,
         .summary = "From quantised integers or float16 to float32.",
     },

@@ -28,12 +28,10 @@ void convolve(RuleContext& node, std::string_view axes, const Shape& weight, con
 
 void convolve2d(RuleContext& node) {
     const Shape& filter = node.shape(1, 4, 4);
-    // The number of groups is not stated. Where the channels are dynamic, one is what was meant.
-    const Dim channels = node.shape(0, 4, 4)[3];
-    convolve(node, "hw", shapes::channelsFirst(filter),
-             channels.constant()
-                 ? node.ledger().requireDivisible(channels, filter[3], "the channels of the input and of the weight")
-                 : 1);
+    // The number of groups is not stated: the kernel takes as many as the input has channels for.
+    const Dim groups = node.ledger().requireDivisible(node.shape(0, 4, 4)[3], filter[3],
+                                                      "the channels of the input and of the weight");
+    convolve(node, "hw", shapes::channelsFirst(filter), groups);
 }
 
 void convolveEachChannel(RuleContext& node) {
@@ -108,7 +106,9 @@ void recur(RuleContext& node, std::initializer_list<std::size_t> widths) {
     }
     node.setMacs(product(steps) * weights);
     Shape each;
-    for (const std::size_t position : widths) each.push_back(node.shape(position, 2, 2)[1]);
+    // This kernel takes a vector for a diagonal matrix, whatever its options say.
+    const std::size_t leastRank = node.engine().model().nodes[node.id()].op == "UNIDIRECTIONAL_SEQUENCE_LSTM" ? 1 : 2;
+    for (const std::size_t position : widths) each.push_back(node.shape(position, leastRank, 2).back());
     if (each.size() == 2 && option(node, "merge_outputs") != 0) each = {each[0] + each[1]};
     for (std::size_t i = 0; i < each.size(); ++i) node.setShape(i, chain(steps, {each[i]}));
 }

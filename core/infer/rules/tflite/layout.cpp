@@ -16,7 +16,11 @@ void reshape(RuleContext& node) {
 void squeeze(RuleContext& node) {
     using tensors::Squeeze;
     const std::size_t rank = node.shape(0).size();
-    const std::vector<std::size_t> named = shapes::axisIndices(node.integers("squeeze_dims"), rank);
+    std::vector<std::size_t> named;
+    for (const Int axis : node.integers("squeeze_dims")) {
+        // The kernel only marks each axis, so one may be named twice.
+        if (std::ranges::count(named, axisIndex(axis, rank)) == 0) named.push_back(axisIndex(axis, rank));
+    }
     if (!named.empty()) return node.set(0, tensors::squeezed(node, node.input(0), named, Squeeze::Each));
     node.set(0, tensors::squeezed(node, node.input(0), shapes::allAxes(rank), Squeeze::WhereOne));
 }

@@ -14,5 +14,6 @@ std::span<const Operator> elementwiseOperators();
 std::span<const Operator> indexingOperators();
 std::span<const Operator> layerOperators();
 std::span<const Operator> layoutOperators();
+std::span<const Operator> listOperators();
 
 } // namespace shapescope::tflite
