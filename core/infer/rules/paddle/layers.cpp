@@ -32,11 +32,22 @@ void flatProduct(Call& call) {
 }
 
 void einsumOf(Call& call) {
-    std::vector<Shape> operands;
-    for (const TensorType& type : call.tensors("x|Operands")) {
+    const std::vector<TensorType> given = call.tensors("x|Operands");
+    std::vector<TensorType> caches;
+    std::vector<TensorType> records;
+    for (const TensorType& type : given) {
         call.result().dtype = type.dtype;
-        operands.push_back(tensors::shapeOf(type));
+        caches.push_back({type.dtype, Shape{0}});
+        records.push_back({type.dtype, type.shape});
     }
+    // For the gradient, PIR gives two lists with an item for each operand.
+    if (!call.has("Operands")) {
+        call.result(1) = shapes::tupleOf(std::move(caches));
+        call.result(2) = shapes::tupleOf(std::move(records));
+    }
+    std::vector<Shape> operands;
+    operands.reserve(given.size());
+    for (const TensorType& type : given) operands.push_back(tensors::shapeOf(type));
     giveWithCost(call, shapes::einsum(call.ledger(), call.text("equation", ""), operands));
 }
 
@@ -47,8 +58,8 @@ void normaliseBatch(Call& call) {
     call.ledger().requireEqual(hasChannelsLast(call) ? shape.back() : shape[1], product(tensors::shapeOf(mean)),
                                "the channels and their statistics");
     for (std::size_t i = 1; i < 5; ++i) call.result(i) = {mean.dtype, mean.shape};
-    // Only cuDNN puts anything here, and only while training.
-    call.result(5) = {DType::UInt8, Shape{call.flag("is_test") || call.flag("use_global_stats") ? 0 : Dim()}};
+    // As on the CPU. Only cuDNN puts anything here, and only while training.
+    call.result(5) = {DType::UInt8, Shape{0}};
 }
 
 void giveMoments(Call& call, const Shape& shape) {

@@ -64,7 +64,10 @@ void pooling(Call& call) {
     for (std::size_t axis = 2; const Window& window : windowsFor(call, kernel)) {
         // Paddle divides as C does, so a window that overhangs by less than a stride still counts as one.
         Dim room = shape[axis] + window.padBefore + window.padAfter - window.kernel;
-        if (call.flag("ceil_mode")) room = room + window.stride - 1;
+        if (call.flag("ceil_mode") && !window.coversInput) room = room + window.stride - 1;
+        // SAME pads until the last window fits exactly, so rounding up only adds one where windows leave gaps.
+        if (call.flag("ceil_mode") && window.coversInput && !provablyAtLeast(window.kernel.size, window.stride.size))
+            room = maxOf(room, shape[axis] - window.kernel + window.stride - 1);
         call.ledger().requireAtLeast(room + window.stride, 1, kKernelFits);
         const Dim count = maxOf(floorDiv(room, window.stride) + 1, 1);
         shape[axis] = count.size == shape[axis].size ? shape[axis] : count.because(Reason::Window);
