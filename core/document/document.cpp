@@ -7,6 +7,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/formats/catalogue.h"
 #include "core/formats/formats.h"
 #include "core/infer/signature.h"
 #include "core/io/output_file.h"
@@ -23,7 +24,7 @@ SizedDocument sized(const std::filesystem::path& file, const std::shared_ptr<con
                                     [&](ValueId input) { return model->inputKey(input) == entry.first; });
     });
     sizing = withFlags(*model, std::move(sizing), flags);
-    auto document = std::make_shared<const Document>(file, model, sizing.assumptions, progress);
+    auto document = std::make_shared<const Document>(file, model, sizing.assumptions, progress, sizing.values);
     applySets(document->inference(), flags, sizing.values);
     return {std::move(document), std::move(sizing.values)};
 }
@@ -58,11 +59,31 @@ std::shared_ptr<const Model> readUnwrapped(std::filesystem::path file, const Pro
     return {held, &held->model};
 }
 
+Inference inferAt(const Model& model, const Assumptions& assumptions, const SymbolValues& values,
+                  const Progress& progress) {
+    Inference inference = infer(model, assumptions, progress);
+    const Binding binding(inference, values);
+    if (binding.leavesSizesOpen() && !flavourOf(model.format).isCompiled())
+        inference.atSizes = std::make_shared<const Inference>(infer(model, binding.pinned(), progress));
+    return inference;
+}
+
+/// Numbers show failures that expressions cannot: inside a branch, after an unknown size, or outside a condition.
+std::optional<Diagnostic> problemWithNumbers(const Model& model, const Binding& binding) {
+    constexpr std::size_t kMostNodesToRecheck = 5000;
+    if (binding.atSizes()) return problemAtPinnedSizes(model, *binding.atSizes());
+    const Assumptions assumptions = binding.pinned();
+    const bool isWorthIt = binding.firstUnmet() || model.nodes.size() <= kMostNodesToRecheck;
+    if (!isWorthIt || assumptions.pinned.empty() || flavourOf(model.format).isCompiled()) return std::nullopt;
+    const Inference atSizes = infer(model, assumptions);
+    return problemAtPinnedSizes(model, binding.rebound(atSizes));
+}
+
 } // namespace
 
 Document::Document(std::filesystem::path file, std::shared_ptr<const Model> model, const Assumptions& assumptions,
-                   const Progress& progress)
-    : file_(std::move(file)), model_(std::move(model)), inference_(infer(*model_, assumptions, progress)) {
+                   const Progress& progress, const SymbolValues& values)
+    : file_(std::move(file)), model_(std::move(model)), inference_(inferAt(*model_, assumptions, values, progress)) {
     for (const GraphId id : model_->graphs.ids()) {
         const std::launch when = id == Model::kMainGraph ? std::launch::async : std::launch::deferred;
         if (model_->graphs[id].isEntry())
@@ -74,6 +95,27 @@ Document::Document(std::filesystem::path file, std::shared_ptr<const Model> mode
     }
     std::ranges::stable_sort(diagnostics_, std::greater(), &Diagnostic::severity);
     findings_ = std::async(std::launch::deferred, [this] { return findingsOf(*model_, inference_); });
+}
+
+Findings Document::findingsAt(const Binding& binding, const SymbolValues& chosen) const {
+    Findings found = shapescope::findingsAt(*model_, inference_, findings(), binding, chosen);
+    if (chosen.empty()) return found;
+    if (binding.firstUnmet()) {
+        // What inference found may rest on the expressions, which are not written for these sizes.
+        std::erase_if(found, [&](const Finding& finding) {
+            return finding.rule == RuleId::CannotRun && !finding.nodes.empty() &&
+                   std::ranges::any_of(inference_.diagnostics, [&](const Diagnostic& each) {
+                       return each.rule == finding.rule && each.node == finding.nodes[0];
+                   });
+        });
+    }
+    if (std::ranges::count(found, Severity::Error, &Finding::severity) > 0) return found;
+    if (const std::optional<Diagnostic> problem = problemWithNumbers(*model_, binding)) {
+        Finding finding{Severity::Error, problem->rule, problem->message, std::string(usualAdvice(problem->rule.id()))};
+        if (problem->node) finding.nodes.push_back(problem->node);
+        found.insert(found.begin(), std::move(finding));
+    }
+    return found;
 }
 
 void Document::refuseToOverwrite(const std::filesystem::path& output) const {

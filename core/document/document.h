@@ -12,8 +12,9 @@ namespace shapescope {
 /// A model and all that follows from it. It never changes, so threads can share it.
 class Document {
 public:
+    /// Where the expressions leave sizes open at `values`, the model is also inferred with those pinned.
     Document(std::filesystem::path file, std::shared_ptr<const Model> model, const Assumptions& assumptions,
-             const Progress& progress = {});
+             const Progress& progress = {}, const SymbolValues& values = {});
     Document(const Document&) = delete;
     Document& operator=(const Document&) = delete;
 
@@ -27,9 +28,8 @@ public:
     const std::vector<Diagnostic>& diagnostics() const { return diagnostics_; }
     /// Those that hold at any sizes. The first call works them out.
     const Findings& findings() const { return findings_.get(); }
-    Findings findingsAt(const Binding& binding, const SymbolValues& chosen) const {
-        return shapescope::findingsAt(*model_, inference_, findings(), binding, chosen);
-    }
+    /// Those, and what is wrong at these sizes. It may infer the model again, with the chosen sizes pinned.
+    Findings findingsAt(const Binding& binding, const SymbolValues& chosen) const;
 
     /// Throws Error if `output` is one of the files that the model was read from.
     void refuseToOverwrite(const std::filesystem::path& output) const;

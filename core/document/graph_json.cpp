@@ -140,6 +140,8 @@ public:
         }
         list("symbols", used, [&](SymbolId id) { put(symbol(id)); });
         list("constraints", inference_.constraints, [&](const Constraint& each) { put(constraint(each)); });
+        if (!inference_.conditions.empty())
+            list("conditions", inference_.conditions, [&](const Condition& each) { put(constraint(each.holds)); });
         list("notices", model_.readerNotices, [&](const Diagnostic& each) { put(diagnostic(each)); });
         std::vector<Diagnostic> found = model_.structureNotices;
         found.insert(found.end(), inference_.diagnostics.begin(), inference_.diagnostics.end());
@@ -266,12 +268,11 @@ private:
         record["id"] = each.name;
         record["kind"] = kindName(each.kind);
         Record shape = type.shape ? Record::array() : Record();
-        Record sizes = shape;
-        for (std::size_t axis = 0; type.shape && axis < type.shape->size(); ++axis) {
-            const Dim& dim = (*type.shape)[axis];
-            shape.push_back(size(dim.size));
-            sizes.push_back(orNull(binding_.sizeOf(dim)));
-        }
+        for (std::size_t axis = 0; type.shape && axis < type.shape->size(); ++axis)
+            shape.push_back(size((*type.shape)[axis].size));
+        const auto numbers = binding_.sizesOf(id);
+        Record sizes = numbers ? Record::array() : Record();
+        for (std::size_t axis = 0; numbers && axis < numbers->size(); ++axis) sizes.push_back(orNull((*numbers)[axis]));
         Record& tensor = tensorPart(record, type.containers);
         tensor["dtype"] = dtypeRecord(type.dtype);
         tensor["shape"] = std::move(shape);

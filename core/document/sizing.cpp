@@ -5,6 +5,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/infer/dialect.h"
 #include "core/model/builder.h"
 #include "core/symbolic/parse.h"
 
@@ -139,29 +140,84 @@ void assumeChange(const Model& model, const InputChange& change, const Inference
     if (type != declared) assumptions.inputs[key] = std::move(type);
 }
 
+using SolvedValues = IdVector<SymbolId, MaybeInt>;
+
 struct Equation {
     Expr expr;
     Int size;
-    const InputRequest* request;
+    const InputChange* change;
+    std::size_t axis;
 };
 
-/// Solves one equation with a single open symbol after another, until none is left.
-void solve(const Inference& inputs, std::vector<Equation> equations, IdVector<SymbolId, MaybeInt>& values) {
+std::vector<Equation> equationsOf(const Inference& inputs, const std::vector<InputChange>& changes) {
+    std::vector<Equation> equations;
+    for (const InputChange& change : changes) {
+        const Shape shape = inputs.types[change.input].shape.value_or(Shape());
+        for (std::size_t axis = 0; axis < std::min(shape.size(), change.request.dims.size()); ++axis) {
+            const auto* size = std::get_if<Int>(&change.request.dims[axis]);
+            if (size && shape[axis].known()) equations.push_back({shape[axis].size, *size, &change, axis});
+        }
+    }
+    return equations;
+}
+
+/// Solves one equation with a single open symbol after another, until none is left. Returns those that do not hold.
+std::vector<Equation> solve(std::vector<Equation> equations, SolvedValues& values) {
     std::ranges::stable_partition(equations,
                                   [](const Equation& each) { return static_cast<bool>(asSymbol(each.expr)); });
-    for (bool progressed = true; progressed;) {
-        progressed = std::erase_if(equations, [&](const Equation& equation) {
-                         std::vector<SymbolId> open = symbolsOf(equation.expr);
-                         std::erase_if(open, [&](SymbolId symbol) { return values[symbol].has_value(); });
-                         if (open.size() > 1) return false;
-                         if (!open.empty()) values[open[0]] = solveFor(open[0], equation.expr, equation.size, values);
-                         const MaybeInt result = evaluate(equation.expr, values);
-                         if (result == equation.size) return true;
-                         throw Error(fmt::format("\"{}\" makes {} {}, but {}", equation.request->wording,
-                                                 print(equation.expr, inputs.names), equation.size,
-                                                 result ? fmt::format("the other sizes make it {}", *result)
-                                                        : "no size of 0 or more gives that"));
-                     }) > 0;
+    std::vector<Equation> contradicted;
+    const auto settle = [&](const Equation& equation) {
+        std::vector<SymbolId> open = symbolsOf(equation.expr);
+        std::erase_if(open, [&](SymbolId symbol) { return values[symbol].has_value(); });
+        if (open.size() > 1) return false;
+        if (!open.empty()) values[open[0]] = solveFor(open[0], equation.expr, equation.size, values);
+        if (evaluate(equation.expr, values) != equation.size) contradicted.push_back(equation);
+        return true;
+    };
+    for (bool progressed = true; progressed;) progressed = std::erase_if(equations, settle) > 0;
+    return contradicted;
+}
+
+SolvedValues valuesOfSets(const Inference& inputs, const SizeFlags& flags) {
+    SolvedValues values(inputs.symbols.size());
+    for (const std::string& set : flags.sets) {
+        const auto [name, value] = parseSet(set);
+        if (const SymbolId symbol = inputs.findSymbol(name)) values[symbol] = value;
+    }
+    return values;
+}
+
+/// Whether the equation only fails because the file names its axis after other axes.
+bool isMisnamed(const Equation& equation, const SolvedValues& set, const SolvedValues& solved) {
+    if (const SymbolId symbol = asSymbol(equation.expr)) return !set[symbol];
+    return equation.expr.isSymbolic() && evaluate(equation.expr, solved).has_value();
+}
+
+[[noreturn]] void refuseEquation(const Inference& inputs, const Equation& equation, const SolvedValues& values) {
+    const MaybeInt result = evaluate(equation.expr, values);
+    throw Error(
+        fmt::format("\"{}\" makes {} {}, but {}", equation.change->request.wording, print(equation.expr, inputs.names),
+                    equation.size,
+                    result ? fmt::format("the other sizes make it {}", *result) : "no size of 0 or more gives that"));
+}
+
+/// The values that the flags give to the symbols of `inputs`. Where names are only hints, an axis that contradicts its
+/// name gets a symbol of its own, in `assumptions` and in `inputs`.
+SolvedValues solveFlags(const Model& model, const SizeFlags& flags, const std::vector<InputChange>& changes,
+                        Assumptions& assumptions, Inference& inputs) {
+    for (bool mayRename = dialectOf(model.format).axisNamesAreHints;; mayRename = false) {
+        const SolvedValues set = valuesOfSets(inputs, flags);
+        SolvedValues values = set;
+        const std::vector<Equation> contradicted = solve(equationsOf(inputs, changes), values);
+        if (contradicted.empty()) return values;
+        for (const Equation& each : contradicted) {
+            if (!mayRename || !isMisnamed(each, set, values)) refuseEquation(inputs, each, values);
+            const ValueId input = each.change->input;
+            DeclaredType& type =
+                assumptions.inputs.try_emplace(model.inputKey(input), model.values[input].declared).first->second;
+            if (type.shape) (*type.shape)[each.axis] = DeclaredDim();
+        }
+        inputs = inferInputs(model, assumptions);
     }
 }
 
@@ -204,22 +260,11 @@ Sizing withFlags(const Model& model, Sizing sizing, const SizeFlags& flags) {
     }
     if (!sizing.assumptions.inputs.empty()) inputs = inferInputs(model, sizing.assumptions);
 
-    IdVector<SymbolId, MaybeInt> values(inputs.symbols.size());
+    const SolvedValues values = solveFlags(model, flags, changes, sizing.assumptions, inputs);
     for (const std::string& set : flags.sets) {
         const auto [name, value] = parseSet(set);
-        const SymbolId symbol = inputs.findSymbol(name);
-        if (symbol) values[symbol] = value;
-        if (symbol && flags.fixes) sizing.values[name] = value; // tells applySets that it was a symbol
+        if (flags.fixes && inputs.findSymbol(name)) sizing.values[name] = value; // tells applySets that it was a symbol
     }
-    std::vector<Equation> equations;
-    for (const auto& [input, request] : changes) {
-        const Shape shape = inputs.types[input].shape.value_or(Shape());
-        for (std::size_t axis = 0; axis < std::min(shape.size(), request.dims.size()); ++axis) {
-            const auto* size = std::get_if<Int>(&request.dims[axis]);
-            if (size && shape[axis].known()) equations.push_back({shape[axis].size, *size, &request});
-        }
-    }
-    solve(inputs, std::move(equations), values);
     if (flags.fixes) fixAxes(model, inputs, values, sizing.assumptions);
     for (const SymbolId id : values.ids()) {
         const MaybeInt value = values[id];

@@ -29,13 +29,13 @@ struct Occurrences {
         nodes.push_back(node);
     }
 
-    void report(Findings& found, Severity severity, RuleId rule) const {
+    void report(Findings& found, Severity severity, RuleId rule, std::string_view advice = {}) const {
         if (nodes.empty()) return;
         found.push_back(
             {severity,
              rule,
              first + andOthers(nodes.size()) + ".",
-             {},
+             std::string(advice),
              {nodes.begin(), nodes.begin() + std::min<std::ptrdiff_t>(std::ssize(nodes), Finding::kMostNodes)}});
     }
 };
@@ -43,7 +43,7 @@ struct Occurrences {
 class DTypeRules {
 public:
     DTypeRules(const Model& model, const Inference& inference)
-        : model_(model), inference_(inference), promotes_(dialectOf(model.format).promotesDTypes) {
+        : model_(model), inference_(inference), dialect_(dialectOf(model.format)), promotes_(dialect_.promotesDTypes) {
         std::map<DType, Int> weights;
         for (const ValueId id : model.values.ids()) {
             const TensorType& type = inference.types[id];
@@ -61,10 +61,13 @@ public:
             const Node& node = model_.nodes[id];
             if (!op || node.outputs.empty() || !node.outputs[0]) continue;
             checkOperands(id, *op);
+            checkDefinedFor(id, *op);
             checkPrecision(id, *op);
             if (hasTrait(op, Trait::Casts)) checkRoundTrip(id);
         }
         refused_.report(found, promotes_ ? Severity::Warning : Severity::Error, RuleId::MixedDTypes);
+        undefined_.report(found, Severity::Error, RuleId::CannotRun,
+                          "Cast the operand to a dtype that the operator takes, or export with a newer opset.");
         if (refused_.nodes.empty()) promoted_.report(found, Severity::Note, RuleId::MixedDTypes);
         costlyIslands_.report(found, Severity::Warning, RuleId::Float32Island);
         if (costlyIslands_.nodes.empty()) islands_.report(found, Severity::Note, RuleId::Float32Island);
@@ -103,6 +106,22 @@ private:
             mixes.add(id, [&] {
                 return fmt::format("The {} {} mixes {} and {}", shortName(model_.format, node), node.name,
                                    infoOf(first).name, infoOf(dtype).name);
+            });
+            return;
+        }
+    }
+
+    void checkDefinedFor(NodeId id, const Operator& op) {
+        const Node& node = model_.nodes[id];
+        const bool isReported = !refused_.nodes.empty() && refused_.nodes.back() == id;
+        if (!dialect_.refusesDType || isReported) return;
+        for (std::size_t i = 0; i < node.inputs.size(); ++i) {
+            const DType dtype = dtypeOf(node.inputs[i]);
+            if (!dialect_.refusesDType(node, i, dtype)) continue;
+            undefined_.add(id, [&] {
+                return fmt::format("{} cannot run: {} does not take {} as its input {} in opset {}", node.name,
+                                   shortName(model_.format, node), infoOf(dtype).name, inputName(&op, node, i),
+                                   node.version);
             });
             return;
         }
@@ -153,9 +172,11 @@ private:
 
     const Model& model_;
     const Inference& inference_;
+    const Dialect& dialect_;
     bool promotes_;
     DType usual_ = DType::Unknown;
     Occurrences refused_;
+    Occurrences undefined_;
     Occurrences promoted_;
     Occurrences islands_;
     Occurrences costlyIslands_;

@@ -127,6 +127,9 @@ bool isBroken(const Constraint& constraint, const IdVector<SymbolId, MaybeInt>& 
 }
 
 Feasible feasibleValues(const Inference& inference, const IdVector<SymbolId, MaybeInt>& given) {
+    // Outside a condition, the constraints may not be the model's.
+    const auto isUnmet = [&](const Condition& each) { return isBroken(each.holds, given); };
+    if (std::ranges::any_of(inference.conditions, isUnmet)) return {};
     return Narrower(inference, given).run();
 }
 

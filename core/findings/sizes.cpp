@@ -67,6 +67,7 @@ public:
                  {impossible->node}});
             return;
         }
+        addFixedProducts();
         for (const auto& [id, constraints] : bySymbol_) {
             const Interval declared = inference_.symbols[id].declaredRange;
             if (inference_.symbols[id].kind != Symbol::Kind::Free || declared.min == declared.max) continue;
@@ -77,6 +78,7 @@ public:
             }
         }
         addRelations();
+        addConditions();
         addCutSearch();
     }
 
@@ -248,6 +250,7 @@ private:
                              [](const Constraint* each) { return symbolsIn(*each).size() == 1; });
         Finding finding{.severity = Severity::Warning, .rule = RuleId::FewSizes, .message = {}, .symbol = id};
         std::string demand = fewSizesOf(id);
+        if (demand.empty() && tied_.contains(id)) return; // its bound is only a side effect of the product
         if (demand.empty()) {
             finding.severity = Severity::Note;
             finding.rule = RuleId::Requirement;
@@ -256,6 +259,54 @@ private:
         if (demand.empty()) return;
         finding.message = fmt::format("{} must be {}.", inference_.names[id], demand);
         for (const Constraint* each : own.empty() ? constraints : own) nameNode(finding, each->node);
+        found_.push_back(std::move(finding));
+    }
+
+    /// The symbols that still have a choice, if the constraint sets their product to a number.
+    std::vector<SymbolId> tiedByProduct(const Constraint& constraint) const {
+        if (constraint.kind != Constraint::Kind::Equal) return {};
+        if (constraint.a.constant() <= 0 && constraint.b.constant() <= 0) return {};
+        const Terms terms = termsOf(constraint.a.constant() ? constraint.b.size : constraint.a.size);
+        if (terms.empty() || terms.front().factors.size() < 2) return {};
+        std::vector<SymbolId> symbols = symbolsIn(constraint);
+        std::erase_if(symbols, [&](SymbolId id) { return onlyValue(id) || !fewSizesOf(id).empty(); });
+        if (symbols.size() < 2) return {};
+        return symbols;
+    }
+
+    void addFixedProducts() {
+        for (const Constraint& each : inference_.constraints) {
+            const std::vector<SymbolId> symbols = tiedByProduct(each);
+            if (std::ranges::all_of(symbols, [&](SymbolId id) { return tied_.contains(id); })) continue;
+            tied_.insert(symbols.begin(), symbols.end());
+            std::vector<std::string> names;
+            for (const SymbolId id : symbols) names.push_back(inference_.names[id]);
+            const Node& node = model_.nodes[each.node];
+            found_.push_back({Severity::Warning,
+                              RuleId::FewSizes,
+                              fmt::format("{} are declared dynamic, but a constant shape at the {} {} ties them: {}.",
+                                          listed(names, 5), shortName(model_.format, node), node.name,
+                                          describe(each, inference_.names)),
+                              {},
+                              {each.node}});
+        }
+    }
+
+    void addConditions() {
+        Finding finding{Severity::Note, RuleId::Requirement, "",
+                        "At other sizes, give the sizes to see the shapes and whether the model runs."};
+        std::vector<std::string> texts;
+        for (const Condition& each : inference_.conditions) {
+            if (each.holds.subject.isRoutine) continue;
+            texts.push_back(
+                fmt::format("{}, so that {}", describe(each.holds, inference_.names), each.holds.subject.text));
+            nameNode(finding, each.holds.node);
+        }
+        if (texts.empty()) return;
+        const std::size_t total = texts.size();
+        texts.resize(std::min(total, kFewValues));
+        finding.message =
+            fmt::format("The shapes are written for {}{}.", joined(texts, "; "), andOthers(total - texts.size() + 1));
         found_.push_back(std::move(finding));
     }
 
@@ -277,7 +328,7 @@ private:
         for (const Constraint& each : inference_.constraints) {
             const std::vector<SymbolId> symbols = symbolsIn(each);
             const bool joinsTwoAxes = asSymbol(each.a.size) && asSymbol(each.b.size); // as an input and its mask are
-            if (symbols.size() < 2 || joinsTwoAxes ||
+            if (symbols.size() < 2 || joinsTwoAxes || !tiedByProduct(each).empty() ||
                 std::ranges::all_of(symbols, [&](SymbolId id) { return onlyValue(id).has_value(); }))
                 continue;
             texts.push_back(describe(each, inference_.names));
@@ -296,6 +347,7 @@ private:
     Findings& found_;
     Feasible feasible_;
     std::map<SymbolId, std::vector<const Constraint*>> bySymbol_;
+    std::set<SymbolId> tied_; ///< by a product that must equal a number
 };
 
 } // namespace

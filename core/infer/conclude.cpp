@@ -18,10 +18,7 @@ public:
         for (Symbol& symbol : result_.symbols) symbol.used = symbol.kind == Symbol::Kind::Free;
         for (const ValueId id : result_.types.ids()) settleType(id);
         for (NodeFacts& node : result_.nodes) node.macs = simplified(node.macs);
-        // What only running can tell is no demand on the user's sizes.
-        std::erase_if(result_.constraints, [&](const Constraint& each) {
-            return engine_.ledger().dependsOnData(each.a.size) || engine_.ledger().dependsOnData(each.b.size);
-        });
+        dropDemandsOnData();
         settleSymbols();
         for (Cause& cause : result_.causes) {
             if (cause.role == AxisRole::None && cause.reason == Reason::Carried && cause.from[0]) {
@@ -40,6 +37,19 @@ private:
     void use(Expr expr) {
         if (!engine_.ledger().dependsOnData(expr)) return;
         for (const SymbolId symbol : symbolsOf(expr)) result_.symbols[symbol].used = true;
+    }
+
+    /// What only running can tell is no demand on the user's sizes.
+    void dropDemandsOnData() {
+        std::vector<Constraint> kept;
+        std::vector<std::size_t> keptBefore{0};
+        for (const Constraint& each : result_.constraints) {
+            if (!engine_.ledger().dependsOnData(each.a.size) && !engine_.ledger().dependsOnData(each.b.size))
+                kept.push_back(each);
+            keptBefore.push_back(kept.size());
+        }
+        result_.constraints = std::move(kept);
+        for (Condition& each : result_.conditions) each.constraintsBefore = keptBefore[each.constraintsBefore];
     }
 
     void settleType(ValueId id) {

@@ -19,6 +19,7 @@ struct Subject {
 };
 
 inline constexpr Subject kKernelFits{"the positions at which the kernel fits", true};
+inline constexpr Subject kFloatIsExact{"float32 does not round a size", true};
 
 /// Something that a node demands of sizes; if it does not hold, the model stops there.
 struct Constraint {
@@ -37,6 +38,13 @@ struct Constraint {
     Subject subject = {};
 
     bool holdsFor(Int left, Int right) const;
+};
+
+/// A range of sizes outside which the expressions from some node on are not true, although the model may still run.
+struct Condition {
+    Constraint holds;
+    std::size_t constraintsBefore = 0; ///< how many of the inference's constraints do not depend on it
+    std::size_t causesBefore = 0;      ///< the same for its causes, and so for the axes that they belong to
 };
 
 std::string_view kindName(Constraint::Kind kind);

@@ -43,6 +43,31 @@ bool equalWhen(Ledger& ledger, const Dim& condition, bool holds, const Dim& a, c
     return provablyEqual(a.size, b.size);
 }
 
+/// A branch's size is also evaluated where the branch is not taken, and there its divisors may be 0.
+Expr withSafeDivisors(Expr size) {
+    if (!size.isSymbolic()) return size;
+    Expr sum = 0;
+    for (const Term& term : size.polynomial()->terms) {
+        Expr factors = term.coefficient;
+        for (const Atom* atom : term.factors) {
+            const Expr a = withSafeDivisors(atom->a);
+            const Expr b = withSafeDivisors(atom->b);
+            if (atom->kind == Atom::Kind::Symbol) factors = factors * poolOf(size).symbol(atom->symbol);
+            if (atom->kind == Atom::Kind::Min) factors = factors * minOf(a, b);
+            if (atom->kind == Atom::Kind::Max) factors = factors * maxOf(a, b);
+            if (atom->kind == Atom::Kind::FloorDiv)
+                factors = factors * floorDiv(a, provablyAtLeast(b, 0) ? maxOf(b, 1) : b + isEqual(b, 0));
+        }
+        sum = sum + factors;
+    }
+    return sum;
+}
+
+Dim withSafeDivisors(Dim dim) {
+    dim.size = withSafeDivisors(dim.size);
+    return dim;
+}
+
 Dim sizeOfEitherBranch(Ledger& ledger, const Dim& condition, const Dim& then, const Dim& otherwise) {
     if (provablyEqual(then.size, otherwise.size)) return then;
     if (!condition.known())
@@ -90,6 +115,8 @@ public:
         for (int round = 0; widen(); ++round) {
             if (round == kMaxRounds) throw Undetermined{"the types that its body carries do not settle"};
         }
+        // Counting may run the body too, so it comes before the run whose types stay.
+        LoopResult result{{}, {}, loop_.count(explored_)};
         std::vector<Constraint> demands;
         std::optional<std::string> failure;
         BodyResult body;
@@ -99,7 +126,6 @@ public:
             demands = trial.constraints();
             if (trial.failure()) failure = trial.failure()->message;
         }
-        LoopResult result{{}, {}, loop_.count(body.outputs)};
         if (provablyAtLeast(result.count.size, 1)) {
             if (failure) throw CannotRun{"in its body, " + failure->substr(0, failure->size() - 1)};
             for (const Constraint& demand : demands) {
@@ -148,6 +174,7 @@ private:
             changed = changed || !sameSizes(wider, carried_[i]);
             carried_[i] = std::move(wider);
         }
+        explored_ = std::move(body.outputs);
         return changed;
     }
 
@@ -188,6 +215,7 @@ private:
     RuleContext& node_;
     const Loop& loop_;
     std::vector<TensorType> carried_;
+    std::vector<TensorType> explored_; ///< the body's outputs, for the carried types as they last were
     std::unordered_set<Expr> counters_;
     std::size_t firstInner_ = 0;
 };
@@ -212,7 +240,7 @@ void conditional(RuleContext& node, const Dim& condition, GraphId then, GraphId 
         const TensorType& x = a.result.outputs[i];
         const TensorType& y = b.result.outputs[i];
         node.set(i, shapes::either(x, y, [&](const Dim& p, const Dim& q) {
-                     return sizeOfEitherBranch(node.ledger(), condition, p, q);
+                     return sizeOfEitherBranch(node.ledger(), condition, withSafeDivisors(p), withSafeDivisors(q));
                  }));
         ranksDiffer = ranksDiffer || (x.shape && y.shape && x.shape->size() != y.shape->size());
     }

@@ -33,8 +33,8 @@ bool isPlaceholder(std::string_view text) {
 /// A cache is empty on the first step. Any other axis is taken to be at least 1 unless the user says 0.
 bool soundsLikeCache(std::string_view name) {
     const std::string lower = asciiLower(name);
-    return lower.starts_with("past") && lower.find("batch") == std::string::npos &&
-           lower.find("_dim") == std::string::npos;
+    const auto has = [&](std::string_view part) { return lower.find(part) != std::string::npos; };
+    return (lower.starts_with("past") || has("cache")) && !has("batch") && !has("_dim");
 }
 
 } // namespace
@@ -103,7 +103,8 @@ Expr DeclaredTypes::addSymbol(const DeclaredSymbol& declared, const std::string&
     const Expr expr = result_.pool->symbol(result_.pool->addSymbol(range));
     result_.symbols.add({Symbol::Kind::Free, expr, declared.label, range, range, declared.example, input});
     result_.names.add(name);
-    return expr;
+    const auto pinned = result_.assumptions.pinned.find(name);
+    return pinned == result_.assumptions.pinned.end() ? expr : Expr(pinned->second);
 }
 
 Expr DeclaredTypes::addSymbol(std::string_view label, const std::string& fallbackName, ValueId input) {

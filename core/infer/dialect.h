@@ -27,6 +27,8 @@ struct Dialect {
     /// Arithmetic on two dtypes gives the wider one. Otherwise the rows say which inputs must agree.
     bool promotesDTypes = false;
     bool hasEffects = false; ///< an operator without a row may change its arguments
+    /// No runtime holds an input to the names of its axes, so sizes that contradict them may still run.
+    bool axisNamesAreHints = false;
 
     bool takesCalls = false;    ///< its nodes' attributes are the arguments of a call
     bool spreadsTuples = false; ///< a node with one output takes the first of several results, not all as a tuple
@@ -51,6 +53,8 @@ struct Dialect {
     std::string (*dtypeOfCode)(std::string_view attribute, Int code) = nullptr;
     /// Whether an argument's text is a dtype, which decides between signatures.
     bool (*isDTypeName)(std::string_view text) = nullptr;
+    /// Whether the operator's definition rules this dtype out for that input.
+    bool (*refusesDType)(const Node& node, std::size_t input, DType dtype) = nullptr;
 };
 
 /// The dialects that the build has collected; cmake/Formats.cmake writes this function.

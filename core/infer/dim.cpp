@@ -18,7 +18,7 @@ Dim derived(Expr size, const Dim& a, const Dim& b) {
         auto* slot = std::ranges::find_if(result.from, [&](CauseId taken) { return !taken || taken == source; });
         if (slot != result.from.end() && source) *slot = source;
     }
-    const bool unchanged = result.size == size && !result.from[1];
+    const bool unchanged = size.known() && result.size == size && !result.from[1];
     result.size = size;
     if (!unchanged && result.from[0]) result.reason = Reason::Arithmetic;
     return result;

@@ -283,4 +283,8 @@ Dim scaled(const Dim& size, const Element& scale) {
     return floorDiv(size * ratio.value, ratio.denominator);
 }
 
+Dim numeratorOfScaled(const Dim& size, const Element& scale) {
+    return size * fractionOf(scale, DType::Float32, true).value;
+}
+
 } // namespace shapescope::elements

@@ -22,6 +22,9 @@ using Contents = std::vector<Element>;
 
 namespace elements {
 
+/// Up to here, float32 arithmetic on a fraction is too precise to cross an integer.
+inline constexpr Int kLargestSafeNumerator = Int{1} << 22;
+
 enum class Binary : std::uint8_t {
     // clang-format off
     Add, Subtract, Multiply, Divide, Modulo, Remainder, Power, Min, Max,
@@ -43,6 +46,8 @@ Element choose(const Element& condition, const Element& then, const Element& oth
 Dim toInteger(const Element& a);
 /// `floor(size * scale)`, with the product taken in float32.
 Dim scaled(const Dim& size, const Element& scale);
+/// The top of the fraction that `scaled` takes the floor of.
+Dim numeratorOfScaled(const Dim& size, const Element& scale);
 
 } // namespace elements
 } // namespace shapescope

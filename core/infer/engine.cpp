@@ -95,7 +95,7 @@ Engine::Engine(const Model& model, const Assumptions& assumptions, const PassPla
       progress_(progress),
       result_(emptyInference(model, assumptions)),
       declared_(model, result_),
-      ledger_(result_),
+      ledger_(result_, plan.mayPresume),
       visited_(model.graphs.size(), false),
       running_(model.graphs.size(), 0),
       trustsDeclared_(dialect_.trustsDeclared && !result_.reshapesInputs),
@@ -290,6 +290,15 @@ void Engine::completeOutput(ValueId id, TensorType& type, const Heritage& herita
     fillFromDeclared(id, type);
     if (heritage.fromData && readsData) type.fromData = true;
     if (hasKnownContents(type)) type.fromData = false;
+    limitFloats(type);
+}
+
+void Engine::limitFloats(const TensorType& type) {
+    if (type.dtype != DType::Float32 || !type.contents) return;
+    for (const Element& element : *type.contents) {
+        if (element.value.size.isSymbolic())
+            ledger_.holdsOnlyWhere(elements::kLargestSafeNumerator, element.value, kFloatIsExact);
+    }
 }
 
 Expr Engine::call(NodeId id, RuleContext& context) {

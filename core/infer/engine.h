@@ -23,6 +23,7 @@ struct PassPlan {
     std::map<BranchSite, bool> branches; ///< conditions that are settled, or being tried
     std::optional<BranchSite> watched;   ///< the one being tried
     bool trustDeclaredShapes = true;
+    bool mayPresume = true; ///< see Ledger::presume
 };
 
 struct BodyResult {
@@ -101,6 +102,7 @@ private:
     Outcome applyRule(NodeId id, RuleContext& context);
     Heritage heritageOf(NodeId id) const;
     void completeOutput(ValueId id, TensorType& type, const Heritage& heritage, bool readsData);
+    void limitFloats(const TensorType& type);
     Expr call(NodeId id, RuleContext& context);
     void store(ValueId id, TensorType type);
     void overrideByDeclared(ValueId id, TensorType& type);

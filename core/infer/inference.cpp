@@ -48,6 +48,18 @@ std::unique_ptr<Engine> settleBranches(const Model& model, const Assumptions& as
     return engine;
 }
 
+/// A failure may only follow from what was presumed, and then it is none.
+std::unique_ptr<Engine> settlePresumptions(const Model& model, const Assumptions& assumptions, PassPlan& plan,
+                                           const Progress& progress) {
+    std::unique_ptr<Engine> engine = settleBranches(model, assumptions, plan, progress);
+    if (!engine->ledger().hasPresumed() || engine->ledger().failures().empty()) return engine;
+    plan.branches.clear();
+    plan.mayPresume = false;
+    std::unique_ptr<Engine> exact = settleBranches(model, assumptions, plan, progress);
+    if (exact->ledger().failures().empty()) return exact;
+    return engine;
+}
+
 } // namespace
 
 SymbolNames Inference::displayNames() const {
@@ -73,7 +85,7 @@ SymbolId Inference::findSymbol(std::string_view nameOrLabel) const {
 
 Inference infer(const Model& model, const Assumptions& assumptions, const Progress& progress) {
     PassPlan plan;
-    const std::unique_ptr<Engine> engine = settleBranches(model, assumptions, plan, progress);
+    const std::unique_ptr<Engine> engine = settlePresumptions(model, assumptions, plan, progress);
     Inference result = conclude(*engine);
     const auto isConflict = [](const Diagnostic& each) { return each.rule == RuleId::DeclaredShape; };
     if (!engine->usedDeclaredShapes() || engine->trustsDeclared() ||
@@ -81,7 +93,7 @@ Inference infer(const Model& model, const Assumptions& assumptions, const Progre
         return result;
     // Some declared shapes are demonstrably wrong, so those that could not be checked are not believed either.
     plan = {.branches = {}, .watched = {}, .trustDeclaredShapes = false};
-    return conclude(*settleBranches(model, assumptions, plan, progress));
+    return conclude(*settlePresumptions(model, assumptions, plan, progress));
 }
 
 Inference inferInputs(const Model& model, const Assumptions& assumptions) {

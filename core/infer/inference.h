@@ -60,6 +60,7 @@ struct NodeFacts {
 struct Assumptions {
     std::map<std::string, DeclaredType> inputs; ///< what-if types, by Model::inputKey
     std::set<std::string> mayBeZero;            ///< symbols, by name; the others are taken to be at least 1
+    std::map<std::string, Int> pinned = {};     ///< free symbols, by name, that stand for these numbers from the start
 
     bool operator==(const Assumptions&) const = default;
 };
@@ -73,6 +74,7 @@ struct Inference {
     IdVector<ValueId, TensorType> types; ///< each Dim's `from[0]` is its own entry in `causes`
     IdVector<NodeId, NodeFacts> nodes;
     std::vector<Constraint> constraints; ///< in the order of execution, each needed only once
+    std::vector<Condition> conditions;   ///< in the same order
     IdVector<CauseId, Cause> causes;
     /// By an axis's cause: its size before later demands simplified it, which is what holds where they are broken.
     std::unordered_map<CauseId, Expr> unsimplified;
@@ -82,6 +84,8 @@ struct Inference {
     std::vector<NodeId> untriedBranches; ///< conditionals that trying might have settled, but for the limit on that
     std::vector<std::pair<NodeId, Expr>> timeAxes; ///< the size that each recurrent node takes for time
     bool reshapesInputs = false; ///< a what-if changed a size, so the file's other shapes no longer apply
+    /// The same model with the sizes that it was opened at pinned, if the expressions leave sizes open there.
+    std::shared_ptr<const Inference> atSizes;
 
     /// For pictures: `names`, but a word of another alphabet stays as the file has it.
     SymbolNames displayNames() const;

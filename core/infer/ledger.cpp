@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "core/symbolic/assume.h"
@@ -171,6 +172,38 @@ Dim Ledger::requireBroadcast(const Dim& a, const Dim& b) {
     return stretchedSize(a, b).because(Reason::Broadcast);
 }
 
+void Ledger::recordCondition(const Dim& a, const Dim& b, Subject subject) {
+    if (!recordedConditions_.insert({Kind::AtLeast, a.size, b.size}).second) return;
+    result_.conditions.push_back(
+        {{Kind::AtLeast, a, b, node_, subject}, result_.constraints.size(), result_.causes.size()});
+}
+
+bool Ledger::holdsOnlyWhere(const Dim& a, const Dim& b, Subject subject) {
+    if (!a.known() || !b.known() || provablyAtLeast(a.size, b.size)) return true;
+    if (provablyBelow(a.size, b.size)) return false;
+    if (!dependsOnData(a.size) && !dependsOnData(b.size)) recordCondition(a, b, subject);
+    return true;
+}
+
+bool Ledger::presume(const Dim& a, const Dim& b, Subject subject) {
+    if (!a.known() || !b.known() || provablyAtLeast(a.size, b.size)) return true;
+    if (!mayPresume_ || provablyBelow(a.size, b.size) || dependsOnData(a.size - b.size)) return false;
+    hasPresumed_ = true;
+    const std::vector<SymbolId> symbols = symbolsOf(a.size - b.size);
+    assumeAtLeast(a.size, b.size);
+    // height//8 ≥ 1 is kept as height ≥ 8 when that says all of it.
+    if (symbols.size() == 1) {
+        IdVector<SymbolId, Interval> ranges = pool_.knowledge().ranges;
+        ranges[symbols[0]].max = kInfinity;
+        if (intervalOf(a.size - b.size, ranges).min >= 0) {
+            recordCondition(pool_.symbol(symbols[0]), ranges[symbols[0]].min, subject);
+            return true;
+        }
+    }
+    recordCondition(a, b, subject);
+    return true;
+}
+
 void Ledger::explainCondition(Expr condition, Kind kind, const Dim& a, const Dim& b) {
     if (!condition.isSymbolic()) return;
     conditions_.try_emplace(condition, Constraint{kind, a, b});
@@ -250,6 +283,11 @@ Ledger::Trial::Trial(Ledger& ledger)
 Ledger::Trial::~Trial() {
     for (std::vector<Constraint>& all = ledger_.result_.constraints; all.size() > constraintCount_; all.pop_back()) {
         ledger_.recorded_.erase({all.back().kind, all.back().a.size, all.back().b.size});
+    }
+    // A condition outlasts the trial, since the trial's results do.
+    for (Condition& condition : ledger_.result_.conditions | std::views::reverse) {
+        if (condition.constraintsBefore <= constraintCount_) break;
+        condition.constraintsBefore = constraintCount_;
     }
     ledger_.failures_.resize(failureCount_);
     ledger_.pool_.restore(std::move(knowledge_));

@@ -22,7 +22,8 @@ struct Undetermined {
 /// Each demand is kept as a constraint and taken as true from then on; one that cannot hold throws CannotRun.
 class Ledger {
 public:
-    explicit Ledger(Inference& result) : result_(result), pool_(*result.pool) {}
+    explicit Ledger(Inference& result, bool mayPresume = true)
+        : result_(result), pool_(*result.pool), mayPresume_(mayPresume) {}
 
     NodeId node() const { return node_; }
     void setNode(NodeId node) { node_ = node; }
@@ -36,6 +37,13 @@ public:
     Dim requireBroadcast(const Dim& a, const Dim& b);
     /// `condition` is 0 or 1.
     void requireCondition(const Dim& condition, bool holds, Subject subject);
+
+    /// Says that the expressions from here on are only true where a ≥ b. Returns false if that is never so, and the
+    /// rule has to deal with the other case.
+    bool holdsOnlyWhere(const Dim& a, const Dim& b, Subject subject);
+    /// The same, and takes it as true from then on, which keeps later expressions plain. It may decline.
+    bool presume(const Dim& a, const Dim& b, Subject subject);
+    bool hasPresumed() const { return hasPresumed_; }
 
     /// Remembers what a 0-or-1 expression tests, so that demanding it reads like the test.
     void explainCondition(Expr condition, Constraint::Kind kind, const Dim& a, const Dim& b);
@@ -88,13 +96,17 @@ private:
     bool isRecorded(Constraint::Kind kind, const Dim& a, const Dim& b) const;
     void record(Constraint::Kind kind, const Dim& a, const Dim& b, Subject subject);
     [[noreturn]] void refuse(Constraint::Kind kind, const Dim& a, const Dim& b, Subject subject) const;
+    void recordCondition(const Dim& a, const Dim& b, Subject subject);
     bool oneImpliesOne(Expr a, Expr b);
     Dim stretchedSize(const Dim& a, const Dim& b);
 
     Inference& result_;
     ExprPool& pool_;
+    bool mayPresume_;
+    bool hasPresumed_ = false;
     NodeId node_;
     std::unordered_set<Key, KeyHash> recorded_;
+    std::unordered_set<Key, KeyHash> recordedConditions_;
     std::unordered_map<Expr, Constraint> conditions_;
     std::vector<Diagnostic> failures_;
     int depth_ = 0;

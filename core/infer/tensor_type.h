@@ -28,6 +28,8 @@ struct ElementFacts {
     std::shared_ptr<const Shape> largest = {};
     bool allNonZero = false;      ///< older exporters spell arange(n) as NonZero of n ones
     bool startsAtLargest = false; ///< its first element is its largest, as in the batch sizes of packed sequences
+    /// The first element and the step, of a vector of integers that are evenly spaced.
+    std::shared_ptr<const std::array<Dim, 2>> progression = {};
 };
 
 /// All that is known of a value. Inside containers, `dtype` and `shape` are what all the tensors have in common.

@@ -27,6 +27,15 @@ ElementFacts withLargest(const Dim& element) {
     return {.largest = std::make_shared<const Shape>(1, element)};
 }
 
+ElementFacts ofProgression(const Dim& first, const Dim& step, const Dim& count) {
+    ElementFacts result;
+    if (provablyAtLeast(step.size, 1)) result = withLargest(first + step * (count - 1));
+    if (provablyAtLeast(-1, step.size)) result = withLargest(first);
+    if (first.known() && step.known())
+        result.progression = std::make_shared<const std::array<Dim, 2>>(std::array<Dim, 2>{first, step});
+    return result;
+}
+
 ElementFacts ofRepeated(const Element& element, DType dtype) {
     return {.allNonZero = elements::cast(element, dtype, DType::Bool).value.is(1)};
 }
@@ -54,14 +63,19 @@ ElementFacts afterJoining(const std::vector<TensorType>& parts, std::size_t axis
 
 ElementFacts afterConverting(const TensorType& source, DType dtype) {
     if (dtype == DType::Bool) return {.allNonZero = source.facts.allNonZero};
+    if (dtype == DType::Float32 || dtype == DType::Float64) return {.progression = source.facts.progression};
     if (dtype != DType::Int64 && dtype != DType::Int32) return {};
-    return {.largest = source.facts.largest, .startsAtLargest = source.facts.startsAtLargest};
+    return {.largest = source.facts.largest,
+            .startsAtLargest = source.facts.startsAtLargest,
+            .progression = source.facts.progression};
 }
 
 /// Positions are offset and scaled; then the largest of each side meet somewhere.
 ElementFacts afterCombining(elements::Binary operation, const TensorType& a, const TensorType& b) {
     using enum elements::Binary;
-    if ((!a.facts.largest && !b.facts.largest) || !a.shape || !b.shape) return {};
+    const bool outgrowsContents =
+        a.contents && b.contents && std::ssize(*a.contents) * std::ssize(*b.contents) > kMaxSmallElements;
+    if ((!a.facts.largest && !b.facts.largest && !outgrowsContents) || !a.shape || !b.shape) return {};
     if (operation == Add && meetEverywhere(*a.shape, *b.shape))
         return withLargest(contents::largest(a) + contents::largest(b));
     if (operation == Subtract && b.smallCount() == 1) return withLargest(contents::largest(a) - contents::largest(b));

@@ -9,6 +9,8 @@ namespace shapescope::facts {
 
 /// Only the largest element; nothing if that is unknown.
 ElementFacts withLargest(const Dim& element);
+/// `count` integers from `first` on, `step` apart.
+ElementFacts ofProgression(const Dim& first, const Dim& step, const Dim& count);
 /// Every element is this one.
 ElementFacts ofRepeated(const Element& element, DType dtype);
 

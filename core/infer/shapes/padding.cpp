@@ -1,17 +1,41 @@
 #include "core/infer/shapes/padding.h"
 
+#include <algorithm>
+
 #include "core/infer/rule_context.h"
+#include "core/symbolic/prove.h"
 
 namespace shapescope::tensors {
 namespace {
 
-void requireEnoughToMirror(Ledger& ledger, const Dim& size, const AxisPads& pads, Padding::Mode mode) {
+/// The axes after the last padded one count as a part of it.
+Dim elementsPerPosition(const Shape& shape, const Padding& padding, std::size_t axis) {
+    const auto isPaddedLater = [&](const AxisPads& pads) {
+        return pads.axis > axis && (provablyUnequal(pads.before.size, 0) || provablyUnequal(pads.after.size, 0));
+    };
+    if (std::ranges::any_of(padding.axes, isPaddedLater)) return 1;
+    return product(shapes::part(shape, axis + 1));
+}
+
+/// Negative pads are taken off first. A tensor that is empty along another axis has nothing to draw.
+void requireLeftToDrawOn(Ledger& ledger, const Shape& shape, const Padding& padding, const AxisPads& pads) {
+    const Int least = padding.mode == Padding::Mode::Bounce ? 2 : 1;
+    const Dim left = shape[pads.axis] + minOf(pads.before, 0) + minOf(pads.after, 0);
+    const Dim grows = minOf(maxOf(maxOf(pads.before, pads.after), 0), 1);
+    if (grows.is(0) || provablyAtLeast(left.size, least)) return;
+    if (!shapes::holdsOnlyIfFilled(ledger, shapes::without(shape, pads.axis), "what is padded is not empty")) return;
+    const Dim each = minOf(elementsPerPosition(shape, padding, pads.axis), least);
+    ledger.requireAtLeast(left * each * grows, grows * least, "the axis and what its padding is drawn from");
+}
+
+void requireEnoughToMirror(Ledger& ledger, const Shape& shape, const Padding& padding, const AxisPads& pads) {
     using enum Padding::Mode;
+    const Padding::Mode mode = padding.mode;
     if (mode == Constant || mode == Repeat || (pads.before.is(0) && pads.after.is(0))) return;
+    if (mode == Bounce || mode == Extend) return requireLeftToDrawOn(ledger, shape, padding, pads);
     Dim needed = maxOf(pads.before, pads.after);
-    if (mode == Bounce) needed = minOf(needed, 1);
     if (mode != Symmetric) needed = needed + 1;
-    ledger.requireAtLeast(size, needed, "the axis and what is mirrored");
+    ledger.requireAtLeast(shape[pads.axis], needed, "the axis and what is mirrored");
 }
 
 Dim paddedSize(Ledger& ledger, const Dim& size, const AxisPads& pads, bool fromData) {
@@ -44,7 +68,7 @@ TensorType padded(Ledger& ledger, const TensorType& type, const Padding& padding
     Shape shape = shapeOf(type);
     for (const AxisPads& pads : padding.axes) {
         Dim& size = shape[pads.axis];
-        requireEnoughToMirror(ledger, size, pads, padding.mode);
+        requireEnoughToMirror(ledger, shapeOf(type), padding, pads);
         size = paddedSize(ledger, size, pads, padding.fromData);
         ledger.requireAtLeast(size, 0, "the size after padding");
     }

@@ -16,6 +16,7 @@ struct Padding {
         Constant,
         Reflect,   ///< mirrors about the last element, so it has one fewer than the axis to draw on
         Bounce,    ///< the same, but it may go back and forth, so two elements are enough
+        Extend,    ///< as Repeat, but what negative pads leave must have an element to copy
         Symmetric, ///< mirrors about the edge
         Repeat,    ///< copies the edge, or wraps around
     };

@@ -20,13 +20,37 @@ Dim fromStart(const Dim& index, const Dim& size) {
     return index + size * Dim(isAtLeast(-1, index.size));
 }
 
+Dim roomToSlide(const Dim& size, const Window& window) {
+    return size + window.padBefore + window.padAfter - window.extent();
+}
+
 Dim positionsOf(const Dim& size, const Window& window) {
     if (window.coversInput) return ceilDiv(size, window.stride);
-    const Dim room = size + window.padBefore + window.padAfter - window.extent();
+    const Dim room = roomToSlide(size, window);
     if (!window.roundUp) return floorDiv(room, window.stride) + 1;
     // Rounding up adds a window, unless that would start in the padding after the last element.
     const Dim count = ceilDiv(room, window.stride) + 1;
     return maxOf(minOf(count, ceilDiv(size + window.padBefore, window.stride)), count - 1);
+}
+
+/// Whether it overhangs by less than a stride at most.
+bool alwaysHasOnePosition(const Dim& size, const Window& window) {
+    return provablyAtLeast((roomToSlide(size, window) + window.stride).size, 1);
+}
+
+Dim positionsWithOverhang(const Dim& size, const Window& window) {
+    if (window.roundUp || window.coversInput) return positionsOf(size, window);
+    const Dim room = roomToSlide(size, window);
+    if (alwaysHasOnePosition(size, window)) return maxOf(positionsOf(size, window), 1);
+    return derived(truncDiv(room.size, window.stride.size), room, window.stride) + 1;
+}
+
+/// Whether the window overhangs at sizes that people use, which no condition should leave out.
+bool overhangsOrdinarySizes(const Dim& size, const Window& window) {
+    constexpr Int kOrdinarySize = 32;
+    if (!size.size.isSymbolic() || !alwaysHasOnePosition(size, window)) return false;
+    const IdVector<SymbolId, MaybeInt> ordinary(poolOf(size.size).knowledge().ranges.size(), kOrdinarySize);
+    return evaluate(roomToSlide(size, window).size, ordinary).value_or(0) < 0;
 }
 
 } // namespace
@@ -110,6 +134,12 @@ Shape withRest(Shape sizes, const Dim& whole) {
         if (size.is(-1)) size = rest;
     }
     return sizes;
+}
+
+bool holdsOnlyIfFilled(Ledger& ledger, const Shape& shape, Subject subject) {
+    if (std::ranges::any_of(shape, [](const Dim& size) { return provablyBelow(size.size, 1); })) return false;
+    for (const Dim& size : shape) ledger.holdsOnlyWhere(size, 1, subject);
+    return true;
 }
 
 void requireSameRank(const Shape& a, const Shape& b) {
@@ -248,8 +278,13 @@ Product matmul(Ledger& ledger, Shape a, Shape b) {
 
 Dim window(Ledger& ledger, const Dim& size, const Window& window) {
     ledger.requireAtLeast(window.stride, 1, "the stride");
-    const Dim count = positionsOf(size, window);
-    ledger.requireAtLeast(count, 1, kKernelFits);
+    Dim count = positionsOf(size, window);
+    if (!window.mayOverhang) {
+        ledger.requireAtLeast(count, 1, kKernelFits);
+    } else if (overhangsOrdinarySizes(size, window) || !ledger.presume(count, 1, {"the window fits its input", true})) {
+        count = positionsWithOverhang(size, window);
+        ledger.requireAtLeast(count, 0, kKernelFits);
+    }
     return count.size == size.size ? size : count.because(Reason::Window);
 }
 

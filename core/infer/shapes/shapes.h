@@ -29,6 +29,9 @@ Dim merged(const Shape& axes);
 /// Each -1 among `sizes` takes what the others leave of `whole`.
 Shape withRest(Shape sizes, const Dim& whole);
 
+/// Makes it a condition of the expressions that the tensor has elements. Returns false if it never has.
+bool holdsOnlyIfFilled(Ledger& ledger, const Shape& shape, Subject subject);
+
 void requireSameRank(const Shape& a, const Shape& b);
 Shape same(Ledger& ledger, const Shape& a, const Shape& b);
 Shape broadcast(Ledger& ledger, const Shape& a, const Shape& b);
@@ -67,6 +70,8 @@ struct Window {
     Dim padAfter = 0;
     bool roundUp = false;
     bool coversInput = false; ///< it is padded so that there is one position for each stride, whatever the kernel
+    /// It may be longer than its padded input: the count of positions is then rounded towards zero, and may be 0.
+    bool mayOverhang = false;
 
     Dim extent() const { return dilation * (kernel - 1) + 1; }
 };

@@ -39,6 +39,18 @@ Dim countOfReals(const Element& start, const Element& end, const Element& step, 
     return derived(static_cast<Int>(count), end.value, start.value);
 }
 
+bool isProgression(const TensorType& type) {
+    return type.facts.progression && type.shape && type.shape->size() == 1;
+}
+
+/// The position may count from the end.
+Dim numberInProgression(const TensorType& type, const Dim& position) {
+    const auto& [first, step] = *type.facts.progression;
+    if (provablyAtLeast(position.size, 0)) return first + step * position;
+    if (provablyAtLeast(-1, position.size)) return first + step * (position + type.shape->front());
+    return {};
+}
+
 std::vector<TensorType> consecutiveParts(const TensorType& type, std::size_t axis, const Shape& sizes) {
     std::vector<TensorType> parts;
     Dim offset = 0;
@@ -172,6 +184,15 @@ TensorType stacked(Ledger& ledger, std::vector<TensorType> parts, Int axis, DTyp
 TensorType narrowed(const TensorType& type, std::size_t axis, const Dim& first, const Dim& length, const Dim& step) {
     TensorType result = typeWith(type.dtype, shapes::with(shapeOf(type), axis, length));
     result.facts = facts::afterNarrowing(type, shapeOf(type)[axis], length, step);
+    if (!type.contents && isProgression(type)) {
+        const Dim start = numberInProgression(type, first);
+        const Dim stride = type.facts.progression->back() * step;
+        if (!result.facts.largest) result.facts = facts::ofProgression(start, stride, length);
+        const auto elementAt = [&](const Index& index) {
+            return elements::cast({start + stride * index[0]}, DType::Int64, type.dtype);
+        };
+        if (result.smallCount() <= kFewElements) contents::fill(result, elementAt);
+    }
     if (!type.contents) return result;
     contents::fill(result, [&](Index index) {
         const MaybeInt position = (first + step * index[axis]).constant();
@@ -205,6 +226,12 @@ TensorType gathered(Ledger& ledger, const TensorType& data, const TensorType& in
     const auto indexRank = std::ssize(shapeOf(indices));
     requireIndices(ledger, indices, size);
     TensorType result = typeWith(data.dtype, shapes::gather(shapeOf(data), shapeOf(indices), axis));
+    if (!data.contents && isProgression(data) && indices.contents) {
+        contents::fill(result, [&](const Index& index) {
+            const Dim number = numberInProgression(data, contents::at(indices, index).value);
+            return elements::cast({number}, DType::Int64, data.dtype);
+        });
+    }
     if (!data.contents) return result;
     contents::fill(result, [&](Index index) {
         const auto first = index.begin() + static_cast<std::ptrdiff_t>(axis);
@@ -237,7 +264,7 @@ std::vector<TensorType> cutWithShorterLast(Ledger& ledger, const TensorType& typ
     const Dim each = ceilDiv(whole, count);
     Shape sizes(static_cast<std::size_t>(count), each);
     sizes.back() = whole - each * (count - 1);
-    ledger.requireAtLeast(sizes.back(), 0, "the last part");
+    ledger.requireAtLeast(sizes.back(), 1, "the last part");
     return consecutiveParts(type, axis, sizes);
 }
 
@@ -286,8 +313,7 @@ TensorType range(Ledger& ledger, DType dtype, const TensorType& start, const Ten
     if (!whole || !isInteger(dtype)) return result;
     if (result.smallCount() <= mostFollowed)
         contents::fill(result, [&](const Index& index) { return Element{first.value + stride.value * index[0]}; });
-    if (provablyAtLeast(stride.value.size, 1))
-        result.facts = facts::withLargest(first.value + stride.value * (count - 1));
+    result.facts = facts::ofProgression(first.value, stride.value, count);
     return result;
 }
 
@@ -324,12 +350,21 @@ void foldElements(TensorType& result, const TensorType& input, Binary operation)
 }
 
 void requireLargest(Ledger& ledger, const TensorType& indices, const Dim& largest, const Dim& size) {
-    const auto hasAny = [](const Dim& dim) { return provablyAtLeast(dim.size, 1); };
-    if (largest.known() && indices.shape && std::ranges::all_of(*indices.shape, hasAny))
-        ledger.requireAtLeast(size, largest + 1, kIndexSubject);
+    if (!largest.known() || !indices.shape || provablyAtLeast(size.size, largest.size + 1)) return;
+    Dim needed = largest + 1;
+    for (const Dim& length : *indices.shape) {
+        if (provablyAtLeast(length.size, 1)) continue;
+        if (ledger.dependsOnData(length.size)) return;
+        needed = needed * minOf(length, 1); // no indices at all fit any axis
+    }
+    ledger.requireAtLeast(size, needed, kIndexSubject);
 }
 
 void requireIndices(Ledger& ledger, const TensorType& indices, const Dim& size) {
+    if (!indices.contents && isProgression(indices)) {
+        const Dim smallest = minOf(numberInProgression(indices, 0), numberInProgression(indices, -1));
+        if (!provablyAtLeast(smallest.size, 0)) requireLargest(ledger, indices, -1 - smallest, size);
+    }
     if (!indices.contents) return requireLargest(ledger, indices, contents::largest(indices), size);
     Dim needed = 0;
     for (const Element& index : *indices.contents) {

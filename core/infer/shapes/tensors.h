@@ -45,7 +45,7 @@ TensorType gathered(Ledger& ledger, const TensorType& data, const TensorType& in
 /// Consecutive parts of these sizes, which must make up the axis.
 std::vector<TensorType> cut(Ledger& ledger, const TensorType& type, std::size_t axis, const Shape& sizes);
 std::vector<TensorType> cutEvenly(Ledger& ledger, const TensorType& type, std::size_t axis, Int count);
-/// `count` parts of one size, rounded up, of which the last has what is left.
+/// `count` parts of one size, rounded up, of which the last has what is left, and that must be something.
 std::vector<TensorType> cutWithShorterLast(Ledger& ledger, const TensorType& type, std::size_t axis, Int count);
 /// The first `count` positions of an axis, which goes.
 std::vector<TensorType> unstacked(Ledger& ledger, const TensorType& type, std::size_t axis, Int count);

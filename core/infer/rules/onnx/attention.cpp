@@ -97,7 +97,7 @@ void linearAttention(RuleContext& node) {
     const Shape value = byHeads(node, 2, "kv_num_heads");
     if (node.has(3)) node.output(1).dtype = node.input(3).dtype;
     node.setShape(0, {query[0], query[2], maxOf(query[1], value[1]) * value[3]});
-    node.setShape(1, {query[0], value[1], query[3], value[3]});
+    node.setShape(1, windowOfStates(node, {query[0], value[1], query[3], value[3]}));
     node.setMacs(query[0] * query[2] * (query[1] + value[1]) * query[3] * value[3]);
 }
 

@@ -70,6 +70,12 @@ inline Channels channelsOf(const RuleContext& node, bool lastByDefault = false) 
     return node.flag("channels_last", lastByDefault) ? Channels::Last : Channels::First;
 }
 
+/// The shape of a recurrent state, or of the last few of them if the node keeps a window of states.
+inline Shape windowOfStates(const RuleContext& node, const Shape& state) {
+    const Int window = node.integer("state_window", 0);
+    return window > 0 ? chain({window}, state) : state;
+}
+
 void convolve(RuleContext& node, std::size_t weightInput, Channels channels);
 void convolveTransposed(RuleContext& node, const Shape& pads);
 void pool(RuleContext& node, Channels channels);
@@ -81,6 +87,7 @@ void linearAttention(RuleContext& node);
 void causalConvolution(RuleContext& node);
 void concatEvery(RuleContext& node, std::size_t first, std::size_t step);
 void pad(RuleContext& node);
+void slice(RuleContext& node);
 void gatherNd(RuleContext& node);
 void range(RuleContext& node);
 void quantise(RuleContext& node);

@@ -31,6 +31,45 @@ bool neverBreaks(RuleContext& node, const TensorType& returned) {
     return condition == body.inputs[1] || contents::only(returned).value.is(1);
 }
 
+/// Runs the body on the numbers themselves, for as long as they alone say whether it goes on. Unknown if they do not.
+Dim countByRunning(RuleContext& node, const control::Loop& spec, const Dim& most) {
+    constexpr std::size_t kMostSteps = 20'000;
+    const std::size_t lastStep = node.engine().steps() + kMostSteps;
+    const Ledger::Trial trial(node.ledger());
+    std::vector<TensorType> inputs = spec.leading;
+    inputs.insert(inputs.end(), spec.carried.begin(), spec.carried.end());
+    inputs[1].contents = Contents{{1}};
+    for (Int done = 0; node.engine().steps() < lastStep; ++done) {
+        if (most.is(done)) return done;
+        inputs[0].contents = Contents{{done}};
+        const BodyResult body = node.engine().runBody(spec.body, inputs, Engine::Purpose::Explore);
+        const Dim goesOn = contents::only(body.outputs[0]).value;
+        if (trial.failure() || !goesOn.constant()) return {};
+        if (goesOn.is(0)) return node.has(0) ? minOf(most, done + 1) : Dim(done + 1);
+        for (std::size_t i = 0; i < spec.carried.size(); ++i) inputs[i + 2] = body.outputs[i + 1];
+    }
+    return {};
+}
+
+/// After no iterations, ONNX Runtime has only the body's declarations to take even the rank from.
+void stackResults(RuleContext& node, const control::Loop& spec, const control::LoopResult& result) {
+    const Model& model = node.engine().model();
+    const bool mayNotRun = result.count.known() && !provablyAtLeast(result.count.size, 1);
+    bool isOpen = false;
+    for (std::size_t i = 0; i < result.perIteration.size(); ++i) {
+        const std::size_t output = result.carried.size() + i;
+        const ValueId returned = model.graphs[spec.body].outputs[spec.firstCarriedOutput + output];
+        node.output(output).dtype = result.perIteration[i].dtype;
+        const bool mayLoseRank = mayNotRun && !model.values[returned].declared.shape;
+        if (mayLoseRank || !node.ledger().holdsOnlyWhere(result.count, 1, "a loop has something to stack")) {
+            isOpen = true;
+        } else {
+            node.set(output, stacked(result.perIteration[i], result.count, 0));
+        }
+    }
+    if (isOpen) throw Undetermined{"it may run no iterations, and runtimes differ on the shape that it then stacks"};
+}
+
 void loop(RuleContext& node) {
     const auto scalarOf = [](DType dtype) { return TensorType{.dtype = dtype, .shape = Shape(), .fromData = true}; };
     control::Loop spec{node.graph("body"), {scalarOf(DType::Int64), scalarOf(DType::Bool)}, {}, {}, 1, {}};
@@ -42,17 +81,21 @@ void loop(RuleContext& node) {
         if (declared && declared->size() == 1) spec.leading[i].shape = Shape{1};
     }
     for (std::size_t i = 2; i < node.inputCount(); ++i) spec.carried.push_back(node.input(i));
+    const Dim most = node.has(0) ? maxOf(contents::only(node.input(0)).value, 0) : Dim();
+    const Dim starts = node.has(1) ? contents::only(node.input(1)).value : 1;
     spec.count = [&](const std::vector<TensorType>& outputs) {
-        const Dim most = node.has(0) ? maxOf(contents::only(node.input(0)).value, 0) : Dim();
-        const Dim starts = node.has(1) ? contents::only(node.input(1)).value : 1;
         if (most.known() && starts.known() && neverBreaks(node, outputs[0])) return most * starts;
+        if (most.is(0) || starts.is(0)) return Dim(0);
+        const bool mayCount = starts.known() && !neverBreaks(node, outputs[0]);
+        const Dim byRunning = mayCount ? countByRunning(node, spec, most) : Dim();
+        if (byRunning.known()) return byRunning * starts;
         const bool runs = starts.is(1) && (!node.has(0) || provablyAtLeast(most.size, 1));
         return node.ledger().dataSize("iterations", runs ? 1 : 0, most);
     };
     const control::LoopResult result = control::loop(node, spec);
     std::size_t output = 0;
     for (const TensorType& type : result.carried) node.set(output++, type);
-    for (const TensorType& type : result.perIteration) node.set(output++, stacked(type, result.count, 0));
+    stackResults(node, spec, result);
 }
 
 /// Version 8 has lengths as its first input, and a batch axis in front of everything.

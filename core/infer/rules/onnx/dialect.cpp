@@ -1,9 +1,11 @@
 #include "core/infer/dialect.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 #include "core/base/text.h"
 #include "core/formats/onnx/dtypes.h"
+#include "core/infer/rules/onnx/input_dtypes.h"
 #include "core/infer/rules/onnx/tables.h"
 
 namespace shapescope::onnx {
@@ -14,6 +16,9 @@ std::string specificationUrl(const Node& node) {
         "https://github.com/microsoft/onnxruntime/blob/main/docs/ContribOperators.md";
     if (node.domain == "com.microsoft") return fmt::format("{}#com.microsoft.{}", kContributed, node.op);
     if (node.op == "SimplifiedLayerNormalization") return std::string(kContributed);
+    const auto isNamed = [&](const Operator& row) { return hasWord(row.name, node.op); };
+    const bool isLegacy = node.domain.empty() && std::ranges::any_of(legacyOperators(), isNamed);
+    if (isLegacy || node.domain == "com.microsoft.nchwc") return {};
     std::string domain = node.domain;
     std::erase(domain, '.');
     return fmt::format("https://onnx.ai/onnx/operators/onnx_{}_{}.html", domain, node.op);
@@ -35,6 +40,7 @@ std::vector<Dialect> dialects() {
         {"", elementwiseOperators},
         {"", indexingOperators},
         {"", layoutOperators},
+        {"", legacyOperators},
         {"", matrixOperators},
         {"", normalisationOperators},
         {"", reductionOperators},
@@ -48,14 +54,17 @@ std::vector<Dialect> dialects() {
         {"com.microsoft", microsoftAttentionOperators},
         {"com.microsoft", microsoftLayerOperators},
         {"com.microsoft", microsoftOperators},
+        {"com.microsoft.nchwc", blockedOperators},
     };
     const Dialect dialect{
         .name = "onnx",
         .tables = tables,
         .ownDomain = "ai.onnx",
+        .axisNamesAreHints = true,
         .quiet = "epsilon is_test momentum",
         .referenceUrl = specificationUrl,
         .dtypeOfCode = spellDataType,
+        .refusesDType = refusesDType,
     };
     return {dialect};
 }

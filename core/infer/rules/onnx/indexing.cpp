@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/infer/rules/onnx/common.h"
+#include "core/infer/shapes/facts.h"
 #include "core/infer/shapes/selection.h"
 #include "core/symbolic/prove.h"
 
@@ -76,26 +77,6 @@ void scatterSlices(RuleContext& node) {
         shapes::same(node.ledger(), slicesAt(node), node.shape(2));
 }
 
-void slice(RuleContext& node) {
-    const Shape& input = node.shape(0);
-    node.setShape(0, Shape(input.size()));
-    const bool fromInputs = node.inputCount() > 1;
-    const Shape starts = fromInputs ? node.dims(1) : shapeOf(node.integers("starts"));
-    const Shape ends = fromInputs ? node.dims(2) : shapeOf(node.integers("ends"));
-    const Shape steps = node.has(4) ? node.dims(4) : Shape(starts.size(), 1);
-    const auto named = attributeOrInput(node, "axes", 3);
-    const auto axes = named ? shapes::axisIndices(*named, input.size()) : shapes::allAxes(starts.size());
-    if (ends.size() != starts.size() || steps.size() != starts.size() || axes.size() != starts.size() ||
-        axes.size() > input.size()) {
-        throw CannotRun{"its starts, ends, axes and steps differ in length"};
-    }
-    const bool fromData = arguments::anyFromData(node, 1);
-    TensorType result = tensors::converted(node.input(0), node.input(0).dtype);
-    for (std::size_t i = 0; i < axes.size(); ++i)
-        result = tensors::sliced(node.ledger(), result, axes[i], starts[i], ends[i], steps[i], fromData);
-    node.set(0, std::move(result));
-}
-
 /// How many elements are not zero, if the tensor's contents say.
 Dim countNonZero(const TensorType& type) {
     if (!type.contents) return type.facts.allNonZero && type.shape ? product(*type.shape) : Dim();
@@ -123,6 +104,7 @@ void nonZero(RuleContext& node) {
     // Runtimes differ on whether a scalar has one coordinate or none.
     node.setShape(0, {shape.empty() ? Dim() : Dim(std::ssize(shape)),
                       count.known() ? count : shapes::nonZeroCount(node.ledger(), shape)});
+    if (shape.size() == 1 && input.facts.allNonZero) node.output(0).facts = facts::withLargest(count - 1);
     if (shape.size() != 1 || !count.constant() || !input.contents) return;
     Contents& positions = node.output(0).contents.emplace();
     for (std::size_t i = 0; i < input.contents->size(); ++i) {
@@ -173,9 +155,23 @@ void nonMaxSuppression(RuleContext& node) {
             3});
 }
 
+/// Exporters build the repeats of repeat_interleave this way.
 void oneHot(RuleContext& node) {
+    constexpr Int kCountsFromEndSince = 11;
     const Shape& indices = node.shape(0);
-    node.setShape(0, shapes::oneHot(indices, node.integer("axis", -1), node.scalarSize(1, "depth")));
+    const Dim depth = node.scalarSize(1, "depth");
+    node.setShape(0, shapes::oneHot(indices, node.integer("axis", -1), depth));
+    const std::optional<Contents>& values = node.input(2).contents;
+    if (!node.input(0).contents || !values || values->size() != 2) return;
+    const std::size_t axis = axisIndex(node.integer("axis", -1), indices.size() + 1);
+    contents::fill(node.output(0), [&](contents::Index index) {
+        const Int place = index[axis];
+        index.erase(index.begin() + static_cast<std::ptrdiff_t>(axis));
+        const MaybeInt marked = elements::toInteger(contents::at(node.input(0), index)).constant();
+        if (!marked || (*marked < 0 && node.version() < kCountsFromEndSince)) return Element();
+        const bool isOn = *marked == place || (depth + *marked).is(place);
+        return isOn ? values->back() : values->front();
+    });
 }
 
 void reverseSequence(RuleContext& node) {
@@ -319,6 +315,26 @@ constexpr auto kIndexing = std::to_array<Operator>({
 });
 
 } // namespace
+
+void slice(RuleContext& node) {
+    const Shape& input = node.shape(0);
+    node.setShape(0, Shape(input.size()));
+    const bool fromInputs = node.inputCount() > 1;
+    const Shape starts = fromInputs ? node.dims(1) : shapeOf(node.integers("starts"));
+    const Shape ends = fromInputs ? node.dims(2) : shapeOf(node.integers("ends"));
+    const Shape steps = node.has(4) ? node.dims(4) : Shape(starts.size(), 1);
+    const auto named = attributeOrInput(node, "axes", 3);
+    const auto axes = named ? shapes::axisIndices(*named, input.size()) : shapes::allAxes(starts.size());
+    if (ends.size() != starts.size() || steps.size() != starts.size() || axes.size() != starts.size() ||
+        axes.size() > input.size()) {
+        throw CannotRun{"its starts, ends, axes and steps differ in length"};
+    }
+    const bool fromData = arguments::anyFromData(node, 1);
+    TensorType result = tensors::converted(node.input(0), node.input(0).dtype);
+    for (std::size_t i = 0; i < axes.size(); ++i)
+        result = tensors::sliced(node.ledger(), result, axes[i], starts[i], ends[i], steps[i], fromData);
+    node.set(0, std::move(result));
+}
 
 void gatherNd(RuleContext& node) {
     node.setShape(0, slicesAt(node));

@@ -8,10 +8,29 @@
 namespace shapescope::onnx {
 namespace {
 
+/// A computed 0 copies the input's axis as a written one does, and any 0 that stays leaves a -1 undecided.
+void allowForZeros(Ledger& ledger, const Shape& input, Shape& target, bool zeroCopies) {
+    const bool hasRest = std::ranges::any_of(target, [](const Dim& size) { return size.is(-1); });
+    for (std::size_t axis = 0; axis < target.size(); ++axis) {
+        Dim size = target[axis];
+        const bool copies = zeroCopies && axis < input.size();
+        if (size.is(0) && zeroCopies && !copies) continue;
+        if (size.is(0) && copies) size = input[axis];
+        if (!provablyAtLeast(size.size, 0) || provablyAtLeast(size.size, 1) || ledger.dependsOnData(size.size))
+            continue;
+        if (copies && !provablyEqual(size.size, input[axis].size)) {
+            if (!ledger.holdsOnlyWhere(size, 1, "no size in a new shape is 0")) target[axis] = 0;
+        } else if (hasRest || (zeroCopies && !copies)) {
+            ledger.requireAtLeast(size, 1, hasRest ? "a size beside a -1" : "a size that has no axis to copy");
+        }
+    }
+}
+
 void reshape(RuleContext& node) {
     Shape target = node.has(1) ? node.dims(1) : shapeOf(node.integers("shape"));
     const std::optional<Shape>& input = node.input(0).shape;
     const bool zeroCopies = !node.flag("allowzero");
+    if (input) allowForZeros(node.ledger(), *input, target, zeroCopies);
     Shape shape = shapes::reshape(node.ledger(), input, target, zeroCopies);
     // An element that only data decides may be -1 or 0, so it is the resulting axis that gets the symbol.
     if (input && node.has(1) && node.input(1).fromData && !std::ranges::all_of(shape, &Dim::known)) {
@@ -54,6 +73,34 @@ void transpose(RuleContext& node) {
     TensorType input = node.input(0);
     input.shape = node.shape(0, perm.size(), perm.size());
     node.set(0, tensors::transposed(input, shapes::axisIndices(perm, perm.size())));
+}
+
+/// ONNX Runtime does not look at the other axes of a part that is empty.
+void fitEmptyParts(Ledger& ledger, std::vector<TensorType>& parts, Int axis) {
+    const std::size_t rank = parts[0].shape->size();
+    const std::size_t along = axisIndex(axis, rank);
+    const auto fitsFirst = [&](const TensorType& each) {
+        shapes::requireSameRank(*parts[0].shape, *each.shape);
+        for (std::size_t i = 0; i < rank; ++i) {
+            if (i != along && !provablyEqual((*parts[0].shape)[i].size, (*each.shape)[i].size)) return false;
+        }
+        return true;
+    };
+    if (std::ranges::count_if(parts, fitsFirst) == std::ssize(parts)) return;
+    std::vector<TensorType*> empty;
+    std::optional<Shape> filled;
+    for (TensorType& each : parts) {
+        if (!shapes::holdsOnlyIfFilled(ledger, *each.shape, {"no part of a join is empty", true})) {
+            empty.push_back(&each);
+        } else if (!filled) {
+            filled = each.shape;
+        }
+    }
+    const Shape pattern = filled.value_or(*parts[0].shape);
+    for (TensorType* each : empty) {
+        each->shape = with(pattern, along, (*each->shape)[along]);
+        each->forgetElements();
+    }
 }
 
 void concat(RuleContext& node) {
@@ -288,6 +335,7 @@ void concatEvery(RuleContext& node, std::size_t first, std::size_t step) {
     for (TensorType& input : parts) {
         if (!input.shape) input.shape = Shape(*rank);
     }
+    fitEmptyParts(node.ledger(), parts, node.integer("axis", 1));
     node.set(0, tensors::joined(node.ledger(), parts, node.integer("axis", 1), dtype));
 }
 
@@ -302,7 +350,8 @@ void pad(RuleContext& node) {
     for (std::size_t i = 0; i < axes.size(); ++i) padding.axes.push_back({axes[i], pads[i], pads[i + axes.size()]});
     // ONNX Runtime runs a reflection that is longer than its axis, and refuses only that of a single element.
     const std::string mode = node.text("mode", "constant");
-    padding.mode = mode == "reflect" ? tensors::Padding::Mode::Bounce : tensors::padModeNamed(mode);
+    if (mode != "constant")
+        padding.mode = mode == "reflect" ? tensors::Padding::Mode::Bounce : tensors::Padding::Mode::Extend;
     if (node.has(2)) padding.value = contents::only(node.input(2));
     padding.fromData = arguments::anyFromData(node, 1);
     node.set(0, tensors::padded(node.ledger(), node.input(0), padding));

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/infer/rules/onnx/common.h"
 
 namespace shapescope::onnx {
@@ -250,7 +252,19 @@ void reduceAxes(RuleContext& node, const std::vector<Int>& axes) {
     const std::vector<std::size_t> indices = axes.empty()
                                                  ? shapes::allAxes(input.size())
                                                  : shapes::distinctAxes(axes, std::max<std::size_t>(input.size(), 1));
-    node.setShape(0, shapes::reduce(input, indices, keep));
+    // ONNX Runtime leaves an axis of an empty tensor as it is, if that is counted from the end.
+    const bool countsFromEnd = std::ranges::any_of(axes, [](Int axis) { return axis < 0; });
+    if (!countsFromEnd || shapes::holdsOnlyIfFilled(node.ledger(), input, "what is reduced is not empty"))
+        return node.setShape(0, shapes::reduce(input, indices, keep));
+    if (keep) {
+        Shape kept = shapes::reduce(input, indices, true);
+        for (const Int axis : axes) {
+            const std::size_t index = axisIndex(axis, input.size());
+            if (axis < 0 && !input[index].is(1)) kept[index] = {};
+        }
+        node.setShape(0, std::move(kept));
+    }
+    throw Undetermined{"the specification and ONNX Runtime disagree on a negative axis of an empty tensor"};
 }
 
 std::span<const Operator> reductionOperators() {

@@ -85,7 +85,8 @@ void splitToSequence(RuleContext& node) {
         const Dim count = ceilDiv(whole, each);
         const Int known = count.constant().value_or(0);
         if (known < 1 || known > kMaxSmallElements)
-            return node.set(0, sequenceOf(piece((count * each).size == whole.size ? each : Dim()), count));
+            return node.set(
+                0, sequenceOf(piece(whole.known() && (count * each).size == whole.size ? each : Dim()), count));
         sizes.assign(static_cast<std::size_t>(known), each);
         sizes.back() = whole - each * (known - 1);
     } else if (node.input(1).smallCount()) {

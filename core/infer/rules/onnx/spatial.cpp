@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <cmath>
 
 #include "core/infer/rules/onnx/common.h"
+#include "core/symbolic/prove.h"
 
 namespace shapescope::onnx {
 namespace {
@@ -45,17 +47,31 @@ std::vector<shapes::Window> slidingWindowsOf(const RuleContext& node, const Shap
     return windows;
 }
 
-Shape pooledShape(RuleContext& node, const Shape& x, const Shape& kernel) {
-    std::vector<shapes::Window> windows = slidingWindowsOf(node, kernel);
-    Shape result = shapes::slide(node.ledger(), x, windows);
-    if (!node.flag("ceil_mode") || node.text("auto_pad", "") != "VALID") return result;
-    // The specification ignores ceil_mode under VALID, and ONNX Runtime obeys it.
-    for (shapes::Window& window : windows) window.roundUp = false;
-    const Shape specified = shapes::slide(node.ledger(), x, windows);
-    for (std::size_t axis = 0; axis < result.size(); ++axis) {
-        if (result[axis].size != specified[axis].size) result[axis] = {};
+/// Under SAME, ONNX Runtime pads for the kernel without its dilation.
+shapes::Window samePaddedByRuntime(shapes::Window window, const Dim& size) {
+    window.padBefore = 0;
+    window.padAfter = (ceilDiv(size, window.stride) - 1) * window.stride + window.kernel - size;
+    return window;
+}
+
+/// Nothing where the specification and ONNX Runtime disagree.
+std::optional<Dim> pooledSize(RuleContext& node, const Dim& size, shapes::Window window) {
+    Ledger& ledger = node.ledger();
+    window.mayOverhang = true;
+    shapes::Window specified = window;
+    if (padsToSame(node)) {
+        specified = shapes::paddedToSame(window);
+        if (window.extent().size == window.kernel.size) return shapes::window(ledger, size, specified);
+        if (!size.constant()) return std::nullopt;
+        window = samePaddedByRuntime(window, size);
+    } else if (window.roundUp && node.text("auto_pad", "") == "VALID") {
+        specified.roundUp = false; // the specification ignores ceil_mode under VALID
+    } else {
+        return shapes::window(ledger, size, window);
     }
-    return result;
+    const Dim run = shapes::window(ledger, size, window);
+    if (run.size != shapes::window(ledger, size, specified).size) return std::nullopt;
+    return run;
 }
 
 /// The spatial sizes that a transposed convolution gives.
@@ -152,6 +168,10 @@ void scaleAxes(RuleContext& node, Shape shape, const std::vector<std::size_t>& a
     for (std::size_t i = 0; i < axes.size(); ++i) {
         if (scales[i].real == 1.0) continue;
         const Dim size = elements::scaled(shape[axes[i]], scales[i]).because(Reason::Scaled);
+        if (size.size.isSymbolic()) {
+            node.ledger().holdsOnlyWhere(elements::kLargestSafeNumerator,
+                                         elements::numeratorOfScaled(shape[axes[i]], scales[i]), kFloatIsExact);
+        }
         shape[axes[i]] = size.known() ? size : node.runTimeSize(1, "resized");
     }
     node.setShape(0, std::move(shape));
@@ -171,13 +191,27 @@ void upsample(RuleContext& node) {
     scaleAxes(node, x, shapes::allAxes(x.size()), scales);
 }
 
+/// `size * to / from`, rounded to the nearest. The scale is a float32, so a tie may go either way.
+Dim scaledToNearest(Ledger& ledger, const Dim& size, const Dim& from, const Dim& to) {
+    const Dim top = 2 * size * to + from;
+    Dim nearest = floorDiv(top, 2 * from);
+    if (const auto numbers = constantsOf(Shape{size, from, to}); numbers && nearest.known()) {
+        const float scale = static_cast<float>((*numbers)[2]) / static_cast<float>((*numbers)[1]);
+        const float rounded = std::round(scale * static_cast<float>((*numbers)[0]));
+        nearest.size = elements::toInteger(elements::real(rounded, DType::Float32)).size;
+        return nearest;
+    }
+    if (size.known() && size.size == from.size) return to;
+    ledger.holdsOnlyWhere(elements::kLargestSafeNumerator, top, kFloatIsExact);
+    if (!ledger.holdsOnlyWhere(top, 2 * from * nearest + 1, kFloatIsExact)) return {};
+    return nearest;
+}
+
 /// One scale for all the axes, so that none is larger, or none smaller, than asked.
-Shape keepingAspect(const Shape& before, const Shape& asked, bool notLarger) {
+Shape keepingAspect(Ledger& ledger, const Shape& before, const Shape& asked, bool notLarger) {
     Shape sizes;
     for (const Dim& size : before) {
-        const auto scaledAsAxis = [&](std::size_t i) {
-            return floorDiv(2 * size * asked[i] + before[i], 2 * before[i]);
-        };
+        const auto scaledAsAxis = [&](std::size_t i) { return scaledToNearest(ledger, size, before[i], asked[i]); };
         Dim best = scaledAsAxis(0);
         for (std::size_t i = 1; i < before.size(); ++i)
             best = notLarger ? minOf(best, scaledAsAxis(i)) : maxOf(best, scaledAsAxis(i));
@@ -209,7 +243,7 @@ void resize(RuleContext& node) {
     if (policy != "stretch") {
         Shape before;
         for (const std::size_t axis : axes) before.push_back(shape[axis]);
-        sizes = keepingAspect(before, sizes, policy == "not_larger");
+        sizes = keepingAspect(node.ledger(), before, sizes, policy == "not_larger");
     }
     for (std::size_t i = 0; i < axes.size(); ++i) shape[axes[i]] = sizes[i];
     node.setShape(0, std::move(shape));
@@ -427,16 +461,28 @@ void convolveTransposed(RuleContext& node, const Shape& pads) {
 void causalConvolution(RuleContext& node) {
     node.setShape(0, node.shape(0));
     const Shape& weights = node.shape(1, 3, kAnyRank);
-    node.setShape(1, with(node.shape(0), node.shape(0, 3, kAnyRank).size() - 1, weights.back() - 1));
+    const Shape& input = node.shape(0, 3, kAnyRank);
+    const std::size_t time = input.size() - (channelsOf(node) == Channels::Last ? 2 : 1);
+    const Dim remembered = (weights.back() - 1) * node.integer("dilation", 1);
+    node.setShape(1, windowOfStates(node, with(input, time, remembered)));
     node.setMacs(product(node.shape(0)) * product(part(weights, 1)));
 }
 
 void pool(RuleContext& node, Channels channels) {
     const Shape kernel = shapeOf(node.integers("kernel_shape"));
     const Shape x = toChannelsFirst(node.shape(0, kernel.size() + 2, kernel.size() + 2), channels);
-    const Shape y = fromChannelsFirst(pooledShape(node, x, kernel), channels);
-    node.setShape(0, y);
-    node.setShape(1, y);
+    const std::vector<shapes::Window> windows = windowsOf(node, kernel);
+    Shape y = x;
+    bool isDisputed = false;
+    for (std::size_t i = 0; i < windows.size(); ++i) {
+        const std::optional<Dim> size = pooledSize(node, x[i + 2], windows[i]);
+        if (provablyAtLeast(x[0].size, 1)) node.ledger().requireAtLeast(x[i + 2], 1, {"a pooled axis", true});
+        y[i + 2] = size.value_or(Dim());
+        isDisputed = isDisputed || !size;
+    }
+    node.setShape(0, fromChannelsFirst(y, channels));
+    node.setShape(1, fromChannelsFirst(y, channels));
+    if (isDisputed) throw Undetermined{"the specification and ONNX Runtime disagree on its size under auto_pad"};
 }
 
 void poolGlobally(RuleContext& node, Channels channels) {

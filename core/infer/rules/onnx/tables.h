@@ -8,12 +8,14 @@ namespace shapescope::onnx {
 
 std::span<const Operator> activationOperators();
 std::span<const Operator> attentionOperators();
+std::span<const Operator> blockedOperators();
 std::span<const Operator> classicalOperators();
 std::span<const Operator> controlOperators();
 std::span<const Operator> conversionOperators();
 std::span<const Operator> elementwiseOperators();
 std::span<const Operator> indexingOperators();
 std::span<const Operator> layoutOperators();
+std::span<const Operator> legacyOperators();
 std::span<const Operator> matrixOperators();
 std::span<const Operator> microsoftAttentionOperators();
 std::span<const Operator> microsoftLayerOperators();
