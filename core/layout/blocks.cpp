@@ -6,6 +6,7 @@
 
 #include "core/base/text.h"
 #include "core/layout/grouping.h"
+#include "core/layout/long_lines.h"
 #include "core/layout/passages.h"
 
 namespace shapescope {
@@ -284,6 +285,7 @@ Outline makeOutline(const Model& model, const Inference& inference, GraphId grap
                     const Progress& progress) {
     progress.report("Finding blocks", 0, 2);
     Outline outline{options, fold(model, inference, graph, options), {}, {}, {}, {}};
+    nameLongLines(outline.folded);
     const std::size_t count = outline.folded.units.size();
     progress.report("Finding blocks", 1, 2);
     makeBlocks(outline, options.blocks ? group(model, inference, outline.folded, true)

@@ -147,7 +147,10 @@ Card CardWriter::nodeCard(UnitId id, const Binding* binding) const {
         card.rows.push_back(
             {fitName(role), {{counted(std::ssize(model_.graphs[body].nodes), "node"), Span::Style::Muted}}, {}, body});
     }
-    for (const ValueId link : unit.links) card.rows.push_back(linkRow(link, binding));
+    for (const ValueId link : unit.links) {
+        // A join can have thousands, of which only the number shows.
+        card.rows.push_back(card.rows.size() < kMostRows ? linkRow(link, binding) : Card::Row());
+    }
     for (std::size_t i = 0; i < node.inputs.size() && display_.weights; ++i) {
         const ValueId input = node.inputs[i];
         if (!input || folded.sourceOf[input] || (op && op->rule.onCall && isNumberOrOpaque(input))) continue;

@@ -120,6 +120,29 @@ class LayoutTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void thousandsOfLongLinesBecomeNames() {
+        constexpr int kSteps = 1000;
+        const auto name = [](const char* start, int step) { return start + std::to_string(step); };
+        // A backward pass, which uses each activation of the forward one again.
+        Bytes graph = input("f0", "n") + node("Neg", {name("f", kSteps)}, {name("b", kSteps)}) + output("b0");
+        for (int i = 0; i < kSteps; ++i) {
+            graph += node("Relu", {name("f", i)}, {name("f", i + 1)});
+            graph += node("Mul", {name("b", i + 1), name("f", i)}, {name("b", i)});
+        }
+        const Opened opened = openGraph(graph);
+        const auto builder = builderFor(opened.document, {.blocks = false});
+        const FoldedGraph& folded = builder->source()->outline->folded;
+        const auto unitOf = [&](const std::string& result) -> const Unit& {
+            return folded.units[folded.sourceOf[opened.value(result)]];
+        };
+        QVERIFY(unitOf("b5").links == std::vector{opened.value("f5")});
+        QCOMPARE(unitOf(name("b", kSteps - 2)).wires.size(), 2);
+        std::size_t segments = 0;
+        const Scene scene = builder->build(openLevels(*builder->source()->outline, kAllLevels));
+        for (const Band& band : scene.root->arrangement->bands) segments += band.segments.size();
+        QVERIFY(segments < 12 * folded.units.size());
+    }
+
     void invariantsHoldOnRandomGraphs() {
         for (unsigned seed = 1; seed <= 60; ++seed) {
             const Opened opened = openGraph(randomGraph(seed));
