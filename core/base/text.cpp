@@ -14,6 +14,22 @@ bool startsCharacter(char byte) {
     return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80U;
 }
 
+/// The character that starts `text`, if it has three bytes; else 0.
+char32_t threeByteCharacter(std::string_view text) {
+    if (text.size() < 3 || (static_cast<unsigned char>(text[0]) & 0xf0U) != 0xe0U) return 0;
+    if (startsCharacter(text[1]) || startsCharacter(text[2])) return 0;
+    const auto bits = [&](std::size_t at, unsigned mask) { return static_cast<unsigned char>(text[at]) & mask; };
+    return bits(0, 0x0f) << 12U | bits(1, 0x3f) << 6U | bits(2, 0x3f);
+}
+
+/// Those that turn the direction of the text around them or break its line, and those that XML does not allow.
+bool disturbsText(char32_t character) {
+    const bool isMark = character == 0x200e || character == 0x200f;
+    const bool breaksOrOverrides = character >= 0x2028 && character <= 0x202e;
+    const bool isolates = character >= 0x2066 && character <= 0x2069;
+    return isMark || breaksOrOverrides || isolates || character >= 0xfffe;
+}
+
 std::string scaled(Int number, double step, std::span<const std::string_view> units) {
     auto value = static_cast<double>(number) / step;
     std::size_t unit = 0;
@@ -36,6 +52,9 @@ std::string printable(std::string_view text) {
         } else if (byte == 0xc2 && next >= 0x80 && next < 0xa0) { // terminals obey U+0080 to U+009F too
             result += fmt::format("\\x{:02x}", next);
             ++i;
+        } else if (const char32_t character = threeByteCharacter(text.substr(i)); disturbsText(character)) {
+            result += fmt::format("\\u{:04x}", static_cast<std::uint32_t>(character));
+            i += 2;
         } else {
             result += text[i];
         }

@@ -9,7 +9,8 @@
 
 namespace shapescope {
 
-/// One line that is safe for a terminal, a label or XML: control characters become visible escapes.
+/// One line that is safe for a terminal, a label or XML: control characters and direction overrides become
+/// visible escapes.
 std::string printable(std::string_view text);
 
 /// At most `limit` characters, with an ellipsis in the middle, where long names differ least.

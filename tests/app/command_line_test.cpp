@@ -1,5 +1,6 @@
 #include <QImage>
 #include <QProcess>
+#include <QXmlStreamReader>
 #include <nlohmann/json.hpp>
 
 #include "tests/support/onnx_file.h"
@@ -30,6 +31,16 @@ class CommandLineTest : public QObject {
     static QString resnet() { return text(sourcePath("tests/data/resnet18_no_weights.onnx")); }
 
 private Q_SLOTS:
+    void aNameCannotTurnTheTextAroundItOrBreakAPicture() {
+        const std::string name = QString(u"a").append(QChar(0x202e)).append(QChar(0xfffe)).append(u"名").toStdString();
+        const QString path = text(save(model(input(name, "n") + node("Relu", {name}, {"y"}) + output("y"))));
+        VERIFY_CONTAINS(run({"info", path}).out, R"(a\u202e\ufffe名)");
+        QCOMPARE(run({"export", path, "-o", text(scratchPath("odd.svg"))}).status, 0);
+        QXmlStreamReader svg(QByteArray::fromStdString(contentsOf(scratchPath("odd.svg"))));
+        while (!svg.atEnd()) svg.readNext();
+        QVERIFY2(!svg.hasError(), qPrintable(svg.errorString()));
+    }
+
     void helpAndVersion() {
         VERIFY_CONTAINS(run({"--help"}).out, "--screenshot");
         QCOMPARE(run({"--version"}).out, "shapescope " SHAPESCOPE_VERSION "\n");
