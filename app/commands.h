@@ -56,6 +56,8 @@ void printOut(std::string_view text);
 /// One line on standard error.
 void printProblem(std::string_view text);
 
+/// Has Ctrl+C and its like remove what was unpacked. Call it before any thread starts.
+void cleanUpOnSignals();
 /// Ends the process without freeing a model piece by piece, which for a large one takes a noticeable time.
 [[noreturn]] void finish(int status);
 

@@ -80,6 +80,7 @@ void addCheckFlags(CLI::App& command, Arguments& arguments) {
 }
 
 int run(int count, char** values) {
+    cleanUpOnSignals();
     Arguments arguments;
     CLI::App program("Shapescope shows a model's graph, with the dtype and the shape of every tensor.", "shapescope");
     program.set_version_flag("--version", "shapescope " SHAPESCOPE_VERSION);

@@ -1,6 +1,8 @@
 #include <QApplication>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
+#include <thread>
 
 #include "app/commands.h"
 #include "core/base/error.h"
@@ -54,6 +56,26 @@ void printOut(std::string_view text) {
 
 void printProblem(std::string_view text) {
     std::fputs(("shapescope: " + printable(text) + "\n").c_str(), stderr);
+}
+
+void cleanUpOnSignals() {
+    sigset_t endings;
+    sigemptyset(&endings);
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+        // One that the caller has us ignore, as nohup does, stays ignored.
+        if (std::signal(number, SIG_IGN) == SIG_IGN) continue;
+        std::signal(number, SIG_DFL);
+        sigaddset(&endings, number);
+    }
+    // A handler could not remove folders, so a thread of its own waits for the signal.
+    pthread_sigmask(SIG_BLOCK, &endings, nullptr);
+    std::thread([endings] {
+        int number = 0;
+        sigwait(&endings, &number);
+        Unpacked::removeAll();
+        pthread_sigmask(SIG_UNBLOCK, &endings, nullptr);
+        std::raise(number);
+    }).detach();
 }
 
 void finish(int status) {

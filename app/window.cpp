@@ -7,6 +7,7 @@
 #include "core/io/output_file.h"
 #include "ui/render/picture.h"
 #include "ui/render/text.h"
+#include "ui/state/paths.h"
 #include "ui/state/session.h"
 #include "ui/window/examples.h"
 #include "ui/window/main_window.h"
@@ -16,7 +17,7 @@ namespace {
 
 void openAll(MainWindow& window, const Arguments& arguments) {
     QStringList paths;
-    for (const std::string& path : arguments.paths) paths += qt(path);
+    for (const std::string& path : arguments.paths) paths += fromPath(path);
     if (arguments.compares) {
         window.compare(paths[0], paths[1], arguments.request);
     } else {

@@ -2,11 +2,22 @@
 
 #include <QFile>
 #include <algorithm>
+#include <cstdio>
 
 #include "core/base/error.h"
 #include "core/io/mapping_guard.h"
 
 namespace shapescope {
+
+namespace {
+
+/// Qt would turn a name that is not UTF-8 into another one, so the C library opens the file.
+bool openForReading(QFile& file, const std::filesystem::path& path) {
+    std::FILE* handle = std::fopen(path.c_str(), "rb");
+    return handle != nullptr && file.open(handle, QIODevice::ReadOnly | QIODevice::Unbuffered, QFile::AutoCloseHandle);
+}
+
+} // namespace
 
 struct InputFile::Storage {
     QFile file;
@@ -21,8 +32,7 @@ InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)), stora
         throw Error(problem ? problem.message() : "not a regular file");
     }
     QFile& file = storage_->file;
-    file.setFileName(path_);
-    if (!file.open(QIODevice::ReadOnly)) throw Error(file.errorString().toStdString());
+    if (!openForReading(file, path_)) throw Error(std::generic_category().message(errno));
     if (const qint64 size = file.size(); size >= kMapFrom) {
         const void* mapped = file.map(0, size);
         if (!mapped) throw Error(file.errorString().toStdString());
@@ -43,9 +53,9 @@ void InputFile::throwIfCut() const {
 
 std::string readPart(const std::filesystem::path& path, Int offset, Int length) {
     std::error_code problem;
-    QFile file(path);
-    if (!std::filesystem::is_regular_file(path, problem) || !file.open(QIODevice::ReadOnly | QIODevice::Unbuffered) ||
-        offset < 0 || offset > file.size() || !file.seek(offset)) {
+    QFile file;
+    if (!std::filesystem::is_regular_file(path, problem) || !openForReading(file, path) || offset < 0 ||
+        offset > file.size() || !file.seek(offset)) {
         return {};
     }
     return file.read(std::clamp<Int>(length, 0, file.size() - offset)).toStdString();

@@ -13,7 +13,14 @@ void refuseToOverwrite(const std::filesystem::path& model, const std::filesystem
 }
 
 void writeAtomically(const std::filesystem::path& path, const std::function<void(const ByteSink&)>& produce) {
-    QSaveFile file(QString::fromStdString(path.string()));
+    std::error_code absent;
+    const std::filesystem::file_status status = std::filesystem::status(path, absent);
+    if (std::filesystem::exists(status) && !std::filesystem::is_regular_file(status)) {
+        throw Error("cannot write " + path.string() + ": it is there already, and is not a regular file");
+    }
+    const QString name = QString::fromStdString(path.string());
+    if (name.toStdString() != path.string()) throw Error("cannot write " + path.string() + ": its name is not UTF-8");
+    QSaveFile file(name);
     const auto check = [&](bool succeeded) {
         // A write that stops part of the way sets no error.
         const bool hasCause = file.error() != QFileDevice::NoError;

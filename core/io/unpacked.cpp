@@ -30,8 +30,12 @@ TemporaryFolders& temporaryFolders() {
 }
 
 void removeFolder(const std::filesystem::path& folder) {
-    std::error_code gone;
-    std::filesystem::remove_all(folder, gone);
+    // At an interruption, another thread may still be adding files.
+    constexpr int kMostAttempts = 20;
+    std::error_code problem;
+    for (int attempt = 0; attempt < kMostAttempts && std::filesystem::exists(folder, problem); ++attempt) {
+        std::filesystem::remove_all(folder, problem);
+    }
     const std::scoped_lock lock(temporaryFolders().mutex);
     temporaryFolders().all.erase(folder);
 }

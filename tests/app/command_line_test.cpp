@@ -1,6 +1,8 @@
+#include <sys/stat.h>
 #include <QImage>
 #include <QProcess>
 #include <QXmlStreamReader>
+#include <csignal>
 #include <nlohmann/json.hpp>
 
 #include "tests/support/onnx_file.h"
@@ -31,6 +33,43 @@ class CommandLineTest : public QObject {
     static QString resnet() { return text(sourcePath("tests/data/resnet18_no_weights.onnx")); }
 
 private Q_SLOTS:
+    void aNameThatIsNotUtf8OpensAndIsNeverChanged() {
+        const std::filesystem::path folder =
+            save(contentsOf(resnet().toStdString()), "latin/caf\xe9.onnx").parent_path();
+        // Only a shell can pass such bytes on; QProcess takes text.
+        const auto status = [&](const QString& words) {
+            const QString script = R"sh(cd "$1" && name=$(printf 'caf\351') && "$0" )sh" + words + " >/dev/null 2>&1";
+            return QProcess::execute("sh", {"-c", script, SHAPESCOPE_PROGRAM, text(folder)});
+        };
+        QCOMPARE(status("info $name.onnx"), 0);
+        QCOMPARE(status("export $name.onnx -o $name.json"), 2);
+        QCOMPARE(std::distance(std::filesystem::directory_iterator(folder), {}), 1);
+        QCOMPARE(status("--screenshot window.png $name.onnx"), 0);
+    }
+
+    void anExportLeavesAFifoAlone() {
+        const std::filesystem::path fifo = scratchPath("pipe.json");
+        QCOMPARE(mkfifo(fifo.c_str(), S_IRUSR | S_IWUSR), 0);
+        VERIFY_CONTAINS(run({"export", resnet(), "-o", text(fifo)}).error, "not a regular file");
+        QVERIFY(std::filesystem::is_fifo(fifo));
+    }
+
+    void anInterruptionLeavesNothingUnpacked() {
+        const std::filesystem::path packed = save(gzipOf(contentsOf(resnet().toStdString())), "stop/model.onnx.gz");
+        const std::filesystem::path temporary = scratchPath("stop/tmp");
+        std::filesystem::create_directory(temporary);
+        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+        environment.insert("TMPDIR", text(temporary));
+        QProcess window;
+        window.setProcessEnvironment(environment);
+        window.setChildProcessModifier([] { std::signal(SIGINT, SIG_DFL); }); // a background job ignores it
+        window.start(SHAPESCOPE_PROGRAM, {text(packed)});
+        QTRY_VERIFY_WITH_TIMEOUT(!std::filesystem::is_empty(temporary), 60000);
+        QCOMPARE(kill(static_cast<pid_t>(window.processId()), SIGINT), 0);
+        QVERIFY(window.waitForFinished(60000));
+        QVERIFY(std::filesystem::is_empty(temporary));
+    }
+
     void aNameCannotTurnTheTextAroundItOrBreakAPicture() {
         const std::string name = QString(u"a").append(QChar(0x202e)).append(QChar(0xfffe)).append(u"名").toStdString();
         const QString path = text(save(model(input(name, "n") + node("Relu", {name}, {"y"}) + output("y"))));
@@ -207,3 +246,4 @@ const bool kCommandLineTestAdded = addSuite<CommandLineTest>("command_line");
 } // namespace shapescope::test
 
 #include "command_line_test.moc"
+#include "tests/support/archives.h"

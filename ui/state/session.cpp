@@ -6,6 +6,7 @@
 
 #include "core/layout/opening.h"
 #include "core/symbolic/parse.h"
+#include "ui/state/paths.h"
 
 namespace shapescope {
 namespace {
@@ -23,7 +24,7 @@ Session::Session(const QString& path, const OpenRequest& request, Preferences& p
       path_(path),
       preferences_(preferences),
       sizes_(sizes ? sizes : std::make_shared<ChosenSizes>(), shown_, this),
-      plan_{path.toStdString(), true},
+      plan_{toPath(path), true},
       watcher_(path) {
     if (QSettings* settings = preferences.settings()) plan_.saved = loadView(*settings, path);
     if (!request.sizes.empty()) plan_.saved.sizing = {}; // the same command must mean the same every time

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/formats/formats.h"
 #include "ui/render/rich_text.h"
+#include "ui/state/paths.h"
 
 namespace shapescope {
 namespace {
@@ -61,7 +62,7 @@ void Breadcrumbs::showPathIn(Session* session) {
          id = outline.blocks[id].place.block) {
         crumbs.insert(graphCount, link("block", id.index(), colored(crumb(outline.blocks[id].name), theme.muted)));
     }
-    crumbs.prepend("<b>" + crumb(modelTitle(session->path().toStdString())) + "</b>");
+    crumbs.prepend("<b>" + crumb(modelTitle(toPath(session->path()))) + "</b>");
     setText(crumbs.join(colored(" › ", theme.muted)));
 }
 

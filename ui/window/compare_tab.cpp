@@ -16,6 +16,7 @@
 #include "ui/panels/comparison_page.h"
 #include "ui/panels/inspector.h"
 #include "ui/render/picture.h"
+#include "ui/state/paths.h"
 #include "ui/window/canvas_commands.h"
 #include "ui/window/job_progress.h"
 
@@ -167,7 +168,7 @@ QWidget* CompareTab::makeSummary() {
 QWidget* CompareTab::makeSide(std::size_t side) {
     Session& own = session(side);
     auto* caption =
-        new QLabel(qt((side == 0 ? "A  " : "B  ") + printable(shortened(modelTitle(own.path().toStdString()), 60))));
+        new QLabel(qt((side == 0 ? "A  " : "B  ") + printable(shortened(modelTitle(toPath(own.path())), 60))));
     caption->setTextFormat(Qt::PlainText);
     caption->setContentsMargins(12, 7, 12, 7);
     caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
@@ -373,7 +374,7 @@ void CompareTab::exportTo(const QString& path) {
         [this, path, both = pictures[0], comparison = comparison_](const Progress& progress) -> std::function<void()> {
             const Both<const Document*> documents{both.scene.source->document.get(),
                                                   both.beside->scene.source->document.get()};
-            const std::filesystem::path file = path.toStdString();
+            const std::filesystem::path file = toPath(path);
             for (const Document* document : documents) document->refuseToOverwrite(file);
             std::string note;
             if (formatOf(file) == ExportFormat::Json) {

@@ -16,6 +16,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/formats/formats.h"
+#include "ui/state/paths.h"
 #include "ui/window/banner.h"
 #include "ui/window/breadcrumbs.h"
 #include "ui/window/commands.h"
@@ -43,7 +44,7 @@ QStringList localFiles(const QMimeData& data) {
 /// The models that a path stands for, or none if it is a folder to browse as a library.
 std::vector<std::filesystem::path> modelsToOpen(const QString& path) {
     try {
-        const std::vector<std::filesystem::path> files = modelsAt(QFileInfo(path).absoluteFilePath().toStdString());
+        const std::vector<std::filesystem::path> files = modelsAt(toPath(QFileInfo(path).absoluteFilePath()));
         return files.size() > kMostTabsFromFolder ? std::vector<std::filesystem::path>() : files;
     } catch (const Error&) {
         if (QDir(path).isEmpty(QDir::Dirs | QDir::NoDotAndDotDot)) throw;
@@ -55,7 +56,7 @@ std::vector<std::filesystem::path> modelsToOpen(const QString& path) {
 QString onlyModelAt(const QString& path) {
     try {
         const std::vector<std::filesystem::path> files = modelsToOpen(path);
-        return files.size() == 1 ? qt(files[0].string()) : QString();
+        return files.size() == 1 ? fromPath(files[0]) : QString();
     } catch (const Error&) {
         return {};
     }
@@ -188,7 +189,7 @@ void MainWindow::open(const QStringList& paths, const OpenRequest& request) {
         try {
             const std::vector<std::filesystem::path> files = modelsToOpen(path);
             if (files.empty()) openLibrary(path);
-            for (const std::filesystem::path& file : files) openModel(qt(file.string()), request);
+            for (const std::filesystem::path& file : files) openModel(fromPath(file), request);
         } catch (const Error& error) {
             report(path, qt(error.what()));
         }

@@ -19,6 +19,7 @@
 #include "ui/panels/values_panel.h"
 #include "ui/panels/weights_panel.h"
 #include "ui/panels/what_if_dialog.h"
+#include "ui/state/paths.h"
 #include "ui/window/banner.h"
 #include "ui/window/canvas_commands.h"
 #include "ui/window/export_dialog.h"
@@ -268,7 +269,7 @@ std::function<Picture(const Progress&)> ModelTab::picture(ExportArea area) const
 
 void ModelTab::exportTo(const QString& path, ExportArea area) {
     exportJob_.start([this, path, make = picture(area)](const Progress& progress) -> std::function<void()> {
-        return [this, path, note = exportPicture(make(progress), path.toStdString(), progress)] {
+        return [this, path, note = exportPicture(make(progress), toPath(path), progress)] {
             Q_EMIT announced("Exported " + path, qt(note));
         };
     });

@@ -4,6 +4,7 @@
 #include "core/formats/formats.h"
 #include "ui/render/text.h"
 #include "ui/state/job.h"
+#include "ui/state/paths.h"
 
 namespace shapescope {
 
@@ -30,7 +31,7 @@ void Tab::cancelJobs() {
 }
 
 QString tabTitle(const QString& path) {
-    return qt(printable(shortened(modelTitle(path.toStdString()), 48)));
+    return qt(printable(shortened(modelTitle(toPath(path)), 48)));
 }
 
 } // namespace shapescope
