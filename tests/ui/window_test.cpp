@@ -289,6 +289,42 @@ private Q_SLOTS:
         QVERIFY(driver.window.findChild<QSlider*>("slider:T"));
     }
 
+    void reloadingSurvivesAFolderThatIsMadeAgain() {
+        Driver driver;
+        const std::filesystem::path path = save(fork(), "out/deep/live.onnx");
+        driver.drop({path});
+        for (const Int size : {3, 5}) {
+            std::filesystem::remove_all(scratchPath("out"));
+            if (size == 5) QTest::qWait(500); // so that the watcher sees it gone
+            save(fork(weight("unused", {size})), "out/deep/live.onnx");
+            QTRY_COMPARE_WITH_TIMEOUT(driver.shown().document().cost().parameters(), size, 30000);
+        }
+    }
+
+    void aChangedCompanionReloadsTheModel() {
+        const Bytes external = entry(13, "location", "w.bin") + field(14, 1);
+        const Bytes graph = input("x", "4") + field(5, tensorHead("w", {4}, kFloat) + external) +
+                            node("Add", {"x", "w"}, {"y"}) + output("y");
+        save(Bytes(8, 'a'), "parts/w.bin");
+        Driver driver;
+        driver.drop({save(model(graph), "parts/model.onnx")});
+        QCOMPARE(driver.shown().model().readerNotices.size(), 1);
+        save(Bytes(16, 'a'), "parts/w.bin");
+        QTRY_VERIFY_WITH_TIMEOUT(driver.shown().model().readerNotices.empty(), 30000);
+    }
+
+    void twoInstancesKeepEachOthersRecentFiles() {
+        const QString file = qt(scratchPath("both.ini").string());
+        QSettings ours(file, QSettings::IniFormat);
+        QSettings theirs(file, QSettings::IniFormat);
+        Preferences first(&ours);
+        Preferences second(&theirs);
+        first.addRecentFile("a.onnx");
+        second.addRecentFile("b.onnx");
+        first.addRecentFile("c.onnx");
+        QCOMPARE(first.recentFiles(), (QStringList{"c.onnx", "b.onnx", "a.onnx"}));
+    }
+
     void aChangedFileReloadsAndKeepsTheView() {
         Driver driver;
         driver.drop({save(fork(), "live.onnx")});

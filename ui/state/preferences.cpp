@@ -54,7 +54,8 @@ void Preferences::setRecentFiles(const QStringList& paths) {
 }
 
 void Preferences::addRecentFile(const QString& path) {
-    QStringList paths = recent_;
+    if (settings_) settings_->sync(); // another instance may have added some
+    QStringList paths = settings_ ? settings_->value("recentFiles").toStringList() : recent_;
     paths.removeAll(path);
     paths.prepend(path);
     setRecentFiles(paths);

@@ -16,6 +16,12 @@ bool hasScope(const View& view) {
     return view.scope && view.scope != Outline::kRoot;
 }
 
+QStringList companionsOf(const Model& model) {
+    QStringList paths;
+    for (const std::filesystem::path& path : model.companions) paths += fromPath(path);
+    return paths;
+}
+
 } // namespace
 
 Session::Session(const QString& path, const OpenRequest& request, Preferences& preferences,
@@ -72,6 +78,7 @@ void Session::adopt(const std::shared_ptr<const View>& view) {
     const std::optional<Selection> wanted = takeWantedSelection(*view);
     const Arrival arrival = takeArrival(*view);
     settleOn(*view);
+    watcher_.setCompanions(companionsOf(view->document()->model()));
 
     // Every part has the new view before any widget hears of it.
     ViewChange change = shown_.replace(view);
