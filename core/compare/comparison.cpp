@@ -22,6 +22,10 @@ std::string became(std::string_view subject, std::string_view before, std::strin
     return fmt::format("{} {} became {}", subject, shown(before), shown(after));
 }
 
+bool haveOneShape(const TensorType& a, const TensorType& b) {
+    return a.shape && b.shape && constantsOf(*a.shape) == constantsOf(*b.shape);
+}
+
 class Comparer {
 public:
     Comparer(const Both<const Document*>& documents, bool byValue, const Progress& progress)
@@ -36,6 +40,7 @@ public:
         result_.matching.partners = {IdVector<NodeId, NodeId>(models_[0]->nodes.size()),
                                      IdVector<NodeId, NodeId>(models_[1]->nodes.size())};
         if (!result_.matchesNodes) return std::move(result_);
+        result_.comparedValues = byValue_;
         const auto inputs = pairEnds(models_, {models_[0]->entryInputs(), models_[1]->entryInputs()});
         Both<std::map<ValueId, std::size_t>> places;
         for (std::size_t i = 0; i < inputs.size(); ++i) places[0][inputs[i][0]] = places[1][inputs[i][1]] = i;
@@ -129,8 +134,9 @@ private:
     void compareWeights(const std::string& subject, ValueId a, ValueId b, std::vector<std::string>& what) {
         const std::string before = weightTrait(*documents_[0], a);
         const std::string after = weightTrait(*documents_[1], b);
-        if (before != after) return what.push_back(became(subject, before, after));
-        if (!byValue_) return;
+        if (before != after) what.push_back(became(subject, before, after));
+        const bool onlyRetyped = typeAt(0, a).dtype != typeAt(1, b).dtype && haveOneShape(typeAt(0, a), typeAt(1, b));
+        if (!byValue_ || (before != after && !onlyRetyped)) return;
         const auto [entry, isNew] = valueDifferences_.try_emplace({a, b});
         if (isNew) entry->second = valueDifference(models_[0]->values[a], models_[1]->values[b], progress_);
         if (!entry->second.empty()) what.push_back(subject + " " + entry->second);

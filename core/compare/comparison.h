@@ -24,6 +24,7 @@ struct ChangeGroup {
 struct Comparison {
     /// False if the formats differ, and with them the operators; then no node is matched.
     bool matchesNodes = true;
+    bool comparedValues = false; ///< those of the weights
     Matching matching = {};
     std::vector<ChangeGroup> groups = {};    ///< in the order of the graph
     std::vector<std::string> elsewhere = {}; ///< about inputs, outputs and weights that no node uses
@@ -31,7 +32,7 @@ struct Comparison {
     bool isSame() const { return matchesNodes && groups.empty() && elsewhere.empty(); }
 };
 
-/// With `byValue`, it reads and compares the elements of weights that have one type.
+/// With `byValue`, it reads and compares the elements of weights that have one shape.
 Comparison compare(const Both<const Document*>& documents, bool byValue = false, const Progress& progress = {});
 
 } // namespace shapescope

@@ -1,8 +1,11 @@
 #include "core/compare/matching.h"
 
 #include <algorithm>
+#include <map>
 #include <queue>
+#include <set>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "core/analysis/marks.h"
@@ -17,11 +20,49 @@ constexpr std::size_t kMostNearby = 24;
 constexpr int kLongestSkip = 4;
 constexpr std::size_t kMostUsers = 64; // more users of one value say little about any of them
 
+/// The module of each node, as a digest; 0 where that says nothing.
+using NodeModules = IdVector<NodeId, Digest>;
+
+std::set<std::string_view> weightNamesOf(const Model& model) {
+    std::set<std::string_view> names;
+    for (const Value& value : model.values) {
+        // One without a dot is an exporter's own, and has a number that changes from one export to the next.
+        if (value.kind == ValueKind::Weight && value.label().find('.') != std::string_view::npos)
+            names.insert(value.label());
+    }
+    return names;
+}
+
+/// Equal layers cannot be told apart by their structure. But if both models have weights of the very same names, then
+/// no layer was added or renumbered, and a path of modules means the same in both.
+Both<NodeModules> commonModules(const Both<const Model*>& models) {
+    Both<NodeModules> modules{NodeModules(models[0]->nodes.size(), 0), NodeModules(models[1]->nodes.size(), 0)};
+    const std::set<std::string_view> names = weightNamesOf(*models[0]);
+    if (names.empty() || names != weightNamesOf(*models[1])) return modules;
+    Both<IdVector<ScopeId, Digest>> paths;
+    for (const std::size_t side : {0U, 1U}) {
+        for (const ScopeId id : models.at(side)->scopes.ids())
+            paths.at(side).add(digestOf(models.at(side)->scopePath(id)));
+    }
+    for (const std::size_t side : {0U, 1U}) {
+        const std::unordered_set<Digest> others(paths.at(1 - side).begin(), paths.at(1 - side).end());
+        for (const NodeId id : models.at(side)->nodes.ids()) {
+            const Node& node = models.at(side)->nodes[id];
+            // Exporters share one constant between modules.
+            if (!node.scope || node.inputs.empty() || !others.contains(paths.at(side)[node.scope])) continue;
+            modules.at(side)[id] = paths.at(side)[node.scope];
+        }
+    }
+    return modules;
+}
+
 class Matcher {
 public:
-    Matcher(const Both<const Document*>& documents, const Both<Traits>& traits, const Progress& progress)
+    Matcher(const Both<const Document*>& documents, const Both<Traits>& traits, const Both<NodeModules>& modules,
+            const Progress& progress)
         : models_{&documents[0]->model(), &documents[1]->model()},
           traits_(traits),
+          modules_(modules),
           progress_(progress),
           result_{{IdVector<NodeId, NodeId>(models_[0]->nodes.size()),
                    IdVector<NodeId, NodeId>(models_[1]->nodes.size())}} {}
@@ -54,6 +95,7 @@ public:
         pairUnique([](const NodeDigests& node) { return node.near.front(); }, false);
         grow();
         pairTwins(above);
+        pairWithinModules();
         return std::move(result_);
     }
 
@@ -71,7 +113,27 @@ private:
     bool isFree(std::size_t side, NodeId node) const { return node && !result_.partners.at(side)[node]; }
     const Node& nodeOf(std::size_t side, NodeId id) const { return models_.at(side)->nodes[id]; }
 
+    bool areInOtherModules(NodeId a, NodeId b) const {
+        return modules_[0][a] != 0 && modules_[1][b] != 0 && modules_[0][a] != modules_[1][b];
+    }
+
+    /// Where a module has one free node of an operator in each model.
+    void pairWithinModules() {
+        std::map<Digest, Both<std::vector<NodeId>>> groups;
+        for (const std::size_t side : {0U, 1U}) {
+            for (const NodeId id : models_.at(side)->nodes.ids()) {
+                if (!isFree(side, id) || modules_.at(side)[id] == 0) continue;
+                groups[digestOf(modules_.at(side)[id], traits_.at(side).nodes[id].op)].at(side).push_back(id);
+            }
+        }
+        for (const auto& [digest, nodes] : groups) {
+            if (nodes[0].size() == 1 && nodes[1].size() == 1) pair(nodes[0][0], nodes[1][0]);
+        }
+        grow();
+    }
+
     void pair(NodeId a, NodeId b) {
+        if (areInOtherModules(a, b)) return;
         result_.partners[0][a] = b;
         result_.partners[1][b] = a;
         unexplored_.push_back(a);
@@ -238,6 +300,7 @@ private:
 
     Both<const Model*> models_;
     const Both<Traits>& traits_;
+    const Both<NodeModules>& modules_;
     const Progress& progress_;
     Matching result_;
     std::vector<NodeId> unexplored_; ///< of the first model: paired, but their neighbours are not yet proposed
@@ -295,10 +358,11 @@ Matching matchNodes(const Both<const Document*>& documents, const Both<Traits>& 
     // Beside an edit among like nodes, what is above, what is below and the names can each suggest another partner.
     const Int fewestPossible =
         std::abs(std::ssize(documents[0]->model().nodes) - std::ssize(documents[1]->model().nodes));
+    const Both<NodeModules> modules = commonModules({&documents[0]->model(), &documents[1]->model()});
     Matching best;
     Int fewest = kMaxInt;
     for (int attempt = 0; attempt < 4 && fewest > fewestPossible; ++attempt) {
-        Matching matching = Matcher(documents, traits, progress).run(attempt % 2 == 1, attempt < 2);
+        Matching matching = Matcher(documents, traits, modules, progress).run(attempt % 2 == 1, attempt < 2);
         const Int misfits = misfitsOf(documents, matching);
         if (misfits < fewest) best = std::move(matching);
         fewest = std::min(fewest, misfits);

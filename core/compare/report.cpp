@@ -123,7 +123,8 @@ std::vector<Contrast> contrastsOf(const Both<const Document*>& documents, const 
 
 std::string verdictOf(const Comparison& comparison) {
     if (!comparison.matchesNodes) return "The formats differ, so nodes are not matched.";
-    if (comparison.isSame()) return "They are the same model.";
+    if (comparison.isSame() && comparison.comparedValues) return "They are the same model.";
+    if (comparison.isSame()) return "They have the same structure. The weights' values were not compared.";
     std::map<std::string_view, Int> counts;
     for (const ChangeGroup& group : comparison.groups) {
         for (const Change& change : group.changes) {
@@ -170,7 +171,8 @@ std::string comparisonText(const Both<const Document*>& documents, const Both<Bi
                             group.changes.size() == 1 ? "at" : "first at",
                             printable(reportedName(documents.at(side)->model(), first.nodes.at(side)[0])));
     }
-    return text + "\n" + verdictOf(comparison) + "\n";
+    const bool offersValues = comparison.isSame() && !comparison.comparedValues;
+    return text + "\n" + verdictOf(comparison) + (offersValues ? " Add --values to compare them.\n" : "\n");
 }
 
 std::string comparisonJson(const Both<const Document*>& documents, const Both<Binding>& bindings,
@@ -196,6 +198,7 @@ std::string comparisonJson(const Both<const Document*>& documents, const Both<Bi
                                              {"what", change.what}});
         }
     }
+    report["compared_values"] = comparison.comparedValues;
     report["elsewhere"] = comparison.elsewhere;
     for (const Contrast& row : contrastsOf(documents, bindings))
         report["summary"].push_back(

@@ -8,8 +8,8 @@ namespace shapescope {
 /// In what `valueDifference` says, the figures start with this.
 inline constexpr std::string_view kValueFiguresMark = " (in ";
 
-/// How the elements of two weights of one type differ, or why only one can be read. Empty if they are the same, or if
-/// neither file holds them.
+/// How the elements of two weights of one shape differ, or why only one can be read. Empty if they are the same, if
+/// neither file holds them, or if one is a quantised form whose integers say nothing without their scales.
 std::string valueDifference(const Value& first, const Value& second, const Progress& progress);
 
 } // namespace shapescope

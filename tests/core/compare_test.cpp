@@ -204,6 +204,51 @@ private Q_SLOTS:
         QCOMPARE(outcomeOf(graph(1), graph(3), true).groups, "Add: input B: has other values");
     }
 
+    void onlyAComparisonByValueCallsTwoModelsTheSame() {
+        const auto verdict = [](float second, bool byValue) {
+            const auto opened = [](float number) {
+                return openGraph(input("x", "2") + floats("w", {1, number}) + node("Add", {"x", "w"}, {"y"}) +
+                                 output("y"));
+            };
+            const Opened a = opened(2);
+            const Opened b = opened(second);
+            return verdictOf(compare({a.document.get(), b.document.get()}, byValue));
+        };
+        VERIFY_CONTAINS(verdict(3, false).c_str(), "the same structure");
+        QCOMPARE(verdict(2, true), "They are the same model.");
+    }
+
+    void valuesCompareAcrossDTypesAndNameWhatIsNotFinite() {
+        const auto graph = [](const Bytes& table) {
+            return input("x", "n") + table + node("Neg", {"w"}, {"y"}) + output("y");
+        };
+        const auto halves = [&](const Bytes& raw) { return graph(field(5, tensorHead("w", {2}, 10) + field(9, raw))); };
+        const Bytes one("\x00\x3c", 2);
+        const Bytes original = graph(floats("w", {1, 1e5}));
+        QCOMPARE(outcomeOf(graph(floats("w", {1, 1})), halves(one + one), true).groups.find("values"),
+                 std::string::npos);
+        VERIFY_CONTAINS(outcomeOf(original, halves(one + Bytes("\x00\x7c", 2)), true).groups.c_str(),
+                        "has other values, with infinity");
+        VERIFY_CONTAINS(outcomeOf(original, graph(floats("w", {NAN, 1e5})), true).groups.c_str(),
+                        "has other values, with NaN");
+    }
+
+    void equalLayersPairByTheirModules() {
+        // Each model has the layers that the other's structure would suggest in the other place.
+        const auto graph = [](const std::string& first, const std::string& second) {
+            const auto layer = [](const std::string& module, const char* from, const char* to) {
+                return weight(module + ".weight", {4, 4}) +
+                       node("MatMul", {from, module + ".weight"}, {to}, named("/" + module + "/MatMul"));
+            };
+            return openGraph(input("x", "n,4") + layer(first, "x", "h") + layer(second, "h", "y") + output("y"));
+        };
+        const Opened a = graph("up", "down");
+        const Opened b = graph("down", "up");
+        const Comparison found = compare({a.document.get(), b.document.get()});
+        QVERIFY(found.matching.partners[0][a.node("/up/MatMul")] == b.node("/up/MatMul"));
+        QVERIFY(!found.isSame());
+    }
+
     void acrossFormatsOnlyTheSummaryIsGiven() {
         const Opened a(sourcePath("tests/data/cnn_qdq.onnx"));
         const Opened b(sourcePath("tests/data/vision_int8.tflite"));
