@@ -51,6 +51,22 @@ class AnalysisTest : public QObject {
     }
 
 private Q_SLOTS:
+    void aSmallHeatMapKeepsASingleOutlier() {
+        const Preferences preferences(nullptr);
+        HeatMap map(preferences, nullptr);
+        map.resize(100, 90);
+        for (std::size_t position = 9700; position < 9705; ++position) {
+            Statistics statistics{.max = 1, .cellRows = 192, .cellColumns = 192};
+            statistics.cells.resize(std::size_t{192} * 192);
+            statistics.cells[position] = NAN;
+            map.show(std::make_shared<const Statistics>(statistics));
+            const QImage image = map.grab().toImage().convertToFormat(QImage::Format_RGB32);
+            const std::span pixels(reinterpret_cast<const QRgb*>(image.constBits()),
+                                   image.sizeInBytes() / sizeof(QRgb));
+            QVERIFY(std::ranges::count(pixels, qRgb(255, 0, 255)) > 0);
+        }
+    }
+
     void clickingADimensionSaysWhyAndLightsItsPath() {
         Driver driver;
         driver.drop({widening()});
@@ -333,3 +349,4 @@ const bool kAnalysisAdded = addSuite<AnalysisTest>("analysis");
 } // namespace shapescope::test
 
 #include "analysis_test.moc"
+#include "ui/panels/heat_map.h"

@@ -9,6 +9,24 @@
 
 namespace shapescope {
 
+namespace {
+
+/// Scaling a picture down would skip cells, and with them an outlier. This keeps each pixel's most extreme one.
+std::vector<double> extremesIn(const std::vector<double>& cells, QSize from, QSize to) {
+    std::vector<double> pixels(static_cast<std::size_t>(to.width()) * static_cast<std::size_t>(to.height()));
+    for (int at = 0; const double cell : cells) {
+        const int row = at / from.width() * to.height() / from.height();
+        const int column = at % from.width() * to.width() / from.width();
+        const int index = row * to.width() + column;
+        double& pixel = pixels[static_cast<std::size_t>(index)];
+        if (std::isnan(cell) || std::abs(cell) > std::abs(pixel)) pixel = cell;
+        ++at;
+    }
+    return pixels;
+}
+
+} // namespace
+
 HeatMap::HeatMap(const Preferences& preferences, QWidget* parent) : QWidget(parent), preferences_(preferences) {
     setAccessibleName("Heat map");
     setMinimumSize(100, 90);
@@ -25,17 +43,17 @@ QRectF HeatMap::area() const {
 }
 
 void HeatMap::paintEvent(QPaintEvent* /*event*/) {
-    if (!statistics_ || statistics_->cells.empty()) return;
+    if (!statistics_ || statistics_->cells.empty() || area().size().toSize().isEmpty()) return;
     const Theme& theme = preferences_.theme();
     const QColor low(0x2563eb);
     const QColor high(0xe0600b);
     const double reach = std::max(-statistics_->min, statistics_->max);
-    QImage image(static_cast<int>(statistics_->cellColumns), static_cast<int>(statistics_->cellRows),
-                 QImage::Format_RGB32);
-    for (int at = 0; const double cell : statistics_->cells) {
-        const QColor colour = std::isnan(cell)
-                                  ? QColor(0xff00ff)
-                                  : mixed(theme.canvas, cell < 0 ? low : high, reach > 0 ? std::abs(cell) / reach : 0);
+    const QSize cells(static_cast<int>(statistics_->cellColumns), static_cast<int>(statistics_->cellRows));
+    QImage image(cells.boundedTo(area().size().toSize()), QImage::Format_RGB32);
+    for (int at = 0; const double cell : extremesIn(statistics_->cells, cells, image.size())) {
+        const double strength = reach > 0 ? std::abs(cell) / reach : 0;
+        const QColor colour =
+            std::isnan(cell) ? QColor(0xff00ff) : mixed(theme.canvas, cell < 0 ? low : high, strength);
         image.setPixelColor(at % image.width(), at / image.width(), colour);
         ++at;
     }
