@@ -33,6 +33,27 @@ class CommandLineTest : public QObject {
     static QString resnet() { return text(sourcePath("tests/data/resnet18_no_weights.onnx")); }
 
 private Q_SLOTS:
+    void aVeryTallSvgHasOnlySmallCoordinates() {
+        constexpr int kNodes = 3000;
+        Bytes graph = input("v0", "n") + output("v" + std::to_string(kNodes));
+        for (int i = 0; i < kNodes; ++i)
+            graph += node("Relu", {"v" + std::to_string(i)}, {"v" + std::to_string(i + 1)});
+        const QString picture = text(scratchPath("tall.svg"));
+        QCOMPARE(run({"export", text(save(model(graph))), "-o", picture, "--expand", "all"}).status, 0);
+        QXmlStreamReader svg(QByteArray::fromStdString(contentsOf(picture.toStdString())));
+        double height = 0;
+        double farthestText = 0;
+        while (!svg.atEnd()) {
+            if (svg.readNext() != QXmlStreamReader::StartElement) continue;
+            const QXmlStreamAttributes attributes = svg.attributes();
+            if (svg.name() == u"svg") height = attributes.value("viewBox").toString().section(' ', 3).toDouble();
+            if (svg.name() == u"text")
+                farthestText = std::max(farthestText, std::abs(attributes.value("y").toDouble()));
+        }
+        QVERIFY(height > 150000);
+        QVERIFY(farthestText < 100000); // where six digits still leave a decimal
+    }
+
     void aNameThatIsNotUtf8OpensAndIsNeverChanged() {
         const std::filesystem::path folder =
             save(contentsOf(resnet().toStdString()), "latin/caf\xe9.onnx").parent_path();

@@ -37,6 +37,10 @@ public:
 
     CardPainter& cards() { return cards_; }
 
+    /// Qt writes an SVG's numbers with six digits. So far from the corner, the origin follows what is drawn in round
+    /// steps.
+    void keepNumbersSmall() { movesOrigin_ = true; }
+
     void paintGraph() {
         painter_.save();
         painter_.scale(zoom_, zoom_);
@@ -48,8 +52,9 @@ public:
         ring(appearance_.selected.member, true);
         for (const auto& [node, severity] : appearance_.badges | std::views::reverse) {
             const auto rect = scene_.rectOf({outline_.folded.unitOf[node]});
-            if (rect && isVisible(*rect))
-                cards_.badge(qt(*rect).topRight() - corner_, severity, std::max(1.0, 0.7 / zoom_));
+            if (!rect || !isVisible(*rect)) continue;
+            moveOriginNear(turned(rect->origin(), scene_.direction()));
+            cards_.badge(qt(*rect).topRight() - corner_, severity, std::max(1.0, 0.7 / zoom_));
         }
         painter_.restore();
     }
@@ -84,6 +89,15 @@ private:
     QPointF drawn(Point point) const { return qt(turned(point, scene_.direction())) - corner_; }
     QRectF drawn(const Rect& rect) const { return qt(turned(rect, scene_.direction())).translated(-corner_); }
 
+    void moveOriginNear(Point upright) {
+        constexpr double kStep = 50000;
+        if (!movesOrigin_) return;
+        const QPointF away = drawn(upright);
+        const QPointF step(std::trunc(away.x() / kStep) * kStep, std::trunc(away.y() / kStep) * kStep);
+        if (step.isNull()) return;
+        painter_.translate(step);
+        corner_ += step;
+    }
     /// Qt's rasteriser slows down and overflows on shapes far larger than the picture.
     Rect clipped(const Rect& rect) const { return toRect(qt(rect).intersected(qt(visible_.grown(16 / zoom_)))); }
 
@@ -123,6 +137,7 @@ private:
                 const ValueId value = block.passages[static_cast<std::size_t>(net)].value;
                 if (!rect.intersects(visible_)) continue;
                 dimUnless(isLit(value));
+                moveOriginNear(rect.origin());
                 cards_.label(value, drawn(rect));
             }
         }
@@ -132,6 +147,7 @@ private:
         const Block& block = outline_.blocks[level.block];
         const Rect rect{origin.x, origin.y, level.arrangement->size.width, level.arrangement->size.height};
         dimUnless(true);
+        moveOriginNear(origin);
         const QRectF shown = drawn(clipped(rect));
         QPainterPath outline;
         outline.addRoundedRect(shown, 9, 9);
@@ -154,6 +170,7 @@ private:
     }
 
     void member(Member member, const Level* inner, const Rect& rect) {
+        moveOriginNear(rect.origin());
         if (member.block && detail_ < kTextZoom) named_.emplace_back(member.block, drawn(rect));
         if (inner && rect.height * detail_ >= kSmallestOpenBlock && rect.width * detail_ >= kSmallestOpenBlock / 4)
             return level(*inner, rect.origin());
@@ -186,6 +203,7 @@ private:
         const Point from = segment.from + origin;
         const Point to = segment.to + origin;
         if (std::max(from.x, to.x) < visible_.x || std::min(from.x, to.x) > visible_.right()) return;
+        moveOriginNear(from);
         const ValueId value = outline_.blocks[level.block].passages[static_cast<std::size_t>(segment.net)].value;
         const bool emphasised = value == appearance_.selected.value || value == appearance_.hovered.value ||
                                 (appearance_.highlight && isLit(value));
@@ -241,6 +259,7 @@ private:
     Rect visible_;
     double zoom_;
     double detail_; ///< the zoom that decides what is left out
+    bool movesOrigin_ = false;
     std::vector<std::pair<BlockId, QRectF>> named_;
 };
 
@@ -259,6 +278,7 @@ void ScenePainter::paint(QPainter& painter, const Scene& scene, const Appearance
                           : target_ == Target::Minimap ? std::min(zoom, kCurveZoom * 0.99)
                                                        : zoom;
     Pass pass(painter, text_, *writer_, scene, appearance, area, zoom, detail);
+    if (target_ == Target::Vectors) pass.keepNumbersSmall();
     pass.paintGraph();
     if (target_ == Target::Minimap) return;
     painter.setRenderHint(QPainter::Antialiasing);
