@@ -6,6 +6,7 @@
 #include <QApplication>
 #include <QLineEdit>
 #include <QSlider>
+#include <QTimer>
 #include <chrono>
 
 #include "core/formats/formats.h"
@@ -70,11 +71,28 @@ void addWindowSteps(MainWindow& window) {
     add("pan", 300, [=](int i) { look(box(i), 1); });
     add("pan, smallest text", 300, [=](int i) { look(box(i), 0.45); });
     add("zoom, from 200% to all of it", 300, [=](int i) { look(middle, 2 * std::pow(0.97, i)); });
-    add("slider step", 200, [=, &window](int i) {
+    const auto slide = [=, &window](int i) {
         if (i == 0) look(middle, 1);
         const auto sliders = window.findChildren<QSlider*>();
         sliders[i % sliders.size()]->setValue(10 + i / 4 + (i % 4 == 2 ? 30 : 0));
         paintAll();
+    };
+    add("slider step", 200, slide);
+    add("single slider step, with the inspector", 60, [slide, &window](int i) {
+        // The inspector follows a drag at its pauses. This makes each step one.
+        QTimer& pause = *window.findChild<QTimer*>("inspectorPause");
+        const int usual = pause.interval();
+        pause.setInterval(0);
+        slide(i);
+        while (pause.isActive()) QApplication::processEvents();
+        paintAll();
+        pause.setInterval(usual);
+    });
+    add("switching the theme", 10, [&session, &window](int /*i*/) {
+        ViewOptions options = session.preferences().options();
+        options.dark = !options.dark;
+        session.preferences().setOptions(options);
+        settle(window);
     });
     const auto type = [&window](int i) {
         static const QStringList kQueries{"self_attn/Softmax", "op:MatMul dim:batch", "layers.217 dtype:f32"};

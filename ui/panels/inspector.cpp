@@ -308,6 +308,7 @@ Inspector::Inspector(const ShownModel& shown, const BoundSizes& sizes, const Liv
     connect(&selector, &Selector::selectionChanged, this, [refresh] { refresh(true); });
     // Laying the page out takes as long as the rest of a slider's frame, so a quick drag shows only where it pauses.
     auto* pause = new QTimer(this);
+    pause->setObjectName("inspectorPause");
     pause->setSingleShot(true);
     pause->setInterval(50);
     connect(pause, &QTimer::timeout, this, refreshInPlace);
