@@ -68,7 +68,7 @@ Int parameterCount(const Value& value, const TensorType& type) {
     return value.kind == ValueKind::Weight || count > 1 ? count : 0;
 }
 
-CostModel::CostModel(const Model& model, const Inference& inference, GraphId entry) {
+CostModel::CostModel(const Model& model, const Inference& inference, GraphId entry) : model_(&model), entry_(entry) {
     IdVector<GraphId, bool> isDead(model.graphs.size(), false);
     for (const GraphId body : inference.deadBranches) isDead[body] = true;
     for (const GraphId id : model.graphs.ids())
@@ -135,6 +135,7 @@ void CostModel::planLifetimes(const Model& model, const Inference& inference, co
 }
 
 MaybeInt CostModel::macs(const Binding& binding) const {
+    if (const Binding* sized = binding.atSizes()) return CostModel(*model_, sized->inference(), entry_).macs(*sized);
     MaybeInt total = 0;
     for (const auto& [each, count] : macsAndCounts_) total = checkedAdd(total, checkedMultiply(binding(each), count));
     return total;
@@ -142,6 +143,8 @@ MaybeInt CostModel::macs(const Binding& binding) const {
 
 template <typename AtStep>
 MaybeInt CostModel::replay(const Binding& binding, AtStep atStep) const {
+    if (const Binding* sized = binding.atSizes())
+        return CostModel(*model_, sized->inference(), entry_).replay(*sized, atStep);
     std::vector<Int> bytes;
     for (const TensorType* type : distinctTypes_) {
         const MaybeInt size = activationBytes(*type, binding);

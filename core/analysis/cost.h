@@ -52,6 +52,8 @@ private:
         Kind kind;
     };
 
+    const Model* model_;
+    GraphId entry_;
     bool isAtUpperBounds_ = false;
     Int parameters_ = 0;
     Int weightBytes_ = 0;

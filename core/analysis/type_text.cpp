@@ -139,6 +139,7 @@ StyledText styled(const std::vector<ExprPiece>& pieces) {
 }
 
 StyledText TypeWriter::size(Expr expr, MaybeInt value) const {
+    if (value && !expr.isSymbolic()) return {{std::to_string(*value)}};
     if (!expr.known()) return {{"?", Span::Style::Unknown}};
     if (const MaybeInt constant = expr.constant()) return {{std::to_string(*constant)}};
     if (value) {

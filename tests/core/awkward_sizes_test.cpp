@@ -171,6 +171,16 @@ private Q_SLOTS:
         QCOMPARE(sizesAt(lastPiece, {"x=9"}), "[1]");
     }
 
+    void givenSizesSettleTheCost() {
+        const Bytes graph = input("x", "n") + node("Shape", {"x"}, {"s"}) +
+                            node("Cast", {"s"}, {"f"}, attribute("to", kFloat)) + node("Sqrt", {"f"}, {"r"}) +
+                            filledTo("r") + node("MatMul", {"y", "y"}, {"z"});
+        const Opened opened = openGraph(graph, 18, {{"n=50"}, {}});
+        QCOMPARE(opened.sizes("y"), "[7]");
+        QCOMPARE(opened.document->cost().macs(opened.binding), 7);
+        QCOMPARE(opened.document->cost().peakActivationBytes(opened.binding), 50 * 4 + 8);
+    }
+
     void aBranchThatIsNotTakenDividesNothing() {
         const Bytes then = ints("two", {2}) + ints("rest", {-1}) + node("Shape", {"x"}, {"s"}) +
                            node("Div", {"s", "two"}, {"h"}) +
