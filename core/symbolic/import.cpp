@@ -1,5 +1,7 @@
 #include "core/symbolic/import.h"
 
+#include <ranges>
+
 namespace shapescope {
 
 Expr ExprImporter::operator()(Expr expr) {
@@ -9,9 +11,7 @@ Expr ExprImporter::operator()(Expr expr) {
     for (const Term& term : expr.polynomial()->terms) {
         Expr product = term.coefficient;
         // Oldest first, so that the atoms keep their order, which is the one that they are printed in.
-        for (auto atom = term.factors.rbegin(); atom != term.factors.rend(); ++atom) {
-            product = product * importAtom(**atom);
-        }
+        for (const Atom* atom : term.factors | std::views::reverse) product = product * importAtom(*atom);
         sum = sum + product;
     }
     imported_.emplace(expr, sum);

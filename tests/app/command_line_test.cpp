@@ -5,6 +5,7 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
+#include "tests/support/archives.h"
 #include "tests/support/onnx_file.h"
 #include "tests/support/suite.h"
 
@@ -92,7 +93,7 @@ private Q_SLOTS:
     }
 
     void aNameCannotTurnTheTextAroundItOrBreakAPicture() {
-        const std::string name = QString(u"a").append(QChar(0x202e)).append(QChar(0xfffe)).append(u"名").toStdString();
+        const std::string name = (QString("a") + QChar(0x202e) + QChar(0xfffe) + "名").toStdString();
         const QString path = text(save(model(input(name, "n") + node("Relu", {name}, {"y"}) + output("y"))));
         VERIFY_CONTAINS(run({"info", path}).out, R"(a\u202e\ufffe名)");
         QCOMPARE(run({"export", path, "-o", text(scratchPath("odd.svg"))}).status, 0);
@@ -267,4 +268,3 @@ const bool kCommandLineTestAdded = addSuite<CommandLineTest>("command_line");
 } // namespace shapescope::test
 
 #include "command_line_test.moc"
-#include "tests/support/archives.h"

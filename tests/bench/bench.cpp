@@ -79,14 +79,9 @@ void addWindowSteps(MainWindow& window) {
     };
     add("slider step", 200, slide);
     add("single slider step, with the inspector", 60, [slide, &window](int i) {
-        // The inspector follows a drag at its pauses. This makes each step one.
-        QTimer& pause = *window.findChild<QTimer*>("inspectorPause");
-        const int usual = pause.interval();
-        pause.setInterval(0);
+        // The inspector follows the first step after a pause at once.
+        window.findChild<QTimer*>("inspectorPause")->stop();
         slide(i);
-        while (pause.isActive()) QApplication::processEvents();
-        paintAll();
-        pause.setInterval(usual);
     });
     add("switching the theme", 10, [&session, &window](int /*i*/) {
         ViewOptions options = session.preferences().options();

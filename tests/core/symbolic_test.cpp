@@ -219,5 +219,4 @@ const bool kSymbolicTestAdded = addSuite<SymbolicTest>("symbolic");
 
 } // namespace shapescope::test
 
-#include "core/symbolic/import.h"
 #include "symbolic_test.moc"

@@ -11,6 +11,7 @@
 #include "core/base/text.h"
 #include "tests/support/driver.h"
 #include "tests/support/suite.h"
+#include "ui/panels/heat_map.h"
 #include "ui/panels/plot.h"
 #include "ui/panels/tables_panel.h"
 #include "ui/panels/values_panel.h"
@@ -349,4 +350,3 @@ const bool kAnalysisAdded = addSuite<AnalysisTest>("analysis");
 } // namespace shapescope::test
 
 #include "analysis_test.moc"
-#include "ui/panels/heat_map.h"
