@@ -47,7 +47,7 @@ public:
         std::map<DType, Int> weights;
         for (const ValueId id : model.values.ids()) {
             const TensorType& type = inference.types[id];
-            if (isFloat(type.dtype))
+            if (isFloat(type.dtype) && !isOnlyStoredSo(id))
                 weights[type.dtype] += std::min<Int>(parameterCount(model.values[id], type), Int{1} << 40) +
                                        (model.isEntryInput(id) ? 1 : 0);
         }
@@ -76,6 +76,13 @@ public:
     }
 
 private:
+    /// A weight that is widened before each use says nothing of the dtype that the model computes in.
+    bool isOnlyStoredSo(ValueId id) const {
+        const std::vector<NodeId>& users = model_.values[id].consumers;
+        const auto widens = [&](NodeId user) { return hasTrait(inference_.nodes[user].op, Trait::Dequantises); };
+        return !users.empty() && std::ranges::all_of(users, widens);
+    }
+
     /// Unknown for a plain number, and for what is no tensor.
     DType dtypeOf(ValueId value) const {
         return value && !takesNoMemory(inference_.types[value]) && inference_.types[value].isTensor()

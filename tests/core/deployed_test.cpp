@@ -134,6 +134,7 @@ private Q_SLOTS:
         const Opened opened(fixture("float16_weights.tflite"));
         const FoldedGraph folded = fold(opened.model(), opened.inference(), Model::kMainGraph, {});
         QCOMPARE(std::ranges::count(folded.units, Unit::Kind::Node, &Unit::kind), 2);
+        QCOMPARE(findings(opened), "");
     }
 
     void blockScalesBelongToTheirWeight() {
