@@ -259,7 +259,8 @@ std::string attributeText(const Model& model, const Node& node, const Attribute&
     }
     const auto nameInput = [&](std::size_t position) {
         const ValueId input = position < node.inputs.size() ? node.inputs[position] : ValueId();
-        return !input ? "None" : inputText ? inputText(input) : model.values[input].name;
+        if (!input) return std::string("None");
+        return inputText ? inputText(input) : std::string(model.values[input].label());
     };
     return std::visit(AttributeWriter{model, limit, nameInput}, attribute.data);
 }

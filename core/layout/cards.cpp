@@ -124,7 +124,7 @@ StyledText CardWriter::argumentText(const Node& node, const Attribute& attribute
     const std::string whole = attributeText(model_, node, attribute, kShownItems, [&](ValueId input) {
         const bool known = inference_.types[input].isNumber && inference_.types[input].contents;
         inputs.push_back(known ? constantText(input, binding)
-                               : StyledText{{fitName(model_.values[input].name, 16), Span::Style::Muted}});
+                               : StyledText{{fitName(model_.values[input].label(), 16), Span::Style::Muted}});
         return std::string(1, '\0');
     });
     StyledText text;
