@@ -330,8 +330,10 @@ void Engine::fillFromDeclared(ValueId id, TensorType& type) {
         if (wasBlank && type.containers.empty()) type.containers = stated.containers;
         if (stated.dtype != DType::Unknown) type.source = wasBlank ? TypeSource::Declared : TypeSource::Mixed;
     }
-    if (!stated.shape || !plan_.trustDeclaredShapes || result_.reshapesInputs || type.containers != stated.containers)
-        return;
+    // A static view of other bytes has its shape whatever the inputs are.
+    const bool isStaticView = !model_.values[id].tiedTo().empty() && !stated.isUpperBound;
+    const bool isOutdated = result_.reshapesInputs && !isStaticView;
+    if (!stated.shape || !plan_.trustDeclaredShapes || isOutdated || type.containers != stated.containers) return;
     const Shape shape = declared_.resolve(stated).shape.value_or(Shape());
     if (wasBlank) {
         type.shape = shape;
