@@ -201,6 +201,11 @@ void Session::applySizes() {
     plan_.saved.sizing.values = sizes_.values();
     settled_.saved.sizing.values = sizes_.values();
     allowChosenZeros();
+    // The expressions are not written for these sizes, so only inference with the numbers can tell the shapes.
+    if (shown_.isLoaded() && sizes_.binding().firstUnmet() && !sizes_.binding().atSizes()) {
+        plan_.reinfer = true;
+        run();
+    }
 }
 
 /// The shapes were simplified on the assumption that each symbol is at least 1.
