@@ -66,9 +66,13 @@ private:
 
     void improve(bool downwards) {
         constexpr int kPatience = 4;
-        constexpr int kMostSweeps = 16;
+        constexpr std::size_t kMostSweeps = 16;
+        // Among so many lines that the sweeps would take seconds, nobody sees a few crossings more.
+        constexpr std::size_t kMostEdgesSwept = 400000;
+        const auto sweeps =
+            static_cast<int>(std::clamp<std::size_t>(kMostEdgesSwept / (graph_.edges.size() + 1), 1, kMostSweeps));
         std::size_t fewestHere = keepIfBest();
-        for (int sweep = 0, futile = 0; sweep < kMostSweeps && futile < kPatience && fewest_ > 0;
+        for (int sweep = 0, futile = 0; sweep < sweeps && futile < kPatience && fewest_ > 0;
              ++sweep, downwards = !downwards) {
             progress_.throwIfCancelled();
             for (std::size_t r = 1; r < graph_.rows.size(); ++r)
