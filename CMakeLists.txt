@@ -16,6 +16,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF) # moc need not wait for core to be linked
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 if(SHAPESCOPE_LINT)
@@ -34,8 +35,11 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     if(CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
         set(SHAPESCOPE_COLD -Os -U__OPTIMIZE_SIZE__)
     endif()
-    add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough
-                        $<$<BOOL:${SHAPESCOPE_WERROR}>:-Werror>)
+    # Looking for warnings slows the optimiser, so a build that is only for use leaves them to lint.
+    if(SHAPESCOPE_WERROR OR NOT CMAKE_BUILD_TYPE STREQUAL "Release")
+        add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor -Woverloaded-virtual
+                            -Wimplicit-fallthrough $<$<BOOL:${SHAPESCOPE_WERROR}>:-Werror>)
+    endif()
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT SHAPESCOPE_LINT)
     # g++ 12 raises these inside std::string, std::optional and std::vector on correct code.

@@ -13,12 +13,15 @@ function(shapescope_write_batch target name files options)
     set_source_files_properties(${batch} PROPERTIES COMPILE_OPTIONS "${options}" SKIP_AUTOGEN ON)
 endfunction()
 
-# shapescope_add_sources(TARGET FOLDER... [OPTIONS FLAG...])
+# shapescope_add_sources(TARGET FOLDER... [EXCEPT REGEX] [OPTIONS FLAG...])
 # Adds the sources in and below some folders, which may share batches.
 function(shapescope_add_sources target)
-    cmake_parse_arguments(PARSE_ARGV 1 given "" "" OPTIONS)
+    cmake_parse_arguments(PARSE_ARGV 1 given "" EXCEPT OPTIONS)
     list(TRANSFORM given_UNPARSED_ARGUMENTS APPEND /*.cpp OUTPUT_VARIABLE patterns)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
+    if(given_EXCEPT)
+        list(FILTER sources EXCLUDE REGEX ${given_EXCEPT})
+    endif()
 
     set(files "")
     set(bytes 0)
