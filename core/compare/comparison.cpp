@@ -209,6 +209,16 @@ private:
         }
     }
 
+    /// Whether one node leaves the attribute out, and the other gives it its default.
+    bool onlySpellsDefault(const Both<NodeId>& nodes, std::string_view name) const {
+        const Both<const Attribute*> stated{models_[0]->nodes[nodes[0]].attribute(name),
+                                            models_[1]->nodes[nodes[1]].attribute(name)};
+        if (stated[0] && stated[1]) return false;
+        const std::size_t side = stated[0] ? 0 : 1;
+        const Operator* op = documents_.at(side)->inference().nodes[nodes.at(side)].op;
+        return isDefault(dialectOf(models_.at(side)->format), op, *stated.at(side));
+    }
+
     std::vector<std::string> differences(NodeId a, NodeId b) {
         const Node& first = models_[0]->nodes[a];
         const Node& second = models_[1]->nodes[b];
@@ -224,7 +234,8 @@ private:
             for (auto& [name, text] : attributeTraits(*models_[0], first)) attributes[name][0] = std::move(text);
             for (auto& [name, text] : attributeTraits(*models_[1], second)) attributes[name][1] = std::move(text);
             for (const auto& [name, texts] : attributes) {
-                if (texts[0] != texts[1]) what.push_back(became(name, texts[0], texts[1]));
+                if (texts[0] != texts[1] && !onlySpellsDefault({a, b}, name))
+                    what.push_back(became(name, texts[0], texts[1]));
             }
         }
         compareOperands(a, b, what);

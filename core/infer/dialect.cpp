@@ -143,10 +143,14 @@ std::string referenceUrl(std::string_view format, const Node& node) {
     return dialect.referenceUrl(node);
 }
 
+bool isDefault(const Dialect& dialect, const Operator* op, const Attribute& attribute) {
+    return hasDefault(dialect.defaults, attribute) || (op && hasDefault(op->defaults, attribute));
+}
+
 bool isUnremarkable(const Dialect& dialect, const Operator* op, const Attribute& attribute) {
     if (isUnset(attribute.data) || attribute.name == kOutputSlots) return true;
-    if (hasWord(dialect.quiet, attribute.name) || hasDefault(dialect.defaults, attribute)) return true;
-    return op && (hasWord(op->quiet, attribute.name) || hasDefault(op->defaults, attribute));
+    if (hasWord(dialect.quiet, attribute.name) || (op && hasWord(op->quiet, attribute.name))) return true;
+    return isDefault(dialect, op, attribute);
 }
 
 } // namespace shapescope

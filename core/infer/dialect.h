@@ -71,6 +71,8 @@ const Operator* findOperator(std::string_view format, const Node& node);
 std::string_view shortName(std::string_view format, const Node& node);
 bool worksInPlace(std::string_view format, const Node& node);
 std::string referenceUrl(std::string_view format, const Node& node);
+/// Whether the dialect or the row, which may be null, lists this value as the default.
+bool isDefault(const Dialect& dialect, const Operator* op, const Attribute& attribute);
 /// Whether the attribute says nothing special about the node: it has its default, or it never matters to a reader.
 bool isUnremarkable(const Dialect& dialect, const Operator* op, const Attribute& attribute);
 

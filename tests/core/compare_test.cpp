@@ -182,6 +182,15 @@ private Q_SLOTS:
                         "input a: f32 [n, 4] became f32 [1, 4]");
     }
 
+    void aDefaultThatIsWrittenOutIsNoChange() {
+        const auto graph = [](const Bytes& more) {
+            return input("x", "n,3,8") + weight("w", {4, 3, 3}) + node("Conv", {"x", "w"}, {"y"}, more) + output("y");
+        };
+        QVERIFY(outcomeOf(graph({}), graph(attribute("strides", Ints{1}) + attribute("group", 1))).isSame);
+        VERIFY_CONTAINS(outcomeOf(graph({}), graph(attribute("strides", Ints{2}))).groups.c_str(),
+                        "strides none became [2]");
+    }
+
     void aChangeInsideABodyIsFound() {
         const auto graph = [](const char* op) {
             const Bytes other = body("else_branch", node("Neg", {"x"}, {"e"}) + output("e"));
