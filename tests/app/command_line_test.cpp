@@ -56,8 +56,9 @@ private Q_SLOTS:
     }
 
     void aNameThatIsNotUtf8OpensAndIsNeverChanged() {
-        const std::filesystem::path folder =
-            save(contentsOf(resnet().toStdString()), "latin/caf\xe9.onnx").parent_path();
+        const std::filesystem::path folder = scratchPath("latin");
+        std::filesystem::create_directories(folder);
+        std::filesystem::copy_file(resnet().toStdString(), folder / "caf\xe9.onnx");
         // Only a shell can pass such bytes on; QProcess takes text.
         const auto status = [&](const QString& words) {
             const QString script = R"sh(cd "$1" && name=$(printf 'caf\351') && "$0" )sh" + words + " >/dev/null 2>&1";

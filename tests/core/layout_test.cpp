@@ -130,7 +130,7 @@ private Q_SLOTS:
             graph += node("Mul", {name("b", i + 1), name("f", i)}, {name("b", i)});
         }
         const Opened opened = openGraph(graph);
-        const auto builder = builderFor(opened.document, {.blocks = false});
+        const auto builder = builderFor(opened.document, {.farUses = false, .blocks = false});
         const FoldedGraph& folded = builder->source()->outline->folded;
         const auto unitOf = [&](const std::string& result) -> const Unit& {
             return folded.units[folded.sourceOf[opened.value(result)]];

@@ -17,8 +17,9 @@ bool hasScope(const View& view) {
 }
 
 QStringList companionsOf(const Model& model) {
+    constexpr int kMostWatched = 500; // some exporters write a file for each tensor, and the system limits watches
     QStringList paths;
-    for (const std::filesystem::path& path : model.companions) paths += fromPath(path);
+    for (const std::filesystem::path& path : model.companions | std::views::take(kMostWatched)) paths += fromPath(path);
     return paths;
 }
 

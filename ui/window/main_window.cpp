@@ -44,7 +44,8 @@ QStringList localFiles(const QMimeData& data) {
 /// The models that a path stands for, or none if it is a folder to browse as a library.
 std::vector<std::filesystem::path> modelsToOpen(const QString& path) {
     try {
-        const std::vector<std::filesystem::path> files = modelsAt(toPath(QFileInfo(path).absoluteFilePath()));
+        const std::vector<std::filesystem::path> files =
+            modelsAt(std::filesystem::absolute(toPath(path)).lexically_normal());
         return files.size() > kMostTabsFromFolder ? std::vector<std::filesystem::path>() : files;
     } catch (const Error&) {
         if (QDir(path).isEmpty(QDir::Dirs | QDir::NoDotAndDotDot)) throw;
@@ -245,7 +246,11 @@ void MainWindow::browseForLibrary() {
 void MainWindow::openModel(const QString& path, const OpenRequest& request) {
     for (int index = 0; index < tabCount(); ++index) {
         const Session* other = tabAt(index)->onlySession();
-        if (other && QFileInfo(other->path()) == QFileInfo(path)) return tabBar_->setCurrentIndex(index);
+        if (!other) continue;
+        std::error_code gone;
+        const bool isSame =
+            other->path() == path || std::filesystem::equivalent(toPath(other->path()), toPath(path), gone);
+        if (isSame) return tabBar_->setCurrentIndex(index);
     }
     Tab* tab = new ModelTab(path, request, preferences_);
     if (!panelSizes_.isEmpty()) tab->restoreState(panelSizes_);

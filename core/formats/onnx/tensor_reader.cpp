@@ -240,6 +240,7 @@ void TensorReader::addNotices(ModelBuilder& builder) const {
     std::map<std::string, std::pair<std::vector<std::string>, Int>> byProblem;
     for (const auto& [location, file] : dataFiles_) {
         const auto path = pathBeside(modelPath_, location);
+        if (path) builder.model().companions.push_back(*path);
         std::error_code missing;
         const std::uintmax_t size = path ? std::filesystem::file_size(*path, missing) : 0;
         if (path && !missing && size >= static_cast<std::uintmax_t>(file.neededBytes)) continue;
