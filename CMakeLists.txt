@@ -62,8 +62,8 @@ include(cmake/Formats.cmake)
 include(cmake/Sources.cmake)
 
 add_subdirectory(core)
+add_subdirectory(app) # before ui, whose small batches then fill the end of a parallel build
 add_subdirectory(ui)
-add_subdirectory(app)
 add_subdirectory(packaging)
 if(SHAPESCOPE_TESTS OR SHAPESCOPE_BENCHMARKS)
     enable_testing()
