@@ -10,6 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 CONFIG = Path(__file__).resolve().parents[2] / ".clang-tidy"
+# g++ takes each file of a batch for a header, in which a class should have no member of an anonymous namespace's type.
+CHECK_ONLY = ["-fsyntax-only", "-Wno-subobject-linkage"]
 
 
 def passes(command: list[str], folder: str) -> bool:
@@ -25,7 +27,7 @@ def main(build: Path) -> int:
     batches = [entry for entry in entries if re.search(r"/(batches|Unity)/", entry["file"])]
     tidy = ["clang-tidy-16", "-p", str(build), "--quiet", f"--config-file={CONFIG}"]
     commands = [[*tidy, each["file"]] for each in batches]
-    commands += [[*shlex.split(each["command"]), "-fsyntax-only"] for each in batches]
+    commands += [[*shlex.split(each["command"]), *CHECK_ONLY] for each in batches]
     folders = [each["directory"] for each in batches] * 2
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(passes, commands, folders))
