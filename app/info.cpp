@@ -7,7 +7,9 @@ int runInfo(const Arguments& arguments) {
     const auto [document, values] = openAndWarn(arguments.paths.front(), arguments);
     const Binding binding(document->inference(), values);
     const GraphId graph = document->graphNamed(arguments.request.graph);
-    printOut(arguments.json ? summaryJson(*document, binding, graph) : summaryText(*document, binding, graph));
+    const DType cache = cacheDTypeFor(*document, arguments);
+    printOut(arguments.json ? summaryJson(*document, binding, graph, cache)
+                            : summaryText(*document, binding, graph, cache));
     finish(0);
 }
 

@@ -1,16 +1,30 @@
 #include <QApplication>
+#include <QDir>
+#include <QFontDatabase>
 #include <cerrno>
-#include <csignal>
 #include <cstdio>
-#include <thread>
 
 #include "app/commands.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/document/summary.h"
-#include "core/io/unpacked.h"
+#include "core/io/temporary_folder.h"
 
 namespace shapescope::app {
+namespace {
+
+/// An archive or a bundle brings its fonts along. Any other installation uses the system's.
+void addBundledFonts() {
+    const QDir folder(QApplication::applicationDirPath() + "/" SHAPESCOPE_FONTS);
+    if (!folder.exists()) return;
+    // The system's settings for fonts may be missing, or too new for the library that came with the program.
+    qputenv("FONTCONFIG_FILE", QFile::encodeName(folder.filePath("fonts.conf")));
+    for (const QFileInfo& font : folder.entryInfoList({"*.otf", "*.ttf"}, QDir::Files))
+        QFontDatabase::addApplicationFont(font.filePath());
+    qunsetenv("FONTCONFIG_FILE"); // it has been read, and is not for an editor or a browser that the window starts
+}
+
+} // namespace
 
 ViewOptions Arguments::painting(ViewOptions options) const {
     options.colorMode = colorMode.value_or(options.colorMode);
@@ -19,7 +33,8 @@ ViewOptions Arguments::painting(ViewOptions options) const {
 }
 
 SizedDocument openAndWarn(const std::string& path, const Arguments& arguments) {
-    SizedDocument sized = openDocument(path, arguments.request.sizes);
+    const std::shared_ptr<const ViewFile>& view = arguments.request.view;
+    SizedDocument sized = openDocument(path, arguments.request.sizes, view ? view->saved.sizing : Sizing());
     warnOfDamage(*sized.document);
     return sized;
 }
@@ -46,6 +61,7 @@ void startQt(bool headless) {
     QApplication::setOrganizationName("shapescope");
     QApplication::setApplicationName("shapescope");
     QApplication::setDesktopFileName("shapescope");
+    addBundledFonts();
 }
 
 void printOut(std::string_view text) {
@@ -58,28 +74,17 @@ void printProblem(std::string_view text) {
     std::fputs(("shapescope: " + printable(text) + "\n").c_str(), stderr);
 }
 
-void cleanUpOnSignals() {
-    sigset_t endings;
-    sigemptyset(&endings);
-    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-        // One that the caller has us ignore, as nohup does, stays ignored.
-        if (std::signal(number, SIG_IGN) == SIG_IGN) continue;
-        std::signal(number, SIG_DFL);
-        sigaddset(&endings, number);
-    }
-    // A handler could not remove folders, so a thread of its own waits for the signal.
-    pthread_sigmask(SIG_BLOCK, &endings, nullptr);
-    std::thread([endings] {
-        int number = 0;
-        sigwait(&endings, &number);
-        Unpacked::removeAll();
-        pthread_sigmask(SIG_UNBLOCK, &endings, nullptr);
-        std::raise(number);
-    }).detach();
+MeasuredDocument openMeasured(const std::string& path, const Arguments& arguments,
+                              const std::vector<std::filesystem::path>& files, BodyTimes bodies) {
+    MeasuredDocument opened{openAndWarn(path, arguments), nullptr};
+    if (files.empty()) return opened;
+    opened.measurements = std::make_shared<const Measurements>(measure(*opened.document, files, bodies));
+    opened.values.insert(opened.measurements->sizes.begin(), opened.measurements->sizes.end());
+    return opened;
 }
 
 void finish(int status) {
-    Unpacked::removeAll();
+    TemporaryFolder::removeAll();
     std::_Exit(status);
 }
 

@@ -1,11 +1,10 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "app/commands.h"
-#include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/formats/formats.h"
-#include "core/library/redundancy.h"
+#include "core/library/likeness.h"
 #include "core/library/scan.h"
 
 namespace shapescope::app {
@@ -41,34 +40,19 @@ std::string redundancyText(const std::filesystem::path& folder, const LibraryEnt
 }
 
 void printLikest(const Arguments& arguments, const LibraryEntry& sample, const LibraryEntries& entries) {
-    constexpr std::size_t kMostShown = 10;
-    const auto hasSameHash = [&](const LibraryEntry& entry) {
-        return !sample.storedHash.empty() && entry.storedHash == sample.storedHash;
-    };
-    std::vector<std::pair<double, const LibraryEntry*>> ranked;
-    for (const auto& entry : entries) ranked.emplace_back(similarityOf(sample, *entry), entry.get());
-    std::ranges::stable_sort(ranked, std::greater(), [&](const auto& each) {
-        return std::pair(each.first == 1 || hasSameHash(*each.second), each.first);
-    });
+    const std::filesystem::path folder = arguments.paths.front();
+    const Likeness likeness = likenessOf(sample, entries);
     if (arguments.json) {
-        for (const auto& [similarity, entry] : ranked) printOut(entryJson(*entry, similarity) + "\n");
+        for (const Likeness::Match& match : likeness.ranked)
+            printOut(entryJson(*entries[match.model], match.similarity) + "\n");
         return;
     }
-    const auto nameOf = [&](const LibraryEntry& entry) {
-        return printable(pathWithin(arguments.paths.front(), entry));
-    };
-    for (const auto& [similarity, entry] : ranked | std::views::take(kMostShown)) {
-        if (similarity > 0 || hasSameHash(*entry))
-            printOut(fmt::format("{:3.0f}%  {}{}\n", 100 * similarity, nameOf(*entry),
-                                 hasSameHash(*entry) ? " (same stored graph hash)" : ""));
+    for (const Likeness::Match& match : likeness.likest()) {
+        printOut(fmt::format("{:3.0f}%  {}{}\n", 100 * match.similarity,
+                             printable(pathWithin(folder, *entries[match.model])),
+                             match.hasSameHash ? " (same stored graph hash)" : ""));
     }
-    const auto [similarity, likest] = ranked.empty() ? std::pair<double, const LibraryEntry*>() : ranked.front();
-    printOut(fmt::format("\n{} {}.\n", printable(sample.path),
-                         !likest                ? "is new"
-                         : similarity == 1      ? "is not new: it has the structure of " + nameOf(*likest)
-                         : hasSameHash(*likest) ? "is not new: it has the stored graph hash of " + nameOf(*likest)
-                         : similarity >= kNearSimilarity ? "is new, but a near-duplicate of " + nameOf(*likest)
-                                                         : "is new"));
+    printOut(fmt::format("\n{} {}.\n", printable(sample.path), noveltyOf(likeness, folder, entries)));
 }
 
 } // namespace
@@ -76,21 +60,14 @@ void printLikest(const Arguments& arguments, const LibraryEntry& sample, const L
 int runScan(const Arguments& arguments) {
     const std::filesystem::path folder = arguments.paths.front();
     const EntryCache cache(arguments.skipsCache ? std::filesystem::path() : EntryCache::usualFolder());
-    std::vector<std::filesystem::path> models = modelsUnder(folder);
+    const std::vector<std::filesystem::path> models = modelsUnder(folder);
     LibraryEntries entries;
     const auto keep = [&](LibraryEntry entry) {
         if (!arguments.json) entry.operators.clear(); // the bulk of it, and no text shows it
         entries.push_back(std::make_shared<const LibraryEntry>(std::move(entry)));
     };
     if (!arguments.like.empty()) {
-        const LibraryEntry sample = scanModel(arguments.like, cache);
-        if (!sample.error.empty()) throw Error(fmt::format("cannot read {}: {}", arguments.like, sample.error));
-        const std::filesystem::path file = modelsAt(arguments.like).front();
-        std::erase_if(models, [&](const std::filesystem::path& model) {
-            std::error_code missing;
-            return std::filesystem::equivalent(model, file, missing) ||
-                   std::filesystem::equivalent(model / "model.py", file, missing);
-        });
+        const LibraryEntry sample = scanSample(arguments.like, cache);
         scanModels(models, cache, keep);
         printLikest(arguments, sample, entries);
     } else if (arguments.json) {

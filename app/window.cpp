@@ -1,10 +1,15 @@
 #include <QApplication>
 #include <QIcon>
 #include <QSettings>
+#include <QThreadPool>
+#include <QTimer>
 
+#include "app/allocator.h"
 #include "app/commands.h"
 #include "core/base/error.h"
+#include "core/compare/paired_runs.h"
 #include "core/io/output_file.h"
+#include "core/platform/platform.h"
 #include "ui/render/picture.h"
 #include "ui/render/text.h"
 #include "ui/state/paths.h"
@@ -19,6 +24,7 @@ void openAll(MainWindow& window, const Arguments& arguments) {
     QStringList paths;
     for (const std::string& path : arguments.paths) paths += fromPath(path);
     if (arguments.compares) {
+        filesOfEachSide(arguments.request.data); // which refuses an odd number
         window.compare(paths[0], paths[1], arguments.request);
     } else {
         window.open(paths, arguments.request);
@@ -26,19 +32,21 @@ void openAll(MainWindow& window, const Arguments& arguments) {
     if (arguments.example) window.openExample(examples().front().name, arguments.request);
 }
 
-bool hasDisplay() {
-#if defined(Q_OS_UNIX) && !defined(Q_OS_DARWIN)
-    return std::ranges::any_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
-                               [](const char* name) { return !qEnvironmentVariableIsEmpty(name); });
-#else
-    return true;
-#endif
+/// What a pool thread has allocated can be returned only after that thread has expired.
+void returnMemoryWhenIdle(MainWindow& window) {
+    constexpr int kSlackMs = 5000;
+    auto* idle = new QTimer(&window);
+    idle->setSingleShot(true);
+    idle->setInterval(QThreadPool::globalInstance()->expiryTimeout() + kSlackMs);
+    QObject::connect(&window, &MainWindow::contextChanged, idle, qOverload<>(&QTimer::start));
+    QObject::connect(idle, &QTimer::timeout, idle, returnFreeMemory);
 }
 
 } // namespace
 
 int runWindow(const Arguments& arguments) {
-    if (!hasDisplay()) throw Error("there is no display for the window; the commands and --screenshot need none");
+    if (!platform::hasDisplay())
+        throw Error("there is no display for the window; the commands and --screenshot need none");
     startQt(false);
     QApplication::setWindowIcon(QIcon(":/icon.svg"));
     QSettings settings;
@@ -48,6 +56,7 @@ int runWindow(const Arguments& arguments) {
         MainWindow window(preferences);
         QObject::connect(&window, &MainWindow::problemReported,
                          [](const QString& message) { printProblem(message.toStdString()); });
+        returnMemoryWhenIdle(window);
         openAll(window, arguments);
         window.show();
         QApplication::exec();
@@ -62,7 +71,8 @@ int runScreenshot(const Arguments& arguments) {
     Preferences preferences(nullptr); // the same command gives the same picture, whatever the user did last
     preferences.overrideOptions(arguments.painting({}));
     MainWindow window(preferences);
-    window.resize(1600, 1000);
+    window.resize(arguments.screenshotSize[0], arguments.screenshotSize[1]);
+    window.setAttribute(Qt::WA_DontShowOnScreen); // so that only the picture is painted
     QObject::connect(&window, &MainWindow::problemReported, [](const QString& message) {
         printProblem(message.toStdString());
         finish(kBadInput);

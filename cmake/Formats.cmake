@@ -1,18 +1,28 @@
 # shapescope_collect_formats(TARGET FOLDER...)
-# Writes collectedFormats() and collectedDialects() from the format.cpp and the dialect.cpp in each of the folders,
-# which may be patterns. Their functions are in a namespace that is named like their folder.
+# Writes collectedFormats(), collectedDialects(), collectedSavers() and collectedProfilers() from the format.cpp,
+# dialect.cpp, saver.cpp and profilers.cpp in each of the folders, which may be patterns. Their functions are in a
+# namespace that is named like their folder.
 function(shapescope_collect_formats target)
     set(declarations "")
     set(formats "")
     set(dialects "")
+    set(savers "")
+    set(profilers "")
     foreach(folder ${ARGN})
-        file(GLOB sources CONFIGURE_DEPENDS ${folder}/format.cpp ${folder}/dialect.cpp)
+        file(GLOB sources CONFIGURE_DEPENDS ${folder}/format.cpp ${folder}/dialect.cpp ${folder}/saver.cpp
+             ${folder}/profilers.cpp)
         foreach(source ${sources})
             cmake_path(GET source PARENT_PATH parent)
             cmake_path(GET parent FILENAME name)
             if(source MATCHES "/format\\.cpp$")
                 string(APPEND declarations "namespace ${name} { Format descriptor(); }\n")
                 string(APPEND formats "    all.push_back(${name}::descriptor());\n")
+            elseif(source MATCHES "/saver\\.cpp$")
+                string(APPEND declarations "namespace ${name} { Saver saver(); }\n")
+                string(APPEND savers "    all.push_back(${name}::saver());\n")
+            elseif(source MATCHES "/profilers\\.cpp$")
+                string(APPEND declarations "namespace ${name} { std::vector<Profiler> profilers(); }\n")
+                string(APPEND profilers "    for (const Profiler& each : ${name}::profilers()) all.push_back(each);\n")
             else()
                 string(APPEND declarations "namespace ${name} { std::vector<Dialect> dialects(); }\n")
                 string(APPEND dialects "    for (Dialect& each : ${name}::dialects()) all.push_back(std::move(each));\n")
@@ -25,4 +35,5 @@ function(shapescope_collect_formats target)
     set_source_files_properties(${collected} PROPERTIES SKIP_AUTOGEN ON SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
-set(SHAPESCOPE_FORMAT_FOLDERS ${PROJECT_SOURCE_DIR}/core/formats/* ${PROJECT_SOURCE_DIR}/core/infer/rules/*)
+set(SHAPESCOPE_FORMAT_FOLDERS ${PROJECT_SOURCE_DIR}/core/formats/* ${PROJECT_SOURCE_DIR}/core/infer/rules/*
+                              ${PROJECT_SOURCE_DIR}/core/edit/* ${PROJECT_SOURCE_DIR}/core/measure/*)

@@ -60,6 +60,25 @@ Binding Binding::rebound(const Inference& other) const {
     return {other, chosen};
 }
 
+Binding Binding::with(std::shared_ptr<const Inference> numbers) const {
+    Binding copy = *this;
+    copy.atSizes_ = std::make_shared<const Binding>(rebound(*numbers));
+    copy.numbers_ = std::move(numbers);
+    return copy;
+}
+
+Binding Binding::atLimits() const {
+    Binding copy = *this;
+    for (const SymbolId id : values_.ids()) {
+        const Symbol& symbol = inference_->symbols[id];
+        if (values_[id] || symbol.kind != Symbol::Kind::Data || !symbol.used) continue;
+        const Int most = std::min(symbol.range.max, copy(symbol.limit).value_or(kInfinity));
+        if (most != kInfinity) copy.values_[id] = most;
+    }
+    if (atSizes_) copy.atSizes_ = std::make_shared<const Binding>(atSizes_->atLimits());
+    return copy;
+}
+
 bool Binding::leavesSizesOpen() const {
     if (firstBroken_ || pinned().pinned.empty()) return false;
     const auto isSettled = [](const TensorType& type) { return type.isComplete() || !type.gap; };
@@ -125,7 +144,7 @@ std::optional<Diagnostic> sizeProblem(const Model& model, const Inference& infer
         const MaybeInt value = binding.value(id);
         if (value && !inference.symbols[id].declaredRange.contains(*value)) {
             return Diagnostic{Severity::Error, RuleId::BrokenConstraint,
-                              fmt::format("{} = {} is outside its range.", names[id], *value)};
+                              fmt::format("{} = {} is outside the range that the file allows.", names[id], *value)};
         }
     }
     const Constraint* broken = binding.firstBroken();

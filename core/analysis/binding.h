@@ -41,6 +41,10 @@ public:
     Binding rebound(const Inference& other) const;
     /// The binding of `Inference::atSizes`, if that was made at these sizes; else null.
     const Binding* atSizes() const { return atSizes_.get(); }
+    /// A copy that asks `numbers`, an inference under the `pinned` assumptions, what the expressions leave open.
+    Binding with(std::shared_ptr<const Inference> numbers) const;
+    /// A copy in which each size that data decides is as large as it can be, unless it has a value or no limit.
+    Binding atLimits() const;
     const Inference& inference() const { return *inference_; }
 
 private:
@@ -51,6 +55,7 @@ private:
     const Constraint* firstBroken_ = nullptr;
     const Condition* firstUnmet_ = nullptr;
     std::shared_ptr<const Binding> atSizes_;
+    std::shared_ptr<const Inference> numbers_; ///< keeps that of `atSizes_` alive, if no Inference does
 };
 
 /// Why the model cannot run at the binding's sizes, if it cannot.

@@ -2,6 +2,7 @@
 
 #include "core/analysis/cost.h"
 #include "core/analysis/metric.h"
+#include "core/analysis/short_forms.h"
 #include "core/symbolic/import.h"
 
 namespace shapescope {
@@ -28,7 +29,12 @@ public:
     std::vector<ExprPiece> pieces(const std::unordered_map<Expr, Int>& terms) const {
         Expr total = 0;
         for (const auto& [term, count] : terms) total = total + term * count;
-        return total.isSymbolic() ? printPieces(total, names_) : std::vector<ExprPiece>();
+        if (!total.isSymbolic()) return {};
+        std::vector<ExprPiece> plainer = shortFormOf(inference_, total);
+        for (ExprPiece& piece : plainer) {
+            if (piece.symbol) piece.text = names_[piece.symbol];
+        }
+        return plainer.empty() ? printPieces(total, names_) : plainer;
     }
 
 private:
@@ -55,7 +61,8 @@ void Tally::add(const Tally& other) {
 }
 
 Tally tallyWeights(const Model& model, const Inference& inference, NodeId node) {
-    Tally tally{.nodes = 1};
+    Tally tally{.nodes = 1, .parameters = parametersInAttributes(model, model.nodes[node])};
+    tally.weightBytes = checkedMultiply(tally.parameters, kBytesInAttribute).value_or(kMaxInt);
     std::vector<ValueId> weights;
     model.nodes[node].forEachOperand([&](ValueId operand) {
         const Int count = parameterCount(model.values[operand], inference.types[operand]);

@@ -3,25 +3,16 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "core/analysis/data_limits.h"
+#include "core/analysis/same_size.h"
+#include "core/base/text.h"
+#include "core/formats/catalogue.h"
 #include "core/infer/operator.h"
+#include "core/infer/program.h"
+#include "core/model/remarks.h"
 
 namespace shapescope {
 namespace {
-
-struct SameSize {
-    std::size_t operator()(const TensorType* type) const {
-        auto hash = static_cast<std::size_t>(type->dtype);
-        for (std::size_t axis = 0; type->shape && axis < type->shape->size(); ++axis)
-            hash = mixHash(hash, (*type->shape)[axis].size.hash());
-        return hash;
-    }
-    bool operator()(const TensorType* a, const TensorType* b) const {
-        if (a->isNumber != b->isNumber || a->isTuple() != b->isTuple() || a->isOpaque() != b->isOpaque()) return false;
-        if (a->dtype != b->dtype || a->containers != b->containers || !a->shape || !b->shape)
-            return !a->shape && !b->shape;
-        return std::ranges::equal(*a->shape, *b->shape, {}, &Dim::size, &Dim::size);
-    }
-};
 
 /// For a result that is only a view of another result of its node, that other one; else the value itself.
 ValueId holderOfBytes(const Model& model, ValueId id) {
@@ -32,7 +23,37 @@ ValueId holderOfBytes(const Model& model, ValueId id) {
     return id;
 }
 
+bool isClosedBlob(const Model& model, const Inference& inference, NodeId id) {
+    return hasTrait(inference.nodes[id].op, Trait::Delegates) && model.nodes[id].bodies().empty();
+}
+
 } // namespace
+
+Int numbersInAttributes(const Node& node, std::string_view names) {
+    if (node.domain.empty() || node.function) return 0;
+    MaybeInt count = 0;
+    for (const Attribute& attribute : node.attributes) {
+        const auto* reals = std::get_if<std::vector<double>>(&attribute.data);
+        const auto* tensor = std::get_if<TensorPtr>(&attribute.data);
+        if ((!reals && !tensor) || !hasWord(names, attribute.name)) continue;
+        count = checkedAdd(count, reals ? std::ssize(*reals) : (*tensor)->elementCount());
+    }
+    return count.value_or(kMaxInt);
+}
+
+Int parametersInAttributes(const Model& model, const Node& node) {
+    if (node.domain.empty()) return 0;
+    const Flavour& flavour = flavourOf(model.format);
+    const Int learned = numbersInAttributes(node, flavour.learnedAttributes);
+    return checkedAdd(learned, numbersInAttributes(node, flavour.fittedAttributes)).value_or(kMaxInt);
+}
+
+bool holdsClosedBlob(const Model& model, const Inference& inference) {
+    for (const NodeId id : model.nodes.ids()) {
+        if (isClosedBlob(model, inference, id)) return true;
+    }
+    return false;
+}
 
 Int blobBytesOf(const Node& node) {
     const Attribute* size = node.attribute("blob_bytes");
@@ -41,11 +62,13 @@ Int blobBytesOf(const Node& node) {
 
 bool takesNoMemory(const TensorType& type) {
     static const DType kHandle = dtypeNamed("resource");
-    return type.isNumber || type.isOpaque() || type.isTuple() || type.dtype == kHandle;
+    const bool isBlank = type.sequence && type.sequence->isBlank;
+    return type.isNumber || type.isOpaque() || type.isTuple() || isBlank || type.dtype == kHandle;
 }
 
 bool isActivation(const Model& model, const Inference& inference, ValueId value) {
     if (!value || model.values[value].constant || model.values[value].kind == ValueKind::Weight) return false;
+    if (isLoneView(model.values[value]) || isNeverReached(model, value)) return false;
     return inference.types[value].isComplete() || !model.values[value].consumers.empty() ||
            model.values[value].kind != ValueKind::Intermediate;
 }
@@ -65,10 +88,12 @@ Int parameterCount(const Value& value, const TensorType& type) {
     const Int count = value.constant && value.constant->storedCount ? *value.constant->storedCount
                       : dims                                        ? productOf(*dims).value_or(0)
                                                                     : 0;
-    return value.kind == ValueKind::Weight || count > 1 ? count : 0;
+    if (value.kind == ValueKind::Weight) return count - std::min(count, sharedElementsOf(value));
+    return count > 1 ? count : 0;
 }
 
-CostModel::CostModel(const Model& model, const Inference& inference, GraphId entry) : model_(&model), entry_(entry) {
+CostModel::CostModel(const Model& model, const Inference& inference, GraphId entry)
+    : model_(&model), entry_(entry), learned_(countLearned(model, inference)) {
     IdVector<GraphId, bool> isDead(model.graphs.size(), false);
     for (const GraphId body : inference.deadBranches) isDead[body] = true;
     for (const GraphId id : model.graphs.ids())
@@ -80,21 +105,25 @@ CostModel::CostModel(const Model& model, const Inference& inference, GraphId ent
         parameters_ = checkedAdd(parameters_, count).value_or(kMaxInt);
         weightBytes_ = checkedAdd(weightBytes_, bytesOf(type.dtype, count).value_or(0)).value_or(kMaxInt);
         if (value.constant || value.kind == ValueKind::Weight || type.omitted || takesNoMemory(type) ||
-            isDead[value.graph])
+            isDead[value.graph] || isLoneView(value) || isNeverReached(model, id))
             continue;
         tensorCount_ += 1;
         isAtUpperBounds_ = isAtUpperBounds_ || (type.isUpperBound && value.graph == entry);
         unknownCount_ += type.isComplete() || !type.gap ? 0 : 1;
     }
-    // Whatever weights a blob that cannot be opened has are somewhere in its bytes.
     for (const NodeId id : model.nodes.ids()) {
-        if (hasTrait(inference.nodes[id].op, Trait::Delegates) && model.nodes[id].bodies().empty())
-            weightBytes_ = checkedAdd(weightBytes_, blobBytesOf(model.nodes[id])).value_or(kMaxInt);
+        const Int count = parametersInAttributes(model, model.nodes[id]);
+        parameters_ = checkedAdd(parameters_, count).value_or(kMaxInt);
+        weightBytes_ = checkedAdd(weightBytes_, checkedMultiply(count, kBytesInAttribute)).value_or(kMaxInt);
+        if (!isClosedBlob(model, inference, id)) continue;
+        // Whatever weights it has are somewhere in its bytes.
+        countsAllParameters_ = false;
+        weightBytes_ = checkedAdd(weightBytes_, blobBytesOf(model.nodes[id])).value_or(kMaxInt);
     }
     std::unordered_map<Expr, Int> counts;
     for (const NodeId id : model.graphs[entry].nodes) counts[inference.nodes[id].macs] += 1;
     macsAndCounts_.assign(counts.begin(), counts.end());
-    planLifetimes(model, inference, model.graphs[entry]);
+    planLifetimes(model, inference, model.graphs[workingGraphOf(model, inference, entry)]);
 }
 
 void CostModel::planLifetimes(const Model& model, const Inference& inference, const Graph& graph) {
@@ -169,6 +198,15 @@ MaybeInt CostModel::replay(const Binding& binding, AtStep atStep) const {
 
 MaybeInt CostModel::peakActivationBytes(const Binding& binding) const {
     return replay(binding, [](Int) {});
+}
+
+RunCost CostModel::ofRun(const Binding& binding) const {
+    const RunCost exact{macs(binding), peakActivationBytes(binding)};
+    if (exact.macs && exact.peakBytes) return exact;
+    const std::optional<Binding> fullest = atCostliestData(binding);
+    if (!fullest) return exact;
+    const RunCost most{macs(*fullest), peakActivationBytes(*fullest), true};
+    return most.macs != exact.macs || most.peakBytes != exact.peakBytes ? most : exact;
 }
 
 std::vector<Int> CostModel::memoryProfile(const Binding& binding) const {

@@ -1,12 +1,22 @@
 #pragma once
 
 #include "core/analysis/binding.h"
+#include "core/analysis/learned.h"
 
 namespace shapescope {
 
-/// The learnt numbers in a value: all of a weight, and those of a Constant that is more than an index or a scalar.
+/// The stored numbers in a value: all of a weight, and those of a Constant that is more than an index or a scalar.
 Int parameterCount(const Value& value, const TensorType& type);
 
+/// How many reals a node of another domain than its format's own has in the attributes with these names.
+Int numbersInAttributes(const Node& node, std::string_view names);
+/// What a classical model, such as a linear regression, keeps in its node instead of in weights.
+Int parametersInAttributes(const Model& model, const Node& node);
+/// Such a parameter is a float32.
+inline constexpr Int kBytesInAttribute = 4;
+
+/// Whether a delegate is handed compiled code that cannot be opened, so that no count has the parameters in there.
+bool holdsClosedBlob(const Model& model, const Inference& inference);
 /// The size of the compiled code that a delegate is handed; 0 if the node states none.
 Int blobBytesOf(const Node& node);
 
@@ -17,6 +27,12 @@ bool takesNoMemory(const TensorType& type);
 bool isActivation(const Model& model, const Inference& inference, ValueId value);
 MaybeInt activationBytes(const TensorType& type, const Binding& binding);
 
+struct RunCost {
+    MaybeInt macs;
+    MaybeInt peakBytes;
+    bool isAtLimits = false; ///< the figures only exist with the sizes that data decides as large as they can be
+};
+
 /// What a model costs. It groups equal expressions once, so that asking again at other sizes is quick.
 class CostModel {
 public:
@@ -24,6 +40,9 @@ public:
     CostModel(const Model& model, const Inference& inference, GraphId entry = Model::kMainGraph);
 
     Int parameters() const { return parameters_; }
+    /// False if a compiled blob hides some.
+    bool countsAllParameters() const { return countsAllParameters_; }
+    const LearnedCount& learned() const { return learned_; }
     /// Whether some sizes are only upper bounds, and with them all that follows.
     bool isAtUpperBounds() const { return isAtUpperBounds_; }
     Int weightBytes() const { return weightBytes_; }
@@ -31,7 +50,9 @@ public:
     MaybeInt macs(const Binding& binding) const;
     /// The most bytes of the main graph's inputs and results that are alive at once, in the file's order of nodes.
     MaybeInt peakActivationBytes(const Binding& binding) const;
-    /// The bytes that are alive at each step of the graph's order. Empty if any is unknown.
+    /// Both of those.
+    RunCost ofRun(const Binding& binding) const;
+    /// The bytes that are alive at each step of the working graph's order. Empty if any is unknown.
     std::vector<Int> memoryProfile(const Binding& binding) const;
 
     /// Of the values that a run can compute or is given: how many there are, and how many lack a dtype or a size.
@@ -55,6 +76,8 @@ private:
     const Model* model_;
     GraphId entry_;
     bool isAtUpperBounds_ = false;
+    bool countsAllParameters_ = true;
+    LearnedCount learned_;
     Int parameters_ = 0;
     Int weightBytes_ = 0;
     Int tensorCount_ = 0;

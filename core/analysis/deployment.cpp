@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/analysis/cost.h"
+#include "core/analysis/estimated_arena.h"
 #include "core/base/text.h"
 #include "core/formats/catalogue.h"
 #include "core/infer/dialect.h"
@@ -94,6 +95,14 @@ std::vector<Arena> arenasOf(const Model& model, const Inference& inference, Grap
     return arenas;
 }
 
+std::vector<Arena> arenasAt(const Model& model, const Binding& binding, GraphId graph) {
+    if (!flavourOf(model.format).runtimePlansArena) return arenasOf(model, binding.inference(), graph);
+    std::optional<Arena> arena = estimatedArena(model, binding, graph);
+    if (!arena) return {};
+    arena->mostInUse = mostBytesInUse(arena->tensors);
+    return {std::move(*arena)};
+}
+
 Delegation delegationOf(const Model& model, GraphId graph) {
     Delegation result;
     for (const NodeId id : model.graphs[graph].nodes) {
@@ -112,10 +121,10 @@ Delegation delegationOf(const Model& model, GraphId graph) {
     return result;
 }
 
-Facts planFacts(const Model& model, const Inference& inference, GraphId graph) {
+Facts planFacts(const Model& model, const Binding& binding, GraphId graph) {
     Facts facts;
-    for (const Arena& arena : arenasOf(model, inference, graph)) {
-        facts.emplace_back(fmt::format("arena {}", arena.id),
+    for (const Arena& arena : arenasAt(model, binding, graph)) {
+        facts.emplace_back(arena.isEstimate ? "estimated arena" : fmt::format("arena {}", arena.id),
                            fmt::format("{} for {}; at most {} in use at once", counted(arena.bytes, "byte"),
                                        counted(std::ssize(arena.tensors), "tensor"), withThousands(arena.mostInUse)));
     }

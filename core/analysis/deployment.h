@@ -20,10 +20,13 @@ struct Arena {
     Int bytes = 0;
     Int mostInUse = 0;
     std::vector<PlannedTensor> tensors = {};
+    bool isEstimate = false; ///< the file has no plan; its runtime makes one like this
 };
 
 /// Those that have any bytes. Sizes are upper bounds where the tensors' are.
 std::vector<Arena> arenasOf(const Model& model, const Inference& inference, GraphId graph);
+/// Those, or an estimate at these sizes for a format whose runtime plans an arena.
+std::vector<Arena> arenasAt(const Model& model, const Binding& binding, GraphId graph);
 
 struct Delegation {
     struct Backend {
@@ -41,7 +44,7 @@ Delegation delegationOf(const Model& model, GraphId graph);
 using Facts = std::vector<std::pair<std::string, std::string>>;
 
 /// Each as rows for a person; empty if the model has nothing of the kind.
-Facts planFacts(const Model& model, const Inference& inference, GraphId graph);
+Facts planFacts(const Model& model, const Binding& binding, GraphId graph);
 Facts delegationFacts(const Model& model, GraphId graph);
 Facts fileFacts(const Model& model);
 

@@ -10,7 +10,7 @@ namespace shapescope {
 
 /// A figure that each node has. Colours, legends and tables know of no particular one.
 struct Metric {
-    enum class Quantity : std::uint8_t { Count, Bytes };
+    enum class Quantity : std::uint8_t { Count, Bytes, Nanoseconds, Real };
     /// How the amounts of a block's nodes give the block's own.
     enum class Sum : std::uint8_t { Total, Largest };
     /// Empty where it is unknown. Any thread may call it, so it must own whatever else it reads.
@@ -25,7 +25,16 @@ struct Metric {
     std::string whyUnknown = {};   ///< what the legend calls a node without an amount
     Measure<NodeId> ofNode = {};
     Measure<ValueId> ofValue = {}; ///< only if the amount belongs to tensors; see `shareOf`
+    double step = 1;               ///< what an amount of 1 stands for, if it is Real; kMaxInt is "not finite"
+    bool isMeasured = false;       ///< a node without an amount has none, and so leaves a sum known
+    bool isRate = false;           ///< a table divides it by the metric before it, which is a time
+    /// If there are any, an amount is only a position among them, and those that are empty do not occur.
+    std::vector<std::string> categories = {};
 
+    /// The amount of no nodes.
+    MaybeInt nothing() const { return isMeasured ? MaybeInt() : 0; }
+    /// Whether a part's share of the whole means anything.
+    bool hasShares() const { return sum == Sum::Total && !isRate && scale.front() >= 0; }
     /// "1.5 MiB"
     std::string text(Int amount) const;
     /// From 0, below the scale, to 4.
@@ -35,6 +44,9 @@ struct Metric {
     /// What a tensor accounts for. Without `ofValue`, a node's first result takes the node's whole amount.
     MaybeInt shareOf(const Model& model, const Inference& inference, const Binding& binding, ValueId value) const;
 };
+
+/// Nothing unless both are known, and some time has passed.
+MaybeInt perSecond(MaybeInt amount, MaybeInt nanoseconds);
 
 using MetricPtr = std::shared_ptr<const Metric>;
 using MetricList = std::vector<MetricPtr>;

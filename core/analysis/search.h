@@ -21,9 +21,9 @@ public:
 
     struct NodeEntry {
         std::string_view op;
+        std::string_view shortOp;
         std::string_view name;
         ScopeId scope;
-        std::uint32_t shortStart = 0; ///< where in `op` its namespace ends
     };
     struct ValueEntry {
         std::string_view name;
@@ -44,6 +44,8 @@ private:
 ///     dtype:f16       the value, or one of the node's results, has a dtype that starts with it
 ///     dim:seq         … has a size with that symbol in it, or that is that number
 ///     re:^x\d  /x\d/  a regular expression over names and operators
+///     a or b          either; it binds more tightly than the space between words
+///     not a  -a       anything else
 ///
 /// Throws Error for an invalid regular expression.
 std::vector<SearchHit> search(const Model& model, const SearchIndex& index, const Inference& inference,

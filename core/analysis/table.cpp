@@ -1,6 +1,11 @@
 #include "core/analysis/table.h"
 
+#include <fmt/format.h>
 #include <algorithm>
+#include <bit>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "core/base/text.h"
 
@@ -18,14 +23,61 @@ std::string csvField(std::string_view text) {
     return quoted + '"';
 }
 
+double doubleIn(Int number) {
+    return std::copysign(std::bit_cast<double>(std::abs(number)), static_cast<double>(number));
+}
+
+std::string exactNumber(const Table::Column& column, Int number) {
+    constexpr double kLargestWritten = 1.797e308;
+    if (column.kind == Table::Column::Kind::Double)
+        return fmt::format("{:.9g}", std::clamp(doubleIn(number), -kLargestWritten, kLargestWritten));
+    if (column.kind == Table::Column::Kind::Real && number == kMaxInt) return "1.797e308"; // JSON has no infinity
+    return column.step == 1 ? std::to_string(number)
+                            : fmt::format("{:.12g}", static_cast<double>(number) * column.step);
+}
+
+std::string keyOf(const Table::Column& column) {
+    if (!column.key.empty()) return column.key;
+    std::string key = asciiLower(column.title);
+    std::ranges::replace_if(
+        key, [](char c) { return c == ' ' || c == '-'; }, '_');
+    return key;
+}
+
+std::string jsonText(const std::string& text) {
+    return nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+}
+
 } // namespace
+
+Table::Cell Table::Cell::ofDouble(double real) {
+    if (std::isnan(real)) return MaybeInt();
+    const auto bits = std::bit_cast<Int>(std::abs(real));
+    return MaybeInt(real < 0 ? -bits : bits);
+}
+
+void Table::append(const std::vector<Column>& more, std::function<Cell(std::size_t row, std::size_t column)> cellOf) {
+    cell = [before = std::move(cell), after = std::move(cellOf), first = columns.size()](std::size_t row,
+                                                                                         std::size_t column) {
+        return column < first ? before(row, column) : after(row, column - first);
+    };
+    columns.insert(columns.end(), more.begin(), more.end());
+}
+
+std::string Table::Column::text(Int number) const {
+    if (kind == Kind::Double) return fmt::format("{:.3g}", doubleIn(number));
+    if (kind == Kind::Nanoseconds) return humanTime(number);
+    if (kind == Kind::Real) return humanReal(number, step);
+    if (kind == Kind::MacsPerSecond) return humanMacs(number) + "/s";
+    if (kind == Kind::Bytes) return humanBytes(number);
+    return kind == Kind::Macs && number != 0 ? humanMacs(number) : withThousands(number);
+}
 
 std::string Table::shown(std::size_t row, std::size_t column) const {
     const Cell held = cell(row, column);
     if (!columns[column].isNumeric()) return printable(shortened(held.text, 300));
-    return !held.number                                  ? "?"
-           : columns[column].kind == Column::Kind::Bytes ? humanBytes(*held.number)
-                                                         : withThousands(*held.number);
+    if (held.number) return columns[column].text(*held.number);
+    return columns[column].isSparse ? "" : "?";
 }
 
 std::vector<std::size_t> Table::arrange(std::string_view filter, std::size_t column, bool descending,
@@ -54,16 +106,64 @@ std::vector<std::size_t> Table::arrange(std::string_view filter, std::size_t col
     return rows;
 }
 
+std::vector<std::optional<Table::Sum>> Table::sums(std::span<const std::size_t> rows, const Progress& progress) const {
+    std::vector<std::optional<Sum>> all(columns.size());
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+        if (!columns[column].addsUp) continue;
+        progress.throwIfCancelled();
+        MaybeInt known = 0;
+        Int unknownRows = 0;
+        Int largest = 0;
+        for (const std::size_t row : rows) {
+            const MaybeInt number = cell(row, column).number;
+            known = checkedAdd(known, number.value_or(0));
+            largest = std::max(largest, number.value_or(0));
+            if (!number && !columns[column].isSparse) ++unknownRows;
+        }
+        if (known) all[column] = Sum{*known, unknownRows, largest};
+    }
+    return all;
+}
+
+std::vector<std::optional<Table::Sum>> Table::wholes(const Progress& progress) const {
+    std::vector<std::size_t> rows(wholeRow ? 1 : rowCount);
+    std::iota(rows.begin(), rows.end(), wholeRow.value_or(0));
+    return sums(rows, progress);
+}
+
 void Table::writeCsv(std::span<const std::size_t> rows, const ByteSink& sink) const {
     std::vector<std::string> fields;
-    for (const Column& column : columns) fields.push_back(csvField(column.title));
+    for (const Column& column : columns) {
+        fields.push_back(csvField(column.title + (column.kind == Column::Kind::Nanoseconds ? " (us)" : "")));
+    }
     sink(joined(fields, ",") + "\r\n");
     for (const std::size_t row : rows) {
         for (std::size_t column = 0; column < columns.size(); ++column) {
             const Cell held = cell(row, column);
-            fields[column] = held.number ? std::to_string(*held.number) : csvField(held.text);
+            fields[column] = held.number ? exactNumber(columns[column], *held.number) : csvField(held.text);
         }
         sink(joined(fields, ",") + "\r\n");
+    }
+}
+
+void Table::writeJsonLines(std::span<const std::size_t> rows, const ByteSink& sink) const {
+    UniqueNames taken;
+    std::vector<std::string> keys;
+    for (const Column& column : columns) {
+        const std::string key = keyOf(column) + (column.kind == Column::Kind::Nanoseconds ? "_us" : "");
+        keys.push_back(jsonText(taken.make(key)) + ": ");
+    }
+    for (const std::size_t row : rows) {
+        std::vector<std::string> fields = keys;
+        for (std::size_t column = 0; column < columns.size(); ++column) {
+            const Cell held = cell(row, column);
+            if (held.number) {
+                fields[column] += exactNumber(columns[column], *held.number);
+            } else {
+                fields[column] += held.text.empty() ? "null" : jsonText(held.text);
+            }
+        }
+        sink("{" + joined(fields, ", ") + "}\n");
     }
 }
 

@@ -76,7 +76,7 @@ void appendAxis(StyledText& text, StyledText size, std::size_t axis) {
 
 void append(StyledText& text, const Span& span) {
     const bool merges = !text.empty() && text.back().style == span.style && text.back().axis == span.axis &&
-                        span.style <= Span::Style::Muted;
+                        span.style <= Span::Style::Muted && !span.source && !text.back().source;
     if (merges) {
         text.back().text += span.text;
     } else {
@@ -138,15 +138,28 @@ StyledText styled(const std::vector<ExprPiece>& pieces) {
     return text;
 }
 
+std::vector<ExprPiece> TypeWriter::piecesOf(Expr expr) const {
+    if (!forms_ || !forms_->contains(expr)) return printPieces(expr, names_);
+    std::vector<ExprPiece> pieces = forms_->at(expr);
+    for (ExprPiece& piece : pieces) {
+        if (piece.symbol) piece.text = names_[piece.symbol];
+    }
+    return pieces;
+}
+
 StyledText TypeWriter::size(Expr expr, MaybeInt value) const {
-    if (value && !expr.isSymbolic()) return {{std::to_string(*value)}};
+    if (value && expr.isConstant()) return {{std::to_string(*value)}};
+    if (value && !expr.known()) return {{.text = std::to_string(*value), .source = expr}};
     if (!expr.known()) return {{"?", Span::Style::Unknown}};
     if (const MaybeInt constant = expr.constant()) return {{std::to_string(*constant)}};
     if (value) {
-        return {{std::to_string(*value), Span::Style::Symbol, expr.polynomial()->symbols.back()}};
+        return {{.text = std::to_string(*value),
+                 .style = Span::Style::Symbol,
+                 .symbol = expr.polynomial()->symbols.back(),
+                 .source = expr}};
     }
     const auto [entry, isNew] = printed_.try_emplace(expr);
-    if (isNew) entry->second = styled(printPieces(expr, names_));
+    if (isNew) entry->second = styled(piecesOf(expr));
     return entry->second;
 }
 
@@ -157,7 +170,8 @@ StyledText TypeWriter::shape(const TensorType& type, const Binding* binding) con
     for (std::size_t axis = 0; axis < type.shape->size(); ++axis) {
         const Dim& dim = (*type.shape)[axis];
         if (axis > 0) append(text, Span{", "});
-        if (type.isUpperBound) appendAxis(text, {{"≤", Span::Style::Bound}}, axis);
+        const bool isExact = axis < 8 * sizeof(type.exactAxes) && (type.exactAxes & (1U << axis)) != 0;
+        if (type.isUpperBound && !isExact) appendAxis(text, {{"≤", Span::Style::Bound}}, axis);
         appendAxis(text, size(dim.size, binding ? binding->sizeOf(dim) : std::nullopt), axis);
     }
     append(text, Span{"]"});
@@ -248,7 +262,7 @@ StyledText TypeWriter::contents(const TensorType& type, std::size_t limit, const
 }
 
 bool hasSymbolicSize(const TensorType& type) {
-    return type.shape && std::ranges::any_of(*type.shape, [](const Dim& dim) { return dim.size.isSymbolic(); });
+    return type.shape && std::ranges::any_of(*type.shape, [](const Dim& dim) { return !dim.size.isConstant(); });
 }
 
 std::string attributeText(const Model& model, const Node& node, const Attribute& attribute, std::size_t limit,

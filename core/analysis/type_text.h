@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "core/analysis/binding.h"
+#include "core/analysis/short_forms.h"
 
 namespace shapescope {
 
@@ -15,6 +16,7 @@ struct Span {
     SymbolId symbol = {};
     DType dtype = DType::Unknown;
     std::optional<std::uint16_t> axis = {}; ///< whose size it is a part of
+    std::optional<Expr> source = {}; ///< of a number that holds only at some sizes; unknown if no expression gives it
 };
 
 using StyledText = std::vector<Span>;
@@ -34,7 +36,9 @@ std::optional<std::size_t> axisAtColumn(const StyledText& text, std::size_t colu
 /// Writes types for people. It remembers how each expression prints, so each thread needs its own.
 class TypeWriter {
 public:
-    explicit TypeWriter(SymbolNames names) : names_(std::move(names)) {}
+    /// With `forms`, which must outlive it, it writes those in place of the expressions that they stand for.
+    explicit TypeWriter(SymbolNames names, const ShortForms* forms = nullptr)
+        : names_(std::move(names)), forms_(forms) {}
 
     const SymbolNames& names() const { return names_; }
     /// `value` in the expression's colour, or else the expression.
@@ -51,10 +55,14 @@ public:
 private:
     StyledText number(const TensorType& type, const Binding* binding) const;
 
+    std::vector<ExprPiece> piecesOf(Expr expr) const;
+
     SymbolNames names_;
+    const ShortForms* forms_;
     mutable std::unordered_map<Expr, StyledText> printed_;
 };
 
+/// An unknown size counts too, because inference at given sizes may still find it.
 bool hasSymbolicSize(const TensorType& type);
 
 /// An attribute's value on one line, with at most `limit` items of a list. Inputs go by name, or by `inputText`.

@@ -72,20 +72,21 @@ Why traceAxis(const Model& model, const Inference& inference, ValueId value, Int
 
 std::string reasonText(const Model& model, const Inference& inference, const WhyStep& step) {
     static constexpr auto kReasons = std::to_array<std::string_view>(
-        {"a constant", "an input", "declared in the file", "carried", "computed", "broadcast", "joined", "sliced",
-         "the positions of a window", "what is left over after reshaping", "repeated", "padded", "scaled",
-         "reduced to 1", "a new axis", "whichever branch runs", "decided by data"});
+        {"is a constant", "comes from an input", "is declared in the file", "is passed on", "is computed",
+         "is broadcast", "is the sum of the joined parts", "is what the slice keeps",
+         "counts the positions of the window", "is what the reshape leaves for it", "is repeated", "is padded",
+         "is scaled", "is reduced to 1", "is new", "depends on which branch runs", "is decided by data"});
     const Value& value = model.values[step.value];
     const std::string place = fmt::format("{} {}", step.isElement ? "element" : "axis", step.index);
     if (const GapId gap = inference.types[step.value].gap; !step.size.known())
         return "unknown" + (gap ? ": " + inference.gaps[gap].reason : "");
     if (value.kind == ValueKind::Input && step.isOrigin) return place + " of the input";
     if (value.kind == ValueKind::Weight) return place + (step.isElement ? " of the constant" : " of the weight");
-    if (step.carriers > 1) return "carried through " + counted(step.carriers, "node");
+    if (step.carriers > 1) return "unchanged through " + counted(step.carriers, "node");
     if (step.reason == Reason::Carried && step.carriers == 0)
-        return step.isElement ? "read from a shape" : place + " is set from a number";
-    if (step.carriers == 1) return "carried, unchanged";
-    return fmt::format("{}, as {}", kReasons.at(static_cast<std::size_t>(step.reason)), place);
+        return step.isElement ? "read from a tensor's shape" : place + " is taken from a shape that the node is given";
+    if (step.carriers == 1) return "unchanged";
+    return fmt::format("{} {}", place, kReasons.at(static_cast<std::size_t>(step.reason)));
 }
 
 Marks marksOf(const Model& model, const Why& why) {

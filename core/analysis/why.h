@@ -26,7 +26,7 @@ Why traceDim(const Inference& inference, const Dim& dim);
 /// Throws Error if the value has no such axis. A negative one counts from the end.
 Why traceAxis(const Model& model, const Inference& inference, ValueId value, Int axis);
 
-/// "joined on axis 2", "carried through 4 nodes", "axis 1 of the input".
+/// "axis 2 is padded", "unchanged through 4 nodes", "axis 1 of the input".
 std::string reasonText(const Model& model, const Inference& inference, const WhyStep& step);
 Marks marksOf(const Model& model, const Why& why);
 

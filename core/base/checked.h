@@ -15,15 +15,22 @@ using MaybeInt = std::optional<Int>;
 inline constexpr Int kMaxInt = std::numeric_limits<Int>::max();
 
 constexpr MaybeInt checkedAdd(MaybeInt a, MaybeInt b) {
-    Int sum = 0;
-    if (!a || !b || __builtin_add_overflow(*a, *b, &sum) || sum < -kMaxInt) return std::nullopt;
-    return sum;
+    if (!a || !b) return std::nullopt;
+    const bool fits = *b > 0 ? *a <= kMaxInt - *b : *a >= -kMaxInt - *b;
+    return fits ? MaybeInt(*a + *b) : std::nullopt;
+}
+
+constexpr std::uint64_t magnitudeOf(Int number) {
+    return number < 0 ? 0 - static_cast<std::uint64_t>(number) : static_cast<std::uint64_t>(number);
 }
 
 constexpr MaybeInt checkedMultiply(MaybeInt a, MaybeInt b) {
-    Int product = 0;
-    if (!a || !b || __builtin_mul_overflow(*a, *b, &product) || product < -kMaxInt) return std::nullopt;
-    return product;
+    if (!a || !b) return std::nullopt;
+    const std::uint64_t left = magnitudeOf(*a);
+    const std::uint64_t right = magnitudeOf(*b);
+    const bool areSmall = (left | right) >> 31U == 0; // nearly always, which saves the division
+    const bool fits = areSmall || right == 0 || left <= static_cast<std::uint64_t>(kMaxInt) / right;
+    return fits ? MaybeInt(*a * *b) : std::nullopt;
 }
 
 /// Rounds down, as Python's `//` does.

@@ -14,6 +14,7 @@ constexpr auto kRuleNames = std::to_array<std::pair<RuleId, std::string_view>>({
     {RuleId::NotDynamic, "not-dynamic"},
     {RuleId::Requirement, "requirement"},
     {RuleId::DeclaredShape, "declared-shape"},
+    {RuleId::RecordedShape, "recorded-shape"},
     {RuleId::DeclaredDType, "declared-dtype"},
     {RuleId::MixedDTypes, "mixed-dtypes"},
     {RuleId::Float32Island, "float32-island"},
@@ -36,6 +37,13 @@ constexpr auto kRuleNames = std::to_array<std::pair<RuleId, std::string_view>>({
     {RuleId::NoOpset, "no-opset"},
     {RuleId::DefaultArguments, "default-arguments"},
     {RuleId::LimitReached, "limit-reached"},
+    {RuleId::Configuration, "configuration"},
+    {RuleId::Unsupported, "unsupported"},
+    {RuleId::NotFinite, "not-finite"},
+    {RuleId::Float16Overflow, "float16-overflow"},
+    {RuleId::ZeroWeights, "zero-weights"},
+    {RuleId::Outliers, "outliers"},
+    {RuleId::UnreadWeights, "unread-weights"},
 });
 static_assert(kRuleNames.size() == static_cast<std::size_t>(RuleId::Foreign));
 

@@ -16,6 +16,7 @@ enum class RuleId : std::uint8_t {
     NotDynamic,
     Requirement,
     DeclaredShape,
+    RecordedShape,
     DeclaredDType,
     MixedDTypes,
     Float32Island,
@@ -38,6 +39,13 @@ enum class RuleId : std::uint8_t {
     NoOpset,
     DefaultArguments,
     LimitReached,
+    Configuration,
+    Unsupported,
+    NotFinite,
+    Float16Overflow,
+    ZeroWeights,
+    Outliers,
+    UnreadWeights,
     Foreign, ///< another tool's, from graph JSON
 };
 

@@ -1,9 +1,11 @@
 #include "core/base/text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <span>
 #include <tuple>
 
@@ -159,6 +161,24 @@ std::string counted(Int count, std::string_view noun) {
 std::string humanCount(Int count) {
     static constexpr std::array<std::string_view, 5> kUnits{"K", "M", "B", "T", "P"};
     return count < 10000 ? withThousands(count) : scaled(count, 1000, kUnits);
+}
+
+std::string humanMacs(Int multiplyAdds) {
+    static constexpr std::array<std::string_view, 6> kUnits{"kMAC", "MMAC", "GMAC", "TMAC", "PMAC", "EMAC"};
+    return multiplyAdds < 1000 ? fmt::format("{} MAC", multiplyAdds) : scaled(multiplyAdds, 1000, kUnits);
+}
+
+std::string humanTime(Int nanoseconds) {
+    auto amount = static_cast<double>(nanoseconds);
+    for (const std::string_view unit : {"ns", "µs", "ms"}) {
+        if (std::abs(amount) < 999.5) return fmt::format("{:.3g} {}", amount, unit);
+        amount /= 1000;
+    }
+    return fmt::format("{:.2f} s", amount);
+}
+
+std::string humanReal(Int steps, double step) {
+    return steps == kMaxInt ? "not finite" : fmt::format("{:.4g}", static_cast<double>(steps) * step);
 }
 
 std::string humanBytes(Int bytes) {

@@ -37,6 +37,9 @@ MaybeInt parseInt(std::string_view text);
 std::string withThousands(Int number);                 ///< "3,114"
 std::string counted(Int count, std::string_view noun); ///< "1 node", "3,114 nodes"
 std::string humanCount(Int count);                     ///< "7.2 B"
+std::string humanMacs(Int multiplyAdds);               ///< "4.1 GMAC"
+std::string humanTime(Int nanoseconds);                ///< "1.25 ms"
+std::string humanReal(Int steps, double step);         ///< "0.0312", or "not finite" for kMaxInt
 std::string humanBytes(Int bytes);                     ///< "13.5 GiB"
 
 /// Hands out names that differ from all that it has seen.

@@ -4,7 +4,7 @@
 
 namespace shapescope {
 
-inline constexpr std::string_view kVersion = "0.1.0"; // CMakeLists.txt reads it from here
+inline constexpr std::string_view kVersion = "0.2.0"; // CMakeLists.txt reads it from here
 
 /// Differs between any two builds of different core sources, whatever their version.
 const char* buildId();

@@ -39,7 +39,11 @@ public:
                                (models_[0]->holdsOnlyWeights() && models_[1]->holdsOnlyWeights());
         result_.matching.partners = {IdVector<NodeId, NodeId>(models_[0]->nodes.size()),
                                      IdVector<NodeId, NodeId>(models_[1]->nodes.size())};
-        if (!result_.matchesNodes) return std::move(result_);
+        if (!result_.matchesNodes) {
+            group(changesByConverter(
+                result_.conversion.emplace(matchConversion(documents_, result_.matching, progress_))));
+            return std::move(result_);
+        }
         result_.comparedValues = byValue_;
         const auto inputs = pairEnds(models_, {models_[0]->entryInputs(), models_[1]->entryInputs()});
         Both<std::map<ValueId, std::size_t>> places;
@@ -70,20 +74,46 @@ private:
         return plainText(writers_.at(side).type(typeAt(side, id)));
     }
 
+    /// The weighted layers that one side lacks, and those whose weights have another dtype.
+    std::vector<Change> changesByConverter(const Conversion& conversion) const {
+        std::vector<Change> changes;
+        if (conversion.pairs.empty()) return changes;
+        for (const auto& [a, b] : conversion.pairs) {
+            const Both<WeightedLayer> layers{conversion.layers[0][a], conversion.layers[1][b]};
+            const std::string_view before = infoOf(typeAt(0, layers[0].weight).dtype).name;
+            const std::string_view after = infoOf(typeAt(1, layers[1].weight).dtype).name;
+            if (before != after)
+                changes.push_back({Change::Kind::Changed,
+                                   {{{layers[0].node}, {layers[1].node}}},
+                                   0,
+                                   {became("weight", before, after)}});
+        }
+        for (const std::size_t side : {0U, 1U}) {
+            for (const WeightedLayer& layer : conversion.layers.at(side)) {
+                if (partnerOf(side, layer.node)) continue;
+                changes.push_back({side == 0 ? Change::Kind::Removed : Change::Kind::Added});
+                changes.back().nodes.at(side) = {layer.node};
+            }
+        }
+        return changes;
+    }
+
+    void note(std::string text, ValueId a, ValueId b) { result_.elsewhere.push_back({std::move(text), {a, b}}); }
+
     void compareEnds(std::string_view kind, ValueId a, ValueId b) {
         if (!a || !b)
-            return result_.elsewhere.push_back(
+            return note(
                 fmt::format("{} {} was {}", kind, a ? models_[0]->values[a].label() : models_[1]->values[b].label(),
-                            a ? "removed" : "added"));
+                            a ? "removed" : "added"),
+                a, b);
         const std::string_view name = models_[0]->values[a].label();
         // Where a graph is a function's code, its results are only variables, and their names tell a caller nothing.
         const bool nameCounts = kind == "input" || !flavourOf(models_[0]->format).isCapturedCode;
         if (nameCounts && name != models_[1]->values[b].label())
-            result_.elsewhere.push_back(became(kind, name, models_[1]->values[b].label()));
+            note(became(kind, name, models_[1]->values[b].label()), a, b);
         const bool differs = kind == "input" ? typeText(0, a) != typeText(1, b)
                                              : namelessType(typeAt(0, a)) != namelessType(typeAt(1, b));
-        if (differs)
-            result_.elsewhere.push_back(became(fmt::format("{} {}:", kind, name), typeText(0, a), typeText(1, b)));
+        if (differs) note(became(fmt::format("{} {}:", kind, name), typeText(0, a), typeText(1, b)), a, b);
     }
 
     void compareOutputs() {
@@ -99,8 +129,7 @@ private:
         for (const auto& [a, b] : pairEnds(models_, {first.outputs, second.outputs})) {
             compareEnds("output", a, b);
             if (a && b && isRewired(a, b))
-                result_.elsewhere.push_back(
-                    fmt::format("output {} comes from elsewhere", models_[0]->values[a].label()));
+                note(fmt::format("output {} comes from elsewhere", models_[0]->values[a].label()), a, b);
             outputs_.push_back({a, b});
         }
     }
@@ -121,13 +150,16 @@ private:
         };
         for (const auto& [name, ids] : byName) surplus[traitOf(ids)] += (ids[0] ? 1 : 0) - (ids[1] ? 1 : 0);
         for (const auto& [name, ids] : byName) {
+            std::vector<std::string> what;
             if (ids[0] && ids[1]) {
-                compareWeights(fmt::format("weight {}:", name), ids[0], ids[1], result_.elsewhere);
+                compareWeights(fmt::format("weight {}:", name), ids[0], ids[1], what);
             } else if (models_[0]->holdsOnlyWeights() || surplus[traitOf(ids)] != 0) {
-                result_.elsewhere.push_back(fmt::format("{}weight {} was {}",
-                                                        models_[0]->holdsOnlyWeights() ? "" : "unused ", name,
-                                                        ids[0] ? "removed" : "added"));
+                what.push_back(fmt::format("{}weight {} was {}", models_[0]->holdsOnlyWeights() ? "" : "unused ", name,
+                                           ids[0] ? "removed" : "added"));
             }
+            for (std::string& text : what) note(std::move(text), ids[0], ids[1]);
+            const auto compared = valueDifferences_.find(ids);
+            result_.weights.push_back({ids, compared == valueDifferences_.end() ? "" : compared->second});
         }
     }
 
@@ -215,8 +247,10 @@ private:
                                             models_[1]->nodes[nodes[1]].attribute(name)};
         if (stated[0] && stated[1]) return false;
         const std::size_t side = stated[0] ? 0 : 1;
-        const Operator* op = documents_.at(side)->inference().nodes[nodes.at(side)].op;
-        return isDefault(dialectOf(models_.at(side)->format), op, *stated.at(side));
+        // The default that matters is that of the side which leaves it out, whose version may be another.
+        const Operator* op = documents_.at(1 - side)->inference().nodes[nodes.at(1 - side)].op;
+        const Node& silent = models_.at(1 - side)->nodes[nodes.at(1 - side)];
+        return isDefault(dialectOf(models_.at(side)->format), op, silent, *stated.at(side));
     }
 
     std::vector<std::string> differences(NodeId a, NodeId b) {
@@ -283,7 +317,7 @@ private:
             std::string text = before.empty()  ? after + " was added"
                                : after.empty() ? before + " was removed"
                                                : fmt::format("{} became {}", before, after);
-            if (change.kind == Change::Kind::Changed && before == after) {
+            if (change.kind == Change::Kind::Changed && (before == after || result_.conversion)) {
                 std::vector<std::string> gist; // without the figures of a comparison by value, which never repeat
                 for (const std::string& each : change.what)
                     gist.push_back(each.substr(0, each.find(kValueFiguresMark)));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/compare/conversion.h"
 #include "core/compare/matching.h"
 
 namespace shapescope {
@@ -21,13 +22,27 @@ struct ChangeGroup {
     std::vector<Change> changes = {};
 };
 
+/// A difference in an input, an output, or a weight that no node uses.
+struct ValueChange {
+    std::string text;
+    Both<ValueId> values; ///< empty for a model that lacks it
+};
+
+/// The weights of one name that no node uses, whether or not they differ.
+struct WeightPair {
+    Both<ValueId> values;
+    std::string valueDifference = {}; ///< if their values were compared
+};
+
 struct Comparison {
-    /// False if the formats differ, and with them the operators; then no node is matched.
+    /// False if the formats differ, and with them the operators; then only `conversion` matches nodes.
     bool matchesNodes = true;
+    std::optional<Conversion> conversion = {};
     bool comparedValues = false; ///< those of the weights
     Matching matching = {};
-    std::vector<ChangeGroup> groups = {};    ///< in the order of the graph
-    std::vector<std::string> elsewhere = {}; ///< about inputs, outputs and weights that no node uses
+    std::vector<ChangeGroup> groups = {}; ///< in the order of the graph
+    std::vector<ValueChange> elsewhere = {};
+    std::vector<WeightPair> weights = {}; ///< in the order of their names
 
     bool isSame() const { return matchesNodes && groups.empty() && elsewhere.empty(); }
 };

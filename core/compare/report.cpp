@@ -2,13 +2,18 @@
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "core/analysis/type_text.h"
 #include "core/base/text.h"
 #include "core/document/summary.h"
+#include "core/layout/cost_tables.h"
 
 namespace shapescope {
 namespace {
+
+constexpr const char* kMacsTopic = "multiply-adds";
+constexpr const char* kPeakTopic = "peak memory";
 
 /// Rows in the order in which either model first mentions them.
 class ContrastList {
@@ -32,17 +37,48 @@ void addTotalContrasts(ContrastList& list, std::size_t side, const Document& doc
     };
     list.set(side, Contrast::Section::Model, "format", formatLine(document.model()));
     list.set(side, Contrast::Section::Model, "nodes", withThousands(std::ssize(document.model().nodes)));
-    list.set(side, Contrast::Section::Model, "parameters", withThousands(cost.parameters()));
+    list.set(side, Contrast::Section::Model, "parameters", parametersLine(cost));
     list.set(side, Contrast::Section::Model, "weights", humanBytes(cost.weightBytes()));
-    list.set(side, Contrast::Section::Model, "multiply-adds", amount(cost.macs(binding), humanCount));
-    list.set(side, Contrast::Section::Model, "peak memory", amount(cost.peakActivationBytes(binding), humanBytes));
+    list.set(side, Contrast::Section::Model, kMacsTopic, amount(cost.macs(binding), humanCount));
+    list.set(side, Contrast::Section::Model, kPeakTopic, amount(cost.peakActivationBytes(binding), humanBytes));
+}
+
+/// Over the rows that the command line prints: with units, and the reason for a missing figure.
+void addWindowContrasts(ContrastList& list, std::size_t side, const Document& document, const Binding& binding,
+                        const SymbolNames& names) {
+    const auto amount = [&](MaybeInt number, auto write) {
+        return number ? write(*number) : "unknown, as " + whyCostIsUnknown(binding, names);
+    };
+    list.set(side, Contrast::Section::Model, kMacsTopic, amount(document.cost().macs(binding), humanMacs));
+    list.set(side, Contrast::Section::Model, kPeakTopic,
+             amount(document.cost().peakActivationBytes(binding), humanBytes));
+}
+
+/// A symbol's range comes after its size only where the two models give it different ones.
+void addSizeContrasts(ContrastList& list, const Both<const Document*>& documents, const Both<Binding>& bindings,
+                      const Both<SymbolNames>& names) {
+    std::map<std::string, std::set<std::string>> ranges;
+    const auto forEachSymbol = [&](const auto& action) {
+        for (const std::size_t side : {0U, 1U}) {
+            const auto& symbols = documents.at(side)->inference().symbols;
+            for (const SymbolId id : symbols.ids()) {
+                if (symbols[id].used) action(side, id, rangeText(symbols[id].range));
+            }
+        }
+    };
+    forEachSymbol(
+        [&](std::size_t side, SymbolId id, const std::string& range) { ranges[names.at(side)[id]].insert(range); });
+    forEachSymbol([&](std::size_t side, SymbolId id, const std::string& range) {
+        const std::string& name = names.at(side)[id];
+        const MaybeInt size = bindings.at(side).value(id);
+        const std::string after = ranges[name].size() > 1 ? " (" + range + ")" : "";
+        list.set(side, Contrast::Section::Symbols, name, size ? withThousands(*size) + after : range);
+    });
 }
 
 void addEndContrasts(ContrastList& list, Contrast::Section section, const Both<const Document*>& documents,
-                     std::vector<ValueId> Graph::*ends) {
+                     const Both<TypeWriter>& writers, std::vector<ValueId> Graph::*ends) {
     const Both<const Model*> models{&documents[0]->model(), &documents[1]->model()};
-    const Both<TypeWriter> writers{TypeWriter(documents[0]->inference().names),
-                                   TypeWriter(documents[1]->inference().names)};
     for (const Both<ValueId>& pair : pairEnds(models, {models[0]->mainGraph().*ends, models[1]->mainGraph().*ends})) {
         std::vector<std::string> names;
         for (const std::size_t side : {0U, 1U}) {
@@ -58,7 +94,7 @@ void addEndContrasts(ContrastList& list, Contrast::Section section, const Both<c
     }
 }
 
-void addSymbolContrasts(ContrastList& list, std::size_t side, const Document& document, const Binding& /*binding*/) {
+void addSymbolContrasts(ContrastList& list, std::size_t side, const Document& document) {
     const Inference& inference = document.inference();
     for (const SymbolId id : inference.symbols.ids()) {
         if (inference.symbols[id].used)
@@ -77,19 +113,49 @@ void addTensorCounts(ContrastList& list, std::size_t side, const Document& docum
         list.set(side, section, name.empty() ? "unknown" : std::string(name), withThousands(count));
 }
 
-void addDynamismContrasts(ContrastList& list, std::size_t side, const Document& document, const Binding& /*binding*/) {
+void addDynamismContrasts(ContrastList& list, std::size_t side, const Document& document) {
     addTensorCounts(list, side, document, Contrast::Section::Dynamism,
                     [](const TensorType& type) { return dynamismName(type.dynamism); });
 }
 
-void addDTypeContrasts(ContrastList& list, std::size_t side, const Document& document, const Binding& /*binding*/) {
+void addDTypeContrasts(ContrastList& list, std::size_t side, const Document& document) {
     addTensorCounts(list, side, document, Contrast::Section::DTypes,
                     [](const TensorType& type) { return infoOf(type.dtype).name; });
 }
 
-void addOperatorContrasts(ContrastList& list, std::size_t side, const Document& document, const Binding& /*binding*/) {
+void addOperatorContrasts(ContrastList& list, std::size_t side, const Document& document) {
     for (const auto& [op, count] : operatorCounts(document.model()))
         list.set(side, Contrast::Section::Operators, op, withThousands(count));
+}
+
+/// All that comes before the symbols.
+ContrastList startContrasts(const Both<const Document*>& documents, const Both<Binding>& bindings,
+                            const Both<TypeWriter>& writers) {
+    ContrastList list;
+    for (const std::size_t side : {0U, 1U}) addTotalContrasts(list, side, *documents.at(side), bindings.at(side));
+    addEndContrasts(list, Contrast::Section::Inputs, documents, writers, &Graph::inputs);
+    addEndContrasts(list, Contrast::Section::Outputs, documents, writers, &Graph::outputs);
+    return list;
+}
+
+std::vector<Contrast> finishContrasts(ContrastList& list, const Both<const Document*>& documents) {
+    for (const auto add : {addDynamismContrasts, addDTypeContrasts, addOperatorContrasts}) {
+        for (const std::size_t side : {0U, 1U}) add(list, side, *documents.at(side));
+    }
+    std::vector<Contrast> rows = list.finish();
+    std::erase_if(rows,
+                  [](const Contrast& row) { return row.section == Contrast::Section::Operators && !row.differs(); });
+    return rows;
+}
+
+std::string conversionVerdict(const Conversion& conversion) {
+    if (conversion.pairs.empty()) return "The formats differ and no weight is in both, so nodes are not matched.";
+    return fmt::format(
+        "The formats differ. {} of A's {} are matched, of {} in B{}, and {}.",
+        withThousands(std::ssize(conversion.pairs)), counted(std::ssize(conversion.layers[0]), "weighted layer"),
+        withThousands(std::ssize(conversion.layers[1])),
+        conversion.byOrder == 0 ? "" : fmt::format(" ({} only by their order)", withThousands(conversion.byOrder)),
+        counted(conversion.others, "other node"));
 }
 
 /// Names are only unique within a graph, so those outside the main one come after their graph's.
@@ -107,22 +173,33 @@ std::string_view sectionTitle(Contrast::Section section) {
 }
 
 std::vector<Contrast> contrastsOf(const Both<const Document*>& documents, const Both<Binding>& bindings) {
-    ContrastList list;
-    for (const auto add :
-         {addTotalContrasts, addSymbolContrasts, addDynamismContrasts, addDTypeContrasts, addOperatorContrasts}) {
-        for (const std::size_t side : {0U, 1U}) add(list, side, *documents.at(side), bindings.at(side));
-        if (add != addTotalContrasts) continue;
-        addEndContrasts(list, Contrast::Section::Inputs, documents, &Graph::inputs);
-        addEndContrasts(list, Contrast::Section::Outputs, documents, &Graph::outputs);
+    ContrastList list =
+        startContrasts(documents, bindings,
+                       {TypeWriter(documents[0]->inference().names), TypeWriter(documents[1]->inference().names)});
+    for (const std::size_t side : {0U, 1U}) addSymbolContrasts(list, side, *documents.at(side));
+    return finishContrasts(list, documents);
+}
+
+std::vector<Contrast> windowContrasts(const Both<const Document*>& documents, const Both<Binding>& bindings,
+                                      const Both<SymbolNames>& names) {
+    const Both<TypeWriter> writers{TypeWriter(names[0], &documents[0]->shortForms()),
+                                   TypeWriter(names[1], &documents[1]->shortForms())};
+    ContrastList list = startContrasts(documents, bindings, writers);
+    addSizeContrasts(list, documents, bindings, names);
+    for (const std::size_t side : {0U, 1U})
+        addWindowContrasts(list, side, *documents.at(side), bindings.at(side), names.at(side));
+    std::vector<Contrast> rows = finishContrasts(list, documents);
+    if (documents[0]->model().holdsOnlyWeights() && documents[1]->model().holdsOnlyWeights()) {
+        std::erase_if(rows, [](const Contrast& row) {
+            return row.section == Contrast::Section::Dynamism || row.topic == "nodes" || row.topic == kMacsTopic ||
+                   row.topic == kPeakTopic;
+        });
     }
-    std::vector<Contrast> rows = list.finish();
-    std::erase_if(rows,
-                  [](const Contrast& row) { return row.section == Contrast::Section::Operators && !row.differs(); });
     return rows;
 }
 
 std::string verdictOf(const Comparison& comparison) {
-    if (!comparison.matchesNodes) return "The formats differ, so nodes are not matched.";
+    if (comparison.conversion) return conversionVerdict(*comparison.conversion);
     if (comparison.isSame() && comparison.comparedValues) return "They are the same model.";
     if (comparison.isSame()) return "They have the same structure. The weights' values were not compared.";
     std::map<std::string_view, Int> counts;
@@ -163,7 +240,7 @@ std::string comparisonText(const Both<const Document*>& documents, const Both<Bi
                             row.differs() ? "  →  " + shown(1) : "");
     }
     if (!comparison.groups.empty() || !comparison.elsewhere.empty()) text += "\nChanges\n";
-    for (const std::string& line : comparison.elsewhere) text += fmt::format("  {}\n", printable(line));
+    for (const ValueChange& change : comparison.elsewhere) text += fmt::format("  {}\n", printable(change.text));
     for (const ChangeGroup& group : comparison.groups) {
         const Change& first = group.changes.front();
         const std::size_t side = first.nodes[0].empty() ? 1 : 0;
@@ -176,10 +253,17 @@ std::string comparisonText(const Both<const Document*>& documents, const Both<Bi
 }
 
 std::string comparisonJson(const Both<const Document*>& documents, const Both<Binding>& bindings,
-                           const Comparison& comparison) {
+                           const Comparison& comparison, const PairedRuns* runs) {
     using Object = nlohmann::ordered_json;
     const auto nameOf = [&](std::size_t side, NodeId id) { return reportedName(documents.at(side)->model(), id); };
     Object report{{"same", comparison.isSame()}};
+    if (runs) {
+        const Model& second = documents[1]->model();
+        const Value* first = runs->first[1] ? &second.values[runs->first[1]] : nullptr;
+        report["divergence"] = {{"value", first ? Object(first->name) : Object()},
+                                {"node", first && first->producer ? Object(nameOf(1, first->producer)) : Object()},
+                                {"message", runs->verdict}};
+    }
     for (const char* list : {"matched", "added", "removed", "changed", "groups", "summary"})
         report[list] = Object::array();
     for (const std::size_t side : {0U, 1U}) {
@@ -198,8 +282,15 @@ std::string comparisonJson(const Both<const Document*>& documents, const Both<Bi
                                              {"what", change.what}});
         }
     }
+    if (const std::optional<Conversion>& found = comparison.conversion) {
+        report["conversion"] = {{"weighted_layers", {found->layers[0].size(), found->layers[1].size()}},
+                                {"matched_layers", found->pairs.size()},
+                                {"matched_by_order", found->byOrder},
+                                {"matched_others", found->others}};
+    }
     report["compared_values"] = comparison.comparedValues;
-    report["elsewhere"] = comparison.elsewhere;
+    report["elsewhere"] = Object::array();
+    for (const ValueChange& change : comparison.elsewhere) report["elsewhere"].push_back(change.text);
     for (const Contrast& row : contrastsOf(documents, bindings))
         report["summary"].push_back(
             {{"section", sectionTitle(row.section)}, {"topic", row.topic}, {"a", row.texts[0]}, {"b", row.texts[1]}});

@@ -3,6 +3,7 @@
 #include "core/compare/comparison.h"
 
 // What `diff` prints, and the window shows.
+#include "core/compare/paired_runs.h"
 
 namespace shapescope {
 
@@ -15,13 +16,14 @@ struct Contrast {
     Both<std::string> texts = {};
 
     bool differs() const { return texts[0] != texts[1]; }
-    /// Whether it is about the model as its caller sees it, and not a count of what is inside.
-    bool isOverview() const { return section <= Section::Symbols; }
 };
 
 std::string_view sectionTitle(Contrast::Section section);
 
 std::vector<Contrast> contrastsOf(const Both<const Document*>& documents, const Both<Binding>& bindings);
+/// As the window words them: with its names for the symbols, their sizes, and the reason for a missing figure.
+std::vector<Contrast> windowContrasts(const Both<const Document*>& documents, const Both<Binding>& bindings,
+                                      const Both<SymbolNames>& names);
 
 /// "3 added, 1 removed, 12 changed", or that they are the same.
 std::string verdictOf(const Comparison& comparison);
@@ -31,6 +33,6 @@ std::string headlineOf(const ChangeGroup& group);
 std::string comparisonText(const Both<const Document*>& documents, const Both<Binding>& bindings,
                            const Comparison& comparison);
 std::string comparisonJson(const Both<const Document*>& documents, const Both<Binding>& bindings,
-                           const Comparison& comparison);
+                           const Comparison& comparison, const PairedRuns* runs = nullptr);
 
 } // namespace shapescope

@@ -1,6 +1,7 @@
 #include "core/compare/traits.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "core/analysis/type_text.h"

@@ -57,6 +57,10 @@ private:
 
 } // namespace
 
+bool isAboutNonFinite(std::string_view difference) {
+    return difference.find("has other values, with ") != std::string_view::npos;
+}
+
 std::string valueDifference(const Value& first, const Value& second, const Progress& progress) {
     constexpr Int kRun = 1 << 18;
     if (!holdsElements(first) || !holdsElements(second))

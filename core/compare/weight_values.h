@@ -12,4 +12,7 @@ inline constexpr std::string_view kValueFiguresMark = " (in ";
 /// neither file holds them, or if one is a quantised form whose integers say nothing without their scales.
 std::string valueDifference(const Value& first, const Value& second, const Progress& progress);
 
+/// Whether such a text tells of a NaN or an infinity.
+bool isAboutNonFinite(std::string_view difference);
+
 } // namespace shapescope

@@ -2,27 +2,31 @@
 
 #include <fmt/format.h>
 #include <algorithm>
-#include <deque>
 #include <utility>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/document/size_guide.h"
+#include "core/findings/places.h"
 #include "core/formats/catalogue.h"
 #include "core/formats/formats.h"
+#include "core/formats/wrapped.h"
+#include "core/infer/program.h"
 #include "core/infer/signature.h"
 #include "core/io/output_file.h"
-#include "core/io/unpacked.h"
+#include "core/language/language_summary.h"
 
 namespace shapescope {
 namespace {
 
 SizedDocument sized(const std::filesystem::path& file, const std::shared_ptr<const Model>& model,
-                    const SizeFlags& flags, Sizing sizing, const Progress& progress) {
+                    const SizeFlags& typed, Sizing sizing, const Progress& progress) {
     // A what-if that was saved for an earlier export of the file may name an input that is gone.
     std::erase_if(sizing.assumptions.inputs, [&](const auto& entry) {
         return std::ranges::none_of(model->entryInputs(),
                                     [&](ValueId input) { return model->inputKey(input) == entry.first; });
     });
+    const SizeFlags flags = withOwnNames(*model, sizing.assumptions, typed, progress);
     sizing = withFlags(*model, std::move(sizing), flags);
     auto document = std::make_shared<const Document>(file, model, sizing.assumptions, progress, sizing.values);
     applySets(document->inference(), flags, sizing.values);
@@ -35,28 +39,6 @@ std::filesystem::path onlyModelAt(const std::filesystem::path& path) {
     for (const std::filesystem::path& file : files) names.push_back(file.filename().string());
     if (files.size() > 1) throw Error("the folder holds several models; name one of: " + listed(names));
     return files[0];
-}
-
-/// What was unpacked stays on disk for as long as the model is held.
-std::shared_ptr<const Model> readUnwrapped(std::filesystem::path file, const Progress& progress) {
-    constexpr std::size_t kMostWrappers = 2;
-    struct Held {
-        std::deque<Unpacked> wrappers;
-        Model model;
-    };
-    const auto held = std::make_shared<Held>();
-    try {
-        while (isWrapped(file)) {
-            if (held->wrappers.size() == kMostWrappers) throw Error("it is packed more than twice over");
-            const std::filesystem::path& inside = held->wrappers.emplace_back(file, progress).path();
-            file = std::filesystem::is_directory(inside) ? onlyModelAt(inside) : inside;
-        }
-        held->model = readModel(file, progress);
-    } catch (const Error& error) {
-        throw Error((held->wrappers.empty() ? "" : "once unpacked, ") + std::string(error.what()));
-    }
-    nameArguments(held->model);
-    return {held, &held->model};
 }
 
 Inference inferAt(const Model& model, const Assumptions& assumptions, const SymbolValues& values,
@@ -86,19 +68,41 @@ Document::Document(std::filesystem::path file, std::shared_ptr<const Model> mode
     : file_(std::move(file)), model_(std::move(model)), inference_(inferAt(*model_, assumptions, values, progress)) {
     for (const GraphId id : model_->graphs.ids()) {
         const std::launch when = id == Model::kMainGraph ? std::launch::async : std::launch::deferred;
-        if (model_->graphs[id].isEntry())
-            costs_[id] = std::async(when, [this, id] { return CostModel(*model_, inference_, id); });
+        if (!model_->graphs[id].isEntry()) continue;
+        costs_[id] = std::async(when, [this, id] { return CostModel(*model_, inference_, id); });
+        caches_[id] =
+            std::async(std::launch::deferred, [this, id] { return GraphCache(*model_, inference_, workingGraph(id)); });
     }
+    if (model_->language) language_ = std::make_shared<const LanguageSummary>(*model_, inference_);
     for (const auto* some :
          {&model_->readerNotices, &model_->structureNotices, &std::as_const(inference_).diagnostics}) {
         diagnostics_.insert(diagnostics_.end(), some->begin(), some->end());
     }
+    if (language_ && !language_->doubts().empty()) {
+        diagnostics_.push_back(
+            {Severity::Note, RuleId::Configuration,
+             "The configuration does not add up, so the cache is unknown. " + joined(language_->doubts(), " ")});
+    }
     std::ranges::stable_sort(diagnostics_, std::greater(), &Diagnostic::severity);
     findings_ = std::async(std::launch::deferred, [this] { return findingsOf(*model_, inference_); });
+    withPlaces_ =
+        std::async(std::launch::deferred, [this] { return withFrozenPlaces(*model_, inference_, findings()); });
+    guide_ =
+        std::async(std::launch::deferred, [this] { return std::make_shared<const SizeGuide>(*model_, inference_); });
+    shortForms_ = std::async(std::launch::deferred, [this] { return shortFormsOf(inference_); });
+}
+
+std::optional<Binding> Document::inferredAt(const Binding& binding, const Progress& progress) const {
+    // Each figure of the cost is then worked out anew, which a slider cannot wait for on a larger model.
+    constexpr std::size_t kMostNodesToInferAgain = 20'000;
+    const bool isWorthIt = binding.firstUnmet() || model_->nodes.size() <= kMostNodesToInferAgain;
+    if (!isWorthIt || binding.atSizes() || flavourOf(model_->format).isCompiled() || !binding.leavesSizesOpen())
+        return std::nullopt;
+    return binding.with(std::make_shared<const Inference>(infer(*model_, binding.pinned(), progress)));
 }
 
 Findings Document::findingsAt(const Binding& binding, const SymbolValues& chosen) const {
-    Findings found = shapescope::findingsAt(*model_, inference_, findings(), binding, chosen);
+    Findings found = shapescope::findingsAt(*model_, inference_, withPlaces_.get(), binding, chosen);
     if (chosen.empty()) return found;
     if (binding.firstUnmet()) {
         // What inference found may rest on the expressions, which are not written for these sizes.
@@ -123,6 +127,10 @@ void Document::refuseToOverwrite(const std::filesystem::path& output) const {
     for (const std::filesystem::path& companion : model_->companions) shapescope::refuseToOverwrite(companion, output);
 }
 
+GraphId Document::workingGraph(GraphId graph) const {
+    return workingGraphOf(*model_, inference_, model_->entryOf(graph));
+}
+
 GraphId Document::graphNamed(std::string_view name) const {
     if (name.empty()) return Model::kMainGraph;
     if (const GraphId found = model_->findGraph(name)) return found;
@@ -135,7 +143,9 @@ GraphId Document::graphNamed(std::string_view name) const {
 SizedDocument openDocument(const std::filesystem::path& path, const SizeFlags& flags, Sizing sizing,
                            const Progress& progress) {
     const std::filesystem::path file = onlyModelAt(path);
-    return sized(file, readUnwrapped(file, progress), flags, std::move(sizing), progress);
+    const std::shared_ptr<Model> model = readUnwrapped(file, progress);
+    nameArguments(*model);
+    return sized(file, model, flags, std::move(sizing), progress);
 }
 
 SizedDocument reinfer(const Document& document, const SizeFlags& flags, Sizing sizing, const Progress& progress) {

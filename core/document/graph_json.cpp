@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/formats/json/json_reader.h"
+#include "core/model/remarks.h"
 
 namespace shapescope {
 namespace {
@@ -207,6 +208,7 @@ private:
             {"min", rangeEnd(each.range.min)},     {"max", rangeEnd(each.range.max)},
             {"value", orNull(binding_.value(id))}, {"kind", free ? "free" : "data"}};
         if (each.equals.known()) record["equals"] = size(each.equals);
+        if (!each.choices.empty()) record["choices"] = each.choices;
         if (each.limit.known()) record["limit"] = size(each.limit);
         addPlace(record, each.node);
         record["declared"] =
@@ -291,7 +293,7 @@ private:
             record["number"] =
                 type.contents && type.shape && type.shape->empty() ? size(type.contents->front().value.size) : Record();
         if (!model_.isEntryInput(id)) {
-            const bool withShape = !inference_.reshapesInputs || each.kind == ValueKind::Weight;
+            const bool withShape = !inference_.reshapesInputs || each.kind == ValueKind::Weight || isLoneView(each);
             const bool blank = each.declared.empty() || (!withShape && each.declared.dtype == DType::Unknown &&
                                                          each.declared.containers.empty());
             record["declared"] = blank ? Record() : declaredRecord(each.declared, withShape);

@@ -22,6 +22,24 @@ std::string firstSourceLine(const Model& model, const Finding& finding) {
     return finding.nodes.empty() ? "" : sourceLineOf(model, finding.nodes[0]);
 }
 
+std::string placesText(const Model& model, const Finding& finding) {
+    if (!finding.obstacle.empty()) return fmt::format("  but  {}\n", printable(finding.obstacle));
+    if (finding.places.empty()) return {};
+    std::string text = fmt::format("  {} to change:\n", counted(std::ssize(finding.places), "place"));
+    for (const FrozenPlace& place : finding.places) {
+        text += fmt::format("    {}: {}\n", printable(model.nodes[place.node].name), printable(place.change));
+        if (const std::string line = sourceLineOf(model, place.node); !line.empty())
+            text += fmt::format("      {}\n", printable(line));
+    }
+    return text;
+}
+
+Report placeRecord(const Model& model, const FrozenPlace& place) {
+    Report record{{"node", model.nodes[place.node].name}, {"change", place.change}};
+    if (const std::string line = sourceLineOf(model, place.node); !line.empty()) record["source"] = line;
+    return record;
+}
+
 std::vector<Int> axesToTrace(const TensorType& type, MaybeInt axis) {
     if (axis || !type.shape) return {axis.value_or(0)};
     const bool allStatic = constantsOf(*type.shape).has_value();
@@ -49,7 +67,7 @@ std::string findingsText(const Document& document, const Findings& findings) {
                                           {"fix", finding.advice}}) {
             if (!line.empty()) text += fmt::format("  {:4} {}\n", label, printable(line));
         }
-        text += '\n';
+        text += placesText(model, finding) + '\n';
     }
     std::vector<std::string> totals;
     totals.reserve(counts.size());
@@ -58,7 +76,7 @@ std::string findingsText(const Document& document, const Findings& findings) {
                               totals.empty() ? "no findings" : joined(totals, ", "));
 }
 
-std::string findingsJson(const Document& document, const Findings& findings) {
+std::string findingsJson(const Document& document, const Findings& findings, const Report* target) {
     const Model& model = document.model();
     Report list = Report::array();
     for (const Finding& finding : findings) {
@@ -72,9 +90,13 @@ std::string findingsJson(const Document& document, const Findings& findings) {
         for (const ValueId value : finding.values) record["values"].push_back(model.values[value].name);
         if (!finding.nodes.empty()) record["graph"] = model.graphs[model.nodes[finding.nodes[0]].graph].name;
         if (const std::string line = firstSourceLine(model, finding); !line.empty()) record["source"] = line;
+        for (const FrozenPlace& place : finding.places) record["places"].push_back(placeRecord(model, place));
+        if (!finding.obstacle.empty()) record["obstacle"] = finding.obstacle;
         list.push_back(std::move(record));
     }
-    return dumped({{"findings", std::move(list)}});
+    Report report{{"findings", std::move(list)}};
+    if (target) report["target"] = *target;
+    return dumped(report);
 }
 
 ValueId valueNamed(const Model& model, std::string_view name, GraphId graph) {

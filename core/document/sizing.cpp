@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "core/analysis/symbol_roles.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/infer/dialect.h"
@@ -65,7 +66,7 @@ ValueId findInput(const Model& model, const std::string& name, const std::string
 
 DType readDType(std::string_view name, std::string_view wording) {
     const DType dtype = findDType(name);
-    if (dtype == DType::Unknown) throw Error(fmt::format("\"{}\": {} is no dtype", wording, name));
+    if (dtype == DType::Unknown) throw Error(fmt::format("\"{}\": {} is not a dtype", wording, name));
     return dtype;
 }
 
@@ -244,6 +245,27 @@ InputRequest readInputRequest(const std::string& input, std::string_view sizes, 
         request.dtype = readDType(dtype, request.wording);
     }
     return withSizes(std::move(request), sizes);
+}
+
+SizeFlags withOwnNames(const Model& model, const Assumptions& before, SizeFlags flags, const Progress& progress) {
+    if (flags.sets.empty()) return flags;
+    // A name that the same flags give to an axis is that axis's own.
+    const SizeFlags whatIfs{.sets = {}, .inputs = flags.inputs, .graph = flags.graph, .requests = flags.requests};
+    const Assumptions assumptions = withFlags(model, {before, {}}, whatIfs).assumptions;
+    const Inference inputs = inferInputs(model, assumptions);
+    const auto isKnown = [&](const std::string& set) {
+        return static_cast<bool>(inputs.findSymbol(parseSet(set).first));
+    };
+    if (std::ranges::all_of(flags.sets, isKnown) || std::ranges::none_of(inputs.names, isMadeUpName)) return flags;
+    const Inference inference = infer(model, assumptions, progress);
+    const SymbolNames shown = namesByRole(model, inference, rolesOf(model, inference));
+    for (std::string& set : flags.sets) {
+        const auto [name, value] = parseSet(set);
+        for (const SymbolId id : shown.ids()) {
+            if (shown[id] == name) set = fmt::format("{}={}", inference.names[id], value);
+        }
+    }
+    return flags;
 }
 
 Sizing withFlags(const Model& model, Sizing sizing, const SizeFlags& flags) {

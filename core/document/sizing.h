@@ -33,6 +33,9 @@ struct Sizing {
     SymbolValues values;
 };
 
+/// The flags, with a symbol's own name wherever a set calls it by the role that the window shows, such as "batch".
+SizeFlags withOwnNames(const Model& model, const Assumptions& before, SizeFlags flags, const Progress& progress);
+
 /// `sizing` with the inputs' flags applied: what-ifs where they depart from the file, and values for the symbols that
 /// they determine. Throws Error for a flag that is malformed, names no input or contradicts another.
 Sizing withFlags(const Model& model, Sizing sizing, const SizeFlags& flags);

@@ -8,7 +8,10 @@
 #include "core/analysis/type_text.h"
 #include "core/analysis/weight_tree.h"
 #include "core/base/text.h"
+#include "core/document/shipping_summary.h"
 #include "core/formats/formats.h"
+#include "core/formats/hints.h"
+#include "core/language/language_text.h"
 
 namespace shapescope {
 namespace {
@@ -58,8 +61,18 @@ Facts symbolRows(const Document& document, const Binding& binding) {
     return rows;
 }
 
-Facts weightRows(const Document& document) {
-    const WeightTree tree(document.model(), document.inference());
+/// Each module that has a class, below those that hold it.
+void addModuleRows(const WeightTree& tree, WeightTree::EntryId parent, const std::string& path, Facts& rows) {
+    for (const WeightTree::EntryId id : tree.entries[parent].children) {
+        const WeightTree::Entry& entry = tree.entries[id];
+        if (!entry.className.empty())
+            rows.emplace_back(path + entry.step,
+                              fmt::format("{:24}  {}", entry.className, counted(entry.parameters, "parameter")));
+        addModuleRows(tree, id, path + entry.step + ".", rows);
+    }
+}
+
+Facts weightRows(const Document& document, const WeightTree& tree) {
     // Down through modules that wrap everything, to where there is something to compare.
     std::vector<std::pair<std::string, WeightTree::EntryId>> level{{"", WeightTree::kRoot}};
     for (bool deeper = true; deeper;) {
@@ -67,7 +80,7 @@ Facts weightRows(const Document& document) {
         for (const auto& [path, id] : level) {
             if (tree.entries[id].value) next.emplace_back(path, id);
             for (const WeightTree::EntryId child : tree.entries[id].children)
-                next.emplace_back((path.empty() ? "" : path + ".") + tree.entries[child].name, child);
+                next.emplace_back((path.empty() ? "" : path + ".") + tree.entries[child].step, child);
         }
         deeper = next != level && (next.size() <= 40 || level.size() == 1);
         if (deeper) level = std::move(next);
@@ -110,6 +123,12 @@ bool lacksInputTypes(const Model& model, const Inference& inference) {
     });
 }
 
+bool hasGuessedInputs(const Model& model, const Inference& inference) {
+    return inference.assumptions.inputs.empty() && std::ranges::any_of(model.mainGraph().inputs, [&](ValueId input) {
+               return !lookUp(model.values[input].metadata, kGuessedFromKey).empty();
+           });
+}
+
 std::vector<std::string> damageOf(const Model& model) {
     std::vector<std::string> messages;
     for (const Diagnostic& each : model.readerNotices) {
@@ -119,15 +138,18 @@ std::vector<std::string> damageOf(const Model& model) {
 }
 
 std::string caveatOf(const Document& document) {
+    if (document.language()) return {}; // its page says where it comes from
     if (document.model().holdsOnlyWeights())
         return "This file holds no graph, only tensors. How they are connected is in the code that loads it.";
     if (lacksInputTypes(document.model(), document.inference()))
         return "The file does not say what its inputs are, so shapes stay unknown until you do.";
+    if (hasGuessedInputs(document.model(), document.inference()))
+        return "The file gives an input no shape, so this one is a guess from the layers that take it.";
     const Flavour& flavour = flavourOf(document.model().format);
     const auto isDynamic = [](const TensorType& type) { return type.dynamism != Dynamism::Static; };
     if (flavour.isCompiled() && std::ranges::any_of(document.inference().types, isDynamic)) {
         return fmt::format(
-            "A {} stores no symbols, so there are no sliders. Sizes marked ≤ are upper bounds, and bytes and cost are "
+            "A {} stores only the largest value of each dynamic size, marked ≤. Memory and cost are "
             "given at those bounds.",
             flavour.compiledName);
     }
@@ -139,6 +161,23 @@ std::string knowledgeLine(const CostModel& cost) {
     return fmt::format("{} of {} unknown", withThousands(cost.unknownCount()), counted(cost.tensorCount(), "shape"));
 }
 
+std::string learnedLine(const CostModel& cost) {
+    const LearnedCount& learned = cost.learned();
+    return learned.count ? withThousands(*learned.count) : "unknown: " + learned.whyUnknown;
+}
+
+std::string briefParameters(const CostModel& cost) {
+    if (const MaybeInt learned = cost.learned().count) return humanCount(*learned) + " learned parameters";
+    if (cost.countsAllParameters()) return humanCount(cost.parameters()) + " parameters";
+    return cost.parameters() == 0 ? "parameters unknown" : "at least " + humanCount(cost.parameters()) + " parameters";
+}
+
+std::string parametersLine(const CostModel& cost) {
+    if (cost.countsAllParameters()) return withThousands(cost.parameters());
+    if (cost.parameters() == 0) return "unknown: they are inside a compiled blob";
+    return withThousands(cost.parameters()) + ", without those inside a compiled blob";
+}
+
 std::vector<std::pair<std::string, Int>> operatorCounts(const Model& model) {
     std::map<std::string_view, Int> counts;
     for (const Node& node : model.nodes) counts[node.op] += 1;
@@ -147,7 +186,7 @@ std::vector<std::pair<std::string, Int>> operatorCounts(const Model& model) {
     return sorted;
 }
 
-std::string summaryText(const Document& document, const Binding& binding, GraphId graph) {
+std::string summaryText(const Document& document, const Binding& binding, GraphId graph, DType cacheDType) {
     const Model& model = document.model();
     const CostModel& cost = document.cost(graph);
     std::string text = fmt::format(
@@ -155,9 +194,19 @@ std::string summaryText(const Document& document, const Binding& binding, GraphI
         model.graphs.size() > 1 ? " in " + counted(std::ssize(model.graphs), "graph") : "", knowledgeLine(cost));
     if (const std::string caveat = caveatOf(document); !caveat.empty())
         text += caveat + (lacksInputTypes(model, document.inference()) ? " Use --input NAME=2x7:float32.\n" : "\n");
-    if (model.holdsOnlyWeights())
-        text +=
-            section("Tensors", weightRows(document)) + section("By dtype", weightsByDType(model, document.inference()));
+    if (const LanguageSummary* language = document.language()) {
+        text += printable(provenanceText(*language)) + '\n';
+        text += section("Language model", languageFacts(*language));
+        text += section("Layers", layerFacts(*language));
+    }
+    if (model.holdsOnlyWeights()) {
+        const WeightTree tree(model, document.inference());
+        Facts modules;
+        addModuleRows(tree, WeightTree::kRoot, "", modules);
+        text += section("Modules", modules);
+        text += section("Tensors", weightRows(document, tree));
+        text += section("By dtype", weightsByDType(model, document.inference()));
+    }
     if (flavourOf(model.format).metadataTellsModel) {
         Facts keys;
         for (const auto& [key, value] : model.metadata) keys.emplace_back(key, shortened(value, 100));
@@ -176,23 +225,27 @@ std::string summaryText(const Document& document, const Binding& binding, GraphI
     text += section("Operators", operators);
 
     const std::string missing = binding.isComplete() ? "unknown" : "needs sizes (--set or --input)";
-    const MaybeInt macs = cost.macs(binding);
-    const MaybeInt peak = cost.peakActivationBytes(binding);
-    text += section("Memory plan", planFacts(model, document.inference(), graph));
+    const auto [macs, peak, isAtLimits] = cost.ofRun(binding);
+    const char* heading = cost.isAtUpperBounds() ? "Cost, at the upper bounds"
+                          : isAtLimits           ? "Cost, with the sizes that data decides at their limits"
+                                                 : "Cost";
+    text += section("Cache", cacheFacts(document, binding, graph, cacheDType));
+    text += section("Precision", precisionFacts(document, binding, graph));
+    text += section("Memory plan", planFacts(model, binding, graph));
     text += section("Delegates", delegationFacts(model, graph));
     text += section("File", fileFacts(model));
-    text += section(cost.isAtUpperBounds() ? "Cost, at the upper bounds" : "Cost",
-                    {{"parameters", withThousands(cost.parameters())},
-                     {"weights", humanBytes(cost.weightBytes())},
-                     {"multiply-adds", macs ? humanCount(*macs) : missing},
-                     {"peak activations", peak ? humanBytes(*peak) : missing}});
+    text += section(heading, {{"learned parameters", learnedLine(cost)},
+                              {"parameters", parametersLine(cost)},
+                              {"weights", humanBytes(cost.weightBytes())},
+                              {"multiply-adds", macs ? humanCount(*macs) : missing},
+                              {"peak activations", peak ? humanBytes(*peak) : missing}});
     Facts notices;
     for (const Diagnostic& each : allDiagnostics(document, binding))
         notices.emplace_back(severityName(each.severity), each.message);
     return text + section("Notices", notices);
 }
 
-std::string summaryJson(const Document& document, const Binding& binding, GraphId graph) {
+std::string summaryJson(const Document& document, const Binding& binding, GraphId graph, DType cacheDType) {
     using Json = nlohmann::ordered_json;
     const Model& model = document.model();
     const Inference& inference = document.inference();
@@ -206,7 +259,9 @@ std::string summaryJson(const Document& document, const Binding& binding, GraphI
     const auto counts = operatorCounts(model);
     Json summary{{"format", model.format},
                  {"nodes", model.graphs[graph].nodes.size()},
+                 {"learned_parameters", number(cost.learned().count)},
                  {"parameters", cost.parameters()},
+                 {"counts_all_parameters", cost.countsAllParameters()},
                  {"weight_bytes", cost.weightBytes()},
                  {"macs", number(cost.macs(binding))},
                  {"peak_activation_bytes", number(cost.peakActivationBytes(binding))},
@@ -223,6 +278,7 @@ std::string summaryJson(const Document& document, const Binding& binding, GraphI
         if (inference.symbols[id].used)
             summary["symbols"].push_back({{"name", inference.names[id]}, {"value", number(binding.value(id))}});
     }
+    addShippingFields(summary, document, binding, graph, cacheDType);
     if (flavourOf(model.format).isCompiled()) {
         const Delegation delegation = delegationOf(model, graph);
         summary["at_upper_bounds"] = cost.isAtUpperBounds();

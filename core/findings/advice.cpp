@@ -5,7 +5,8 @@ namespace shapescope {
 std::string_view usualAdvice(RuleId rule) {
     switch (rule) {
         case RuleId::CannotRun:
-            return "Make the sizes that reach this node agree; \"why\" on each shows where they part.";
+            return "Make the sizes that reach this node agree. To see where one comes from, click it in the inspector "
+                   "or run shapescope why.";
         case RuleId::BrokenConstraint:
             return "Pad, crop or split the input to sizes that fit, or change the model at this node.";
         case RuleId::BrokenGuard:
@@ -19,8 +20,10 @@ std::string_view usualAdvice(RuleId rule) {
             return "Declare the axis dynamic when exporting, and take its size from the tensor wherever it is used.";
         case RuleId::Requirement:
             return "Pad or crop inputs to fit, and declare these limits to the runtime.";
+        case RuleId::RecordedShape:
+            return "Make sure that the run was of this very file. If it was, the inferred shape is at fault.";
         case RuleId::DeclaredShape:
-            return "Remove the stale declaration, or run the framework's shape inference again.";
+            return "Remove the outdated shape from the file, or run the framework's shape inference again.";
         case RuleId::DeclaredDType:
             return "Correct the declaration or the node. A conversion to half precision often leaves one of them "
                    "behind.";
@@ -35,11 +38,12 @@ std::string_view usualAdvice(RuleId rule) {
         case RuleId::BatchFirst:
             return "Give the recurrent layer batch_first=True, or swap the input's first two axes.";
         case RuleId::UnboundedTensor:
-            return "Bound the size, with torch._check or a fixed k, or give the runtime a dynamic allocator.";
+            return "Limit the size, for example with torch._check or a fixed k in a top-k, or use a runtime that "
+                   "allocates as it goes.";
         case RuleId::DeadNodes:
-            return "Remove them, or add the output that was meant.";
+            return "Remove them, or make their result an output if it is needed.";
         case RuleId::UnusedWeights:
-            return "Remove them to make the file smaller, or check that the layer that should use them is called.";
+            return "Remove unused weights to make the file smaller, or check that their layer is called.";
         case RuleId::MissingWeights:
             return "Put the file of weights beside the model, under the name that the model gives it.";
         case RuleId::WeightsMismatch:
@@ -53,19 +57,34 @@ std::string_view usualAdvice(RuleId rule) {
         case RuleId::DuplicateValue:
             return "Give each result a name of its own.";
         case RuleId::UnknownOperator:
-            return "Have the exporter store the types of its results, and Shapescope carries on from those.";
+            return "Export with the types of this operator's results stored in the file; Shapescope then carries on "
+                   "from those.";
         case RuleId::UnknownDType:
             return "Convert those tensors to a standard dtype, or use a newer Shapescope.";
         case RuleId::UnknownSyntax:
-            return "Export the file again; if it is as the exporter wrote it, Shapescope lacks that syntax.";
+            return "Export the file again. If this message stays, Shapescope cannot read that syntax.";
         case RuleId::UnreadableGraph:
             return "Export that part again.";
         case RuleId::NoOpset:
             return "Add an opset_import to the model; runtimes refuse it without one.";
         case RuleId::DefaultArguments:
-            return "Script or trace a wrapper that passes the other arguments, to see their path.";
+            return "To see what the model does with other arguments, script or trace a wrapper that passes them.";
         case RuleId::LimitReached:
             return "Give the inputs sizes or narrower ranges, and check again.";
+        case RuleId::Configuration:
+            return "Check that the configuration was saved with these weights.";
+        case RuleId::Unsupported:
+            return "Replace or decompose this operator before exporting, or accept that it falls back.";
+        case RuleId::NotFinite:
+            return "Export again from a checkpoint from before training or conversion went wrong.";
+        case RuleId::Float16Overflow:
+            return "Keep these in float32 or bfloat16, or clamp them before converting.";
+        case RuleId::ZeroWeights:
+            return "Check that these were loaded and trained. Zeros are harmless as padding or after pruning.";
+        case RuleId::Outliers:
+            return "Quantise these by channel or by block, or leave them in float.";
+        case RuleId::UnreadWeights:
+            return "Check the model with all its files in place, or before it is packed.";
         case RuleId::Foreign:
             break;
     }

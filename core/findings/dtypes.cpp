@@ -78,8 +78,12 @@ public:
 private:
     /// A weight that is widened before each use says nothing of the dtype that the model computes in.
     bool isOnlyStoredSo(ValueId id) const {
+        if (dialect_.widensWeights && !model_.isEntryInput(id)) return true;
         const std::vector<NodeId>& users = model_.values[id].consumers;
-        const auto widens = [&](NodeId user) { return hasTrait(inference_.nodes[user].op, Trait::Dequantises); };
+        const auto widens = [&](NodeId user) {
+            const Operator* op = inference_.nodes[user].op;
+            return hasTrait(op, Trait::Dequantises) || (dialect_.preparesWeights && hasTrait(op, Trait::Casts));
+        };
         return !users.empty() && std::ranges::all_of(users, widens);
     }
 
@@ -111,8 +115,8 @@ private:
             if (dtype == first) continue;
             Occurrences& mixes = promotes_ && !multiplies(op) ? promoted_ : refused_;
             mixes.add(id, [&] {
-                return fmt::format("The {} {} mixes {} and {}", shortName(model_.format, node), node.name,
-                                   infoOf(first).name, infoOf(dtype).name);
+                return fmt::format("The inputs of {} mix {} and {}", nodePhrase(model_, id), infoOf(first).name,
+                                   infoOf(dtype).name);
             });
             return;
         }
@@ -143,6 +147,7 @@ private:
                 return dtypeOf(input) == dtype && inference_.types[input].fromData && model_.values[input].producer;
             });
         };
+        if (dialect_.castsOutputs && model_.values[node.outputs[0]].kind == ValueKind::Output) return;
         // An island counts once, where it begins.
         if (result == DType::Float64 && usual_ != DType::Float64 && !comesAs(DType::Float64))
             doubles_.add(id, [&] {
@@ -151,12 +156,12 @@ private:
         if (result != DType::Float32 || !isHalf(usual_)) return;
         if (multiplies(op))
             costlyIslands_.add(id, [&] {
-                return fmt::format("The model is {}, but the {} {} computes in float32", infoOf(usual_).name,
-                                   shortName(model_.format, node), node.name);
+                return fmt::format("The model is {}, but {} computes in float32", infoOf(usual_).name,
+                                   nodePhrase(model_, id));
             });
         if (comesAs(usual_) && !comesAs(DType::Float32) && !model_.values[node.outputs[0]].consumers.empty())
             islands_.add(id, [&] {
-                return fmt::format("The model is {}, but goes on in float32 from {}", infoOf(usual_).name, node.name);
+                return fmt::format("The model is {}, but switches to float32 at {}", infoOf(usual_).name, node.name);
             });
     }
 

@@ -1,6 +1,7 @@
 #include "core/findings/exporter.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cctype>
 
@@ -101,12 +102,28 @@ std::optional<Finding> brokenGuard(const Model& model, const Inference& inferenc
     for (const std::string& guard : model.guards) {
         if (!breaksGuard(guard, inference, binding)) continue;
         return Finding{Severity::Warning, RuleId::BrokenGuard,
-                       fmt::format("These sizes break the exporter's guard {}.", withSymbolNames(guard, inference))};
+                       fmt::format("These sizes break a condition that the exporter recorded: {}.",
+                                   withSymbolNames(guard, inference))};
+    }
+    for (const SymbolId id : inference.symbols.ids()) {
+        const std::vector<Int>& choices = inference.symbols[id].choices;
+        const MaybeInt size = binding.value(id);
+        if (choices.empty() || !size || std::ranges::binary_search(choices, *size)) continue;
+        return Finding{Severity::Warning, RuleId::BrokenGuard,
+                       fmt::format("{} is {}, but the file only allows {}.", inference.names[id], *size,
+                                   fmt::join(choices, ", "))};
     }
     return std::nullopt;
 }
 
 void heedExporter(const Model& model, Findings& found) {
+    const auto isGuessed = [&](ValueId input) {
+        return !lookUp(model.values[input].metadata, kGuessedFromKey).empty();
+    };
+    // The file never said that a guessed axis may vary.
+    if (std::ranges::any_of(model.mainGraph().inputs, isGuessed))
+        std::erase_if(
+            found, [](const Finding& each) { return each.rule == RuleId::FrozenDim || each.rule == RuleId::FewSizes; });
     if (!flavourOf(model.format).isCapturedCode) return;
     std::erase_if(found, [&](const Finding& each) { return isCastByFramework(model, each); });
     for (Finding& finding : found) {

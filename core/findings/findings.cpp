@@ -1,13 +1,16 @@
 #include "core/findings/findings.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "core/base/text.h"
 #include "core/findings/exporter.h"
+#include "core/findings/failure.h"
 #include "core/findings/feasible.h"
 #include "core/findings/recurrence.h"
 #include "core/findings/rules.h"
+#include "core/infer/dialect.h"
 
 namespace shapescope {
 namespace {
@@ -61,13 +64,13 @@ std::optional<Finding> problemAt(const Model& model, const Inference& inference,
         broken = findings::feasibleValues(inference, given).impossible;
     }
     if (!broken) return std::nullopt;
-    return Finding{
-        Severity::Error,
-        RuleId::BrokenConstraint,
-        fmt::format("At {} the model stops at {}, which needs {}, for {}.", sizesText(inference, binding, *broken),
-                    model.nodes[broken->node].name, describe(*broken, inference.names), broken->subject.text),
-        {},
-        {broken->node}};
+    std::string message =
+        fmt::format("At {} the model stops at {}, which {}.", sizesText(inference, binding, *broken),
+                    model.nodes[broken->node].name, failureText(model, binding, *broken, inference.names));
+    const Remedy remedy = binding.firstBroken() ? remedyFor(binding, *broken, chosen) : Remedy();
+    if (remedy.symbol)
+        message += fmt::format(" Try {} = {}.", inference.names[remedy.symbol], fmt::join(remedy.sizes, " or "));
+    return Finding{Severity::Error, RuleId::BrokenConstraint, std::move(message), {}, {broken->node}};
 }
 
 struct Obstacle {
@@ -92,16 +95,15 @@ const Constraint* productThatPins(const Inference& inference, SymbolId id) {
 std::optional<Obstacle> obstacleToDynamism(const Inference& inference, const Findings& general, SymbolId id) {
     if (!id || inference.symbols[id].kind != Symbol::Kind::Free) return Obstacle{"no input has such a dimension."};
     for (const Finding& each : general) {
-        const bool fixes = each.rule == RuleId::FrozenDim || each.rule == RuleId::FewSizes;
-        if (!fixes || each.symbol != id) continue;
+        if (!each.saysFrozen() || each.symbol != id) continue;
         const bool isUsual = each.advice == usualAdvice(each.rule.id());
-        return Obstacle{"is not: " + each.message, each.nodes, RuleId::NotDynamic, isUsual ? "" : each.advice};
+        return Obstacle{"it is not. " + each.message, each.nodes, RuleId::NotDynamic, isUsual ? "" : each.advice};
     }
     if (const Constraint* pins = productThatPins(inference, id)) {
-        return Obstacle{fmt::format("the model needs {}.", describe(*pins, inference.names)), {pins->node}};
+        return Obstacle{fmt::format("the model needs {}.", needText(*pins, inference.names)), {pins->node}};
     }
     const Interval range = inference.symbols[id].range;
-    if (range.min == range.max) return Obstacle{fmt::format("can only be {}.", range.min)};
+    if (range.min == range.max) return Obstacle{fmt::format("it can only be {}.", range.min)};
     if (!inference.untriedBranches.empty()) {
         return Obstacle{"that is not certain: there are too many branches to try.",
                         {inference.untriedBranches.front()},
@@ -115,6 +117,13 @@ std::optional<Obstacle> obstacleToDynamism(const Inference& inference, const Fin
 }
 
 } // namespace
+
+std::string findings::nodePhrase(const Model& model, NodeId id) {
+    const Node& node = model.nodes[id];
+    const std::string op(shortName(model.format, node));
+    if (asciiLower(node.name).find(asciiLower(op)) != std::string::npos) return "the node " + node.name;
+    return fmt::format("the {} node {}", op, node.name);
+}
 
 std::string findings::andOthers(std::size_t total) {
     return total <= 1 ? "" : fmt::format(" (and {} more like it)", withThousands(static_cast<Int>(total) - 1));

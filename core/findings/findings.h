@@ -4,6 +4,12 @@
 
 namespace shapescope {
 
+/// A node that holds a size as a constant, and what should become of that.
+struct FrozenPlace {
+    NodeId node;
+    std::string change;
+};
+
 /// Something about a model that its user would want to change or to know. One cause gives one finding.
 struct Finding {
     static constexpr std::size_t kMostNodes = 5;
@@ -15,6 +21,11 @@ struct Finding {
     std::vector<NodeId> nodes = {}; ///< for an error, the first is where the model stops
     std::vector<ValueId> values = {};
     SymbolId symbol = {};
+    std::vector<FrozenPlace> places = {}; ///< all that must change to free the symbol
+    std::string obstacle = {};            ///< why it cannot be freed for sure
+
+    bool saysFrozen() const { return symbol && (rule == RuleId::FrozenDim || rule == RuleId::FewSizes); }
+    bool isFreeable() const { return saysFrozen() && obstacle.empty(); }
 };
 
 using Findings = std::vector<Finding>;

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 #include <algorithm>
 
-#include "core/infer/dialect.h"
+#include "core/findings/rules.h"
+#include "core/infer/operator.h"
 
 namespace shapescope::findings {
 namespace {
@@ -49,10 +50,11 @@ void addBatchReducedForTime(const Model& model, const Inference& inference, Find
         found.push_back({
             .severity = Severity::Warning,
             .rule = RuleId::BatchFirst,
-            .message = fmt::format("The {} {} runs over the batch of a recurrent layer and keeps its time axis, so "
-                                   "the samples of a batch are mixed.",
-                                   shortName(model.format, node), node.name),
-            .advice = "If it should run over time, pack, run and pad the sequences with the same batch_first.",
+            .message = fmt::format("After a recurrent layer, {} reduces the batch axis and keeps the time axis, so the "
+                                   "samples of a batch are mixed.",
+                                   nodePhrase(model, id)),
+            .advice = "If it is meant to reduce over time, use the same batch_first to pack the sequences, run the "
+                      "layer and pad them.",
             .nodes = {id},
         });
         return;

@@ -1,10 +1,13 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "core/analysis/why.h"
 #include "core/base/text.h"
+#include "core/findings/failure.h"
 #include "core/findings/feasible.h"
 #include "core/findings/rules.h"
+#include "core/findings/working_sizes.h"
 #include "core/infer/dialect.h"
 
 // What a graph's constraints do to its symbols: freeze them, or only limit them.
@@ -62,7 +65,7 @@ public:
                 {Severity::Error,
                  RuleId::CannotRun,
                  fmt::format("{} cannot run at any sizes: it needs {}, which the nodes before it rule out.",
-                             model_.nodes[impossible->node].name, describe(*impossible, inference_.names)),
+                             model_.nodes[impossible->node].name, needText(*impossible, inference_.names)),
                  {},
                  {impossible->node}});
             return;
@@ -150,16 +153,14 @@ private:
         const Int value = onlyValue(id).value_or(0);
         const Constraint& constraint = *firstToBreak(id, value, constraints);
         const Culprit culprit = culpritOf(constraint, value);
-        const Node& node = model_.nodes[culprit.node];
-        const std::string& name = inference_.names[id];
-        const std::string who = fmt::format("the {} {}", shortName(model_.format, node), node.name);
+        const std::string who = nodePhrase(model_, culprit.node);
         const bool isWeight = culprit.weight && model_.values[culprit.weight].constant;
+        std::string why = who + " accepts no other size";
+        if (culprit.constant) why = "that number is written into " + who;
+        if (isWeight)
+            why = fmt::format("that is the size of {}, which {} uses", model_.values[culprit.weight].label(), who);
         std::string message =
-            isWeight ? fmt::format("{} is declared dynamic, but the size {} of {}, which {} uses, fixes it.", name,
-                                   value, model_.values[culprit.weight].label(), who)
-            : culprit.constant
-                ? fmt::format("{} is declared dynamic, but the constant {} of {} fixes it.", name, value, who)
-                : fmt::format("{} is declared dynamic, but {} fixes it at {}.", name, who, value);
+            fmt::format("{} is declared dynamic, but can only be {}: {}.", inference_.names[id], value, why);
         if (constraint.node != culprit.node)
             message += fmt::format(" At any other size the model stops at {}.", model_.nodes[constraint.node].name);
         Finding finding{Severity::Warning, RuleId::FrozenDim, std::move(message), {}, {culprit.node}, {}, id};
@@ -169,38 +170,6 @@ private:
             if (other && std::ranges::count(finding.nodes, other) == 0) finding.nodes.push_back(other);
         }
         found_.push_back(std::move(finding));
-    }
-
-    /// "a multiple of 4", or more generally which remainders work, if the constraints repeat with a short period.
-    std::string periodText(SymbolId id, const std::vector<const Constraint*>& own) const {
-        constexpr Int kLongestPeriod = 128;
-        const Interval range = inference_.symbols[id].range;
-        const Int start = (std::min(range.min, Int{1} << 40) / kLongestPeriod + 2) *
-                          kLongestPeriod; // past where a size of 1 would stretch
-        if (range.max < start + 4 * kLongestPeriod) return {};
-        SizeValues values(inference_.symbols.size());
-        std::vector<bool> works;
-        for (Int value = start; value < start + 4 * kLongestPeriod; ++value) {
-            values[id] = value;
-            works.push_back(std::ranges::none_of(own, [&](const Constraint* each) { return isBroken(*each, values); }));
-        }
-        for (Int period = 1; period <= kLongestPeriod; ++period) {
-            if (!std::equal(works.begin() + period, works.end(), works.begin())) continue;
-            // The sizes that work, by how far each is below the next multiple.
-            std::vector<Int> below;
-            for (Int gap = 0; gap < period; ++gap) {
-                if (works[static_cast<std::size_t>(2 * period - start % period - gap)]) below.push_back(gap);
-            }
-            if (period == 1 || below.empty()) return {};
-            if (below.back() == std::ssize(below) - 1)
-                return fmt::format("a multiple of {}{}", period,
-                                   below.size() == 1 ? "" : fmt::format(", or up to {} less", below.back()));
-            std::vector<std::string> remainders;
-            for (const Int gap : below | std::views::reverse)
-                remainders.push_back(std::to_string((period - gap) % period));
-            return fmt::format("such that dividing by {} leaves {}", period, listed(remainders, 6));
-        }
-        return {};
     }
 
     /// Null if its values were not tried.
@@ -222,13 +191,13 @@ private:
         const Symbol& symbol = inference_.symbols[id];
         const std::vector<Int>* values = workingValues(id);
         const Interval range = values ? Interval{values->front(), values->back()} : symbol.range;
-        const std::string period = periodText(id, own);
+        const std::string period = periodText(inference_, id, own, scratch_);
         std::vector<std::string> parts;
 
         const bool raisesMin = range.min > std::max<Int>(symbol.declaredRange.min, 1);
         const bool allRoutine =
             std::ranges::all_of(own, [](const Constraint* each) { return each->subject.isRoutine; });
-        const bool periodSaysMin = period == fmt::format("a multiple of {}", range.min);
+        const bool periodSaysMin = !period.empty() && !rulesOutMore(inference_, id, own, scratch_);
         if (raisesMin && !allRoutine && !periodSaysMin) parts.push_back(fmt::format("at least {}", range.min));
 
         const bool lowersMax = std::max(range.max, symbol.range.max) < symbol.declaredRange.max;
@@ -238,7 +207,7 @@ private:
         const auto isBound = [](const Constraint* each) { return each->kind == Constraint::Kind::AtLeast; };
         const auto other = std::ranges::find_if_not(own, isBound);
         const bool hasGaps = values && std::ssize(*values) <= range.max - range.min;
-        if (other != own.end() && (parts.empty() || hasGaps)) {
+        if (other != own.end() && (parts.empty() || (hasGaps && period.empty()))) {
             parts.push_back("such that " + describe(**other, inference_.names));
         }
         return parts;
@@ -281,20 +250,19 @@ private:
             tied_.insert(symbols.begin(), symbols.end());
             std::vector<std::string> names;
             for (const SymbolId id : symbols) names.push_back(inference_.names[id]);
-            const Node& node = model_.nodes[each.node];
-            found_.push_back({Severity::Warning,
-                              RuleId::FewSizes,
-                              fmt::format("{} are declared dynamic, but a constant shape at the {} {} ties them: {}.",
-                                          listed(names, 5), shortName(model_.format, node), node.name,
-                                          describe(each, inference_.names)),
-                              {},
-                              {each.node}});
+            found_.push_back(
+                {Severity::Warning,
+                 RuleId::FewSizes,
+                 fmt::format("{} are declared dynamic, but are not free: a fixed shape in {} needs {}.",
+                             listed(names, 5), nodePhrase(model_, each.node), needText(each, inference_.names)),
+                 {},
+                 {each.node}});
         }
     }
 
     void addConditions() {
         Finding finding{Severity::Note, RuleId::Requirement, "",
-                        "At other sizes, give the sizes to see the shapes and whether the model runs."};
+                        "Outside this range, set the sizes to see the shapes there and whether the model runs."};
         std::vector<std::string> texts;
         for (const Condition& each : inference_.conditions) {
             if (each.holds.subject.isRoutine) continue;
@@ -305,8 +273,8 @@ private:
         if (texts.empty()) return;
         const std::size_t total = texts.size();
         texts.resize(std::min(total, kFewValues));
-        finding.message =
-            fmt::format("The shapes are written for {}{}.", joined(texts, "; "), andOthers(total - texts.size() + 1));
+        finding.message = fmt::format("The formulas for the shapes hold only for {}{}.", joined(texts, "; "),
+                                      andOthers(total - texts.size() + 1));
         found_.push_back(std::move(finding));
     }
 
@@ -316,10 +284,10 @@ private:
             if (!onlyValue(id)) names.push_back(inference_.names[id]);
         }
         if (names.empty()) return;
-        found_.push_back(
-            {Severity::Note, RuleId::LimitReached,
-             fmt::format("There are too many sizes of {} to try, so a frozen dimension may have been missed.",
-                         listed(names, 4))});
+        found_.push_back({Severity::Note, RuleId::LimitReached,
+                          fmt::format("There are too many sizes of {} to try, so a dimension that is not really "
+                                      "dynamic may have been missed.",
+                                      listed(names, 4))});
     }
 
     void addRelations() {
@@ -346,6 +314,7 @@ private:
     const Inference& inference_;
     Findings& found_;
     Feasible feasible_;
+    mutable SizeValues scratch_ = SizeValues(inference_.symbols.size());
     std::map<SymbolId, std::vector<const Constraint*>> bySymbol_;
     std::set<SymbolId> tied_; ///< by a product that must equal a number
 };

@@ -7,6 +7,7 @@
 #include "core/formats/catalogue.h"
 #include "core/infer/dialect.h"
 #include "core/infer/operator.h"
+#include "core/infer/program.h"
 
 namespace shapescope::findings {
 namespace {
@@ -54,7 +55,8 @@ void addDeadNodes(const Model& model, const Inference& inference, Findings& foun
         };
         const bool picksItem = !node.inputs.empty() && node.inputs[0] && inference.types[node.inputs[0]].isTuple() &&
                                node.inputs.size() == 1;
-        if (live[id] || picksItem || std::ranges::none_of(node.outputs, costs)) continue;
+        if (live[id] || picksItem || reachOf(model, id) == Reach::Never || std::ranges::none_of(node.outputs, costs))
+            continue;
         ++count;
         const bool isEnd = std::ranges::all_of(
             node.outputs, [&](ValueId output) { return !output || model.values[output].consumers.empty(); });
@@ -131,8 +133,8 @@ void addBatchAsTime(const Model& model, const Inference& inference, Findings& fo
         found.push_back(
             {Severity::Warning,
              RuleId::BatchFirst,
-             fmt::format("The {} {} takes {} for time, so each sample of a batch is mixed with those before it.",
-                         shortName(model.format, model.nodes[node]), model.nodes[node].name, inference.names[id]),
+             fmt::format("In {}, {} is used as the time axis, so each sample of a batch is mixed with those before it.",
+                         nodePhrase(model, node), inference.names[id]),
              {},
              {node},
              {},

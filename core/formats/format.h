@@ -28,14 +28,28 @@ struct Flavour {
     /// The graph is a program's code as it was captured: it keeps what the program computed and never used, and its
     /// outputs are only variables.
     bool isCapturedCode = false;
+    /// The file is a whole program: its entries may only wrap the function that does the work, and its reader marks
+    /// what a run may leave out.
+    bool isWholeProgram = false;
     bool nodesStateInputs = false;    ///< its inputs and weights are the results of nodes
     bool copiesValueMetadata = false; ///< a value's metadata is the file's own, so none of it is a Remarks
+    bool runtimePlansArena = false;   ///< for all tensors, as it loads the model
     bool metadataTellsModel = false;  ///< its metadata says what the model is, so a summary lists it
 
     std::string_view hashKey = {};                   ///< metadata in which the file has a hash of its graph
     std::string_view stackTraceKeys = "stack_trace"; ///< metadata in which a node has its Python stack
     std::string_view frameworkFolders = {};          ///< in such a stack, parts of paths that are not the user's
     std::string_view numberedSymbolPrefix = {};      ///< a symbol that starts so has a number, and no real name
+
+    std::string_view usualInputShape = {}; ///< what the window suggests for an input of which nothing is known
+
+    /// Attributes in which operators of other domains than the format's own keep lists of learned numbers.
+    std::string_view learnedAttributes = {};
+    std::string_view fittedAttributes = {}; ///< the same, for lists that are only partly learned, or are statistics
+    std::string_view paddingDomains = {};   ///< whose operators take weights that are padded to whole blocks
+
+    /// The class of the module at this dotted path, if a node inside the module records it; else empty.
+    std::string_view (*moduleClass)(const Node& node, std::string_view path) = nullptr;
 
     bool isCompiled() const { return !compiledName.empty(); }
 };
@@ -71,6 +85,8 @@ struct Format {
     std::string_view extensions = {};    ///< those that only models have, each with its dot; reading goes by content
     std::string_view otherPatterns = {}; ///< further files that a dialog should offer, such as "*.bin"
     std::string_view usualNames = {};    ///< starts of file names that say nothing about which model it is
+    std::string_view recordingExtensions = {}; ///< of its files that may hold the tensors of a run
+    std::string_view lastResortName = {};      ///< of the file that stands for a folder without any other model
     std::vector<FileType> fileTypes = {};
 
     Evidence evidence = Evidence::Structure;
@@ -84,6 +100,8 @@ struct Format {
     /// Why a file that is related to this format cannot be opened; empty for any other file.
     std::string (*explain)(std::string_view head) = nullptr;
     Model (*read)(const InputFile& file, const Progress& progress) = nullptr;
+    /// Adds what files of this format say about the weights of any format that lie beside them.
+    void (*annotate)(Model& weights, const std::filesystem::path& file) = nullptr;
     FolderReader folder = {};
 };
 

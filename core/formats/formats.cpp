@@ -63,15 +63,28 @@ bool isPaddedZip(std::string_view head) {
     return start <= kMostPadding && isZip(head.substr(start));
 }
 
+/// Empty unless the file has the extension of a format.
+std::string misleadingName(const fs::path& path) {
+    const std::string extension = asciiLower(path.extension().string());
+    for (const Format& format : allFormats()) {
+        if (hasWord(format.extensions, extension))
+            return fmt::format(", although it is named like one of {}", format.title);
+    }
+    return {};
+}
+
 Model readFile(const InputFile& input, const Progress& progress) {
     const std::string_view head = input.bytes().substr(0, kHeadBytes);
     const Format* recognised = recognisedAs(head, input.path());
     try {
         const Format* format = recognised ? recognised : likeliestFormat(head);
-        if (!format) throw Error("not a model in any format that Shapescope reads");
+        if (!format) throw Error("not a model in any format that Shapescope reads" + misleadingName(input.path()));
         Model model = format->read(input, progress);
         input.throwIfCut();
         noteLoneShard(model, input);
+        for (const Format& other : allFormats()) {
+            if (other.annotate && model.holdsOnlyWeights() && !model.language) other.annotate(model, input.path());
+        }
         return model;
     } catch (const Error&) {
         input.throwIfCut();
@@ -118,7 +131,9 @@ fs::path modelOf(const fs::path& file) {
 
 bool isWrapped(const fs::path& file) {
     const std::string head = readPart(file, 0, kHeadBytes);
-    return isGzip(head) || (isPaddedZip(head) && !recognisedAs(head, file) && explainByName(file).empty());
+    const Format* likeliest = likeliestFormat(head);
+    const bool isOwn = recognisedAs(head, file) || (likeliest && likeliest->evidence == Format::Evidence::Magic);
+    return isGzip(head) || (isPaddedZip(head) && !isOwn && explainByName(file).empty());
 }
 
 Model readModel(const fs::path& path, const Progress& progress) {
@@ -134,17 +149,26 @@ std::vector<fs::path> modelsAt(const fs::path& path) {
     std::error_code problem;
     if (!fs::is_directory(path, problem)) {
         fs::path model = modelOf(path);
-        if (model.empty() && fs::is_regular_file(path, problem)) {
+        const bool isOnlyAPart = model.empty() && fs::is_regular_file(path, problem) &&
+                                 explanationOf(readPart(path, 0, kHeadBytes), path).empty();
+        if (isOnlyAPart) {
             model = modelOfFolder(path.has_parent_path() ? path.parent_path() : ".");
         }
         return {model.empty() ? path : model};
     }
     if (fs::path model = modelOfFolder(path); !model.empty()) return {model};
     std::set<fs::path> models;
-    for (const auto& entry : fs::directory_iterator(path, problem)) models.insert(modelOf(entry.path()));
+    for (const auto& entry : fs::directory_iterator(path, problem)) {
+        const bool isPackage = isNamedLikeModel(entry.path()) && entry.is_directory(problem);
+        models.insert(isPackage ? modelOfFolder(entry.path()) : modelOf(entry.path()));
+    }
     models.erase(fs::path());
     if (!models.empty()) return {models.begin(), models.end()};
     if (const std::string cause = explainByName(path); !cause.empty()) throw Error(cause);
+    for (const Format& format : allFormats()) {
+        const fs::path last = path / format.lastResortName;
+        if (format.probe && last.has_filename() && format.probe(readPart(last, 0, kHeadBytes))) return {last};
+    }
     throw Error(problem ? problem.message() : "the folder holds no model");
 }
 

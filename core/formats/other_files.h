@@ -15,4 +15,7 @@ std::string explainByContent(std::string_view head);
 /// The same by its name or by its neighbours, for a file or a folder that could not be read.
 std::string explainByName(const std::filesystem::path& path);
 
+/// The text of resources/other-formats.txt; the build writes this function.
+std::string_view otherFormatsTable();
+
 } // namespace shapescope

@@ -113,8 +113,8 @@ void Call::deliver() {
         givesList_ ? spreadsLists() : results_.size() <= 1 || node_.outputCount() != 1 || dialect().spreadsTuples;
     if (!spreads) return node_.set(0, shapes::tupleOf({results_.begin(), results_.end()}));
     if (givesList_ && results_.size() != node_.outputCount())
-        throw CannotRun{
-            fmt::format("it gives {}, but {} are taken", counted(std::ssize(results_), "tensor"), node_.outputCount())};
+        throw CannotRun{fmt::format("it gives {}, but the graph expects {}", counted(std::ssize(results_), "tensor"),
+                                    node_.outputCount())};
     spread();
 }
 
@@ -163,7 +163,7 @@ const TensorType& Call::tensor(std::string_view name) {
 
 const Shape& Call::shape(std::string_view name, std::size_t least, std::size_t most) {
     const TensorType& type = tensor(name);
-    if (!type.isTensor()) throw Undetermined{fmt::format("its argument {} is no tensor", firstSpelling(name))};
+    if (!type.isTensor()) throw Undetermined{fmt::format("its argument {} is not a tensor", firstSpelling(name))};
     if (const Argument& given = argument(name); given.kind == ArgumentKind::Input)
         return node_.shape(given.position(), least, most);
     if (!type.shape || type.shape->size() < least || type.shape->size() > most)
@@ -193,7 +193,7 @@ Contents Call::elements(const Argument& argument) {
         for (const Argument& item : argument.items) add(elements(item));
         return all;
     }
-    if (argument.kind != ArgumentKind::Input) throw Undetermined{"an argument that should be a number is none"};
+    if (argument.kind != ArgumentKind::Input) throw Undetermined{"an argument that should be a number is not one"};
     const TensorType& type = node_.input(argument.position());
     if (!type.sequence || !type.sequence->items) return node_.contents(argument.position());
     for (const TensorType& item : *type.sequence->items)
@@ -234,20 +234,20 @@ Shape Call::perAxis(std::string_view name, std::size_t count, const Dim& fallbac
 
 std::vector<Int> Call::integers(std::string_view name) {
     auto found = constantsOf(numbers(name));
-    if (!found) throw Undetermined{fmt::format("its argument {} is no constant", firstSpelling(name))};
+    if (!found) throw Undetermined{fmt::format("its argument {} is not a constant", firstSpelling(name))};
     return std::move(*found);
 }
 
 Int Call::integer(std::string_view name) {
     const MaybeInt found = number(name).constant();
-    if (!found) throw Undetermined{fmt::format("its argument {} is no constant", firstSpelling(name))};
+    if (!found) throw Undetermined{fmt::format("its argument {} is not a constant", firstSpelling(name))};
     return *found;
 }
 
 std::string Call::text(std::string_view name, std::string_view fallback) const {
     if (!has(name)) return std::string(fallback);
     if (argument(name).kind != ArgumentKind::Text)
-        throw Undetermined{fmt::format("its argument {} is no constant text", firstSpelling(name))};
+        throw Undetermined{fmt::format("its argument {} is not constant text", firstSpelling(name))};
     return argument(name).text;
 }
 

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/infer/dialect.h"
+#include "core/infer/program.h"
 #include "core/symbolic/assume.h"
 #include "core/symbolic/prove.h"
 
@@ -16,6 +18,7 @@ public:
 
     Inference take() {
         for (Symbol& symbol : result_.symbols) symbol.used = symbol.kind == Symbol::Kind::Free;
+        if (result_.reshapesInputs) dropReplacedSymbols();
         for (const ValueId id : result_.types.ids()) settleType(id);
         for (NodeFacts& node : result_.nodes) node.macs = simplified(node.macs);
         dropDemandsOnData();
@@ -34,6 +37,21 @@ public:
     }
 
 private:
+    /// A file may list a symbol that a what-if has taken out of its inputs, so that no size follows it.
+    void dropReplacedSymbols() {
+        for (Symbol& symbol : result_.symbols) symbol.used = symbol.used && symbol.input;
+        const auto keep = [&](Expr size) {
+            if (!size.isSymbolic()) return;
+            for (const SymbolId id : symbolsOf(size)) {
+                if (result_.symbols[id].kind == Symbol::Kind::Free) result_.symbols[id].used = true;
+            }
+        };
+        for (const TensorType& type : result_.types) {
+            for (const Dim& dim : type.shape.value_or(Shape())) keep(dim.size);
+            if (type.contents && type.contents->size() == 1) keep(type.contents->front().value.size);
+        }
+    }
+
     void use(Expr expr) {
         if (!engine_.ledger().dependsOnData(expr)) return;
         for (const SymbolId symbol : symbolsOf(expr)) result_.symbols[symbol].used = true;
@@ -113,7 +131,7 @@ private:
         NodeId first;
         for (const NodeId id : model_.nodes.ids()) {
             const Node& node = model_.nodes[id];
-            if (result_.nodes[id].op || node.function) continue;
+            if (result_.nodes[id].op || node.function || reachOf(model_, id) == Reach::Never) continue;
             names.insert(node.domain.empty() ? node.op : node.domain + "." + node.op);
             if (!first) first = id;
         }
@@ -121,8 +139,8 @@ private:
         const std::string_view place = lookUp(model_.nodes[first].metadata, "location");
         result_.diagnostics.push_back(
             {Severity::Warning, RuleId::UnknownOperator,
-             fmt::format("{}{}Unknown operator{}: {}. Only the types that the file declares are shown after {}.", place,
-                         place.empty() ? "" : ": ", names.size() == 1 ? "" : "s",
+             fmt::format("{}{}Unknown operator{}: {}. After {}, only the shapes that the file declares are known.",
+                         place, place.empty() ? "" : ": ", names.size() == 1 ? "" : "s",
                          listed({names.begin(), names.end()}, 5), names.size() == 1 ? "it" : "them"),
              first});
     }
@@ -159,7 +177,8 @@ private:
         const Value& value = model_.values[id];
         const TensorType& type = engine_.derivedType(id);
         if (!value.producer || value.kind == ValueKind::Input || value.declared.empty() ||
-            type.containers != value.declared.containers)
+            type.containers != value.declared.containers || engine_.dialect().declaredTypesAreHints ||
+            isNeverReached(model_, id))
             return;
         const auto conflict = [&](RuleId rule, std::string_view declared, std::string_view inferred) {
             result_.diagnostics.push_back({engine_.trustsDeclared() ? Severity::Note : Severity::Warning, rule,

@@ -87,7 +87,8 @@ std::vector<Dim> sizesIn(const TensorType& type) {
 
 void setSizes(TensorType& type, std::vector<Dim> sizes) {
     if (type.sequence) {
-        type.sequence = std::make_shared<SequenceFacts>(SequenceFacts{sizes.back()});
+        type.sequence =
+            std::make_shared<SequenceFacts>(SequenceFacts{.length = sizes.back(), .isBlank = type.sequence->isBlank});
         sizes.pop_back();
     }
     if (type.shape) type.shape = std::move(sizes);
@@ -102,7 +103,8 @@ bool sameSizes(const TensorType& a, const TensorType& b) {
 class LoopSolver {
 public:
     LoopSolver(RuleContext& node, const Loop& loop) : node_(node), loop_(loop), carried_(loop.carried) {
-        for (TensorType& type : carried_) {
+        for (std::size_t slot = 0; TensorType & type : carried_) {
+            if (loop.isUnchanged && loop.isUnchanged(slot++)) continue;
             type.forgetElements();
             type.fromData = true;
             setSizes(type, sizesIn(type));
@@ -113,7 +115,8 @@ public:
     LoopResult solve() {
         constexpr int kMaxRounds = 8;
         for (int round = 0; widen(); ++round) {
-            if (round == kMaxRounds) throw Undetermined{"the types that its body carries do not settle"};
+            if (round == kMaxRounds)
+                throw Undetermined{"the types that its loop carries keep changing from one turn to the next"};
         }
         // Counting may run the body too, so it comes before the run whose types stay.
         LoopResult result{{}, {}, loop_.count(explored_)};
@@ -249,6 +252,32 @@ void conditional(RuleContext& node, const Dim& condition, GraphId then, GraphId 
     if (!ranksDiffer) return;
     node.engine().reportOpenBranch(node.id());
     throw Undetermined{"its branches give different ranks, and either can run"};
+}
+
+void choice(RuleContext& node, const Dim& index, const std::vector<GraphId>& branches,
+            const std::vector<TensorType>& inputs) {
+    if (branches.empty()) throw CannotRun{"it has no branch"};
+    if (branches.size() == 2)
+        return conditional(node, derived(isEqual(index.size, 0), index, {}), branches[0], branches[1], inputs);
+    std::vector<TensorType> results;
+    std::optional<Dim> macs;
+    for (Int position = 0; const GraphId branch : branches) {
+        const Int taken = index.constant().value_or(position);
+        const bool isPastTheOthers = branch == branches.back() && (taken < 0 || taken > position);
+        const bool mayRun = taken == position++ || isPastTheOthers;
+        const Attempt tried = attempt(node, {}, true, branch, inputs, Engine::Purpose::Repeats);
+        if (!mayRun || tried.failure) continue;
+        if (!macs) results = tried.result.outputs;
+        macs = maxOf(macs.value_or(0), tried.result.macs);
+        for (std::size_t i = 0; i < std::min(results.size(), tried.result.outputs.size()); ++i) {
+            results[i] = shapes::either(results[i], tried.result.outputs[i], [&](const Dim& a, const Dim& b) {
+                return sizeOfEitherBranch(node.ledger(), {}, a, b);
+            });
+        }
+    }
+    if (!macs) throw CannotRun{"none of the branches that it may take can run"};
+    for (std::size_t i = 0; i < results.size(); ++i) node.set(i, std::move(results[i]));
+    node.setMacs(*macs);
 }
 
 LoopResult loop(RuleContext& node, const Loop& loop) {

@@ -12,6 +12,10 @@ namespace shapescope::control {
 void conditional(RuleContext& node, const Dim& condition, GraphId then, GraphId otherwise,
                  const std::vector<TensorType>& inputs = {});
 
+/// The same for the branch at `index`, or the last if there is none there.
+void choice(RuleContext& node, const Dim& index, const std::vector<GraphId>& branches,
+            const std::vector<TensorType>& inputs = {});
+
 struct Loop {
     GraphId body;
     std::vector<TensorType> leading;  ///< the body's first inputs, which have the same type in each iteration
@@ -20,6 +24,8 @@ struct Loop {
     std::size_t firstCarriedOutput = 0;
     /// The number of iterations, given the outputs of one.
     std::function<Dim(const std::vector<TensorType>&)> count;
+    /// Whether the body hands this carried value on as it is, so that its elements stay known.
+    std::function<bool(std::size_t slot)> isUnchanged = {};
 };
 
 struct LoopResult {

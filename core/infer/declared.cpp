@@ -102,6 +102,7 @@ Expr DeclaredTypes::addSymbol(const DeclaredSymbol& declared, const std::string&
         range.min = std::min<Int>(range.min, 0);
     const Expr expr = result_.pool->symbol(result_.pool->addSymbol(range));
     result_.symbols.add({Symbol::Kind::Free, expr, declared.label, range, range, declared.example, input});
+    result_.symbols[SymbolId(result_.symbols.size() - 1)].choices = declared.choices;
     result_.names.add(name);
     const auto pinned = result_.assumptions.pinned.find(name);
     return pinned == result_.assumptions.pinned.end() ? expr : Expr(pinned->second);

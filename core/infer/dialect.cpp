@@ -1,6 +1,7 @@
 #include "core/infer/dialect.h"
 
 #include <algorithm>
+#include <charconv>
 #include <mutex>
 #include <unordered_map>
 
@@ -82,10 +83,16 @@ const DialectRegistry& dialectRegistry() {
 
 bool equalsDefault(const Attribute::Data& data, std::string_view usual) {
     if (const auto* text = std::get_if<std::string>(&data)) return *text == usual;
+    if (const auto* real = std::get_if<double>(&data)) {
+        double usualReal = 0;
+        const char* end = usual.data() + usual.size();
+        if (usual.empty() || std::from_chars(usual.data(), end, usualReal).ptr != end) return false;
+        // A file may hold it in single precision.
+        return *real == usualReal || *real == static_cast<float>(usualReal);
+    }
     const MaybeInt usualNumber = parseInt(usual);
     if (!usualNumber) return false;
     if (const auto* number = std::get_if<Int>(&data)) return *number == *usualNumber;
-    if (const auto* real = std::get_if<double>(&data)) return *real == static_cast<double>(*usualNumber);
     const auto* numbers = std::get_if<std::vector<Int>>(&data);
     return numbers && std::ranges::count(*numbers, *usualNumber) == std::ssize(*numbers);
 }
@@ -96,6 +103,10 @@ bool hasDefault(std::string_view defaults, const Attribute& attribute) {
         const std::size_t sign = word.find('=');
         return word.substr(0, sign) == attribute.name && equalsDefault(attribute.data, word.substr(sign + 1));
     });
+}
+
+bool isListedDefault(const Dialect& dialect, const Operator* op, const Attribute& attribute) {
+    return hasDefault(dialect.defaults, attribute) || (op && hasDefault(op->defaults, attribute));
 }
 
 /// None, False or no text.
@@ -143,14 +154,15 @@ std::string referenceUrl(std::string_view format, const Node& node) {
     return dialect.referenceUrl(node);
 }
 
-bool isDefault(const Dialect& dialect, const Operator* op, const Attribute& attribute) {
-    return hasDefault(dialect.defaults, attribute) || (op && hasDefault(op->defaults, attribute));
+bool isDefault(const Dialect& dialect, const Operator* op, const Node& node, const Attribute& attribute) {
+    if (isListedDefault(dialect, op, attribute)) return true;
+    return dialect.furtherDefaults && hasDefault(dialect.furtherDefaults(node), attribute);
 }
 
 bool isUnremarkable(const Dialect& dialect, const Operator* op, const Attribute& attribute) {
     if (isUnset(attribute.data) || attribute.name == kOutputSlots) return true;
     if (hasWord(dialect.quiet, attribute.name) || (op && hasWord(op->quiet, attribute.name))) return true;
-    return isDefault(dialect, op, attribute);
+    return isListedDefault(dialect, op, attribute);
 }
 
 } // namespace shapescope

@@ -17,6 +17,14 @@ struct OperatorTable {
     std::span<const Operator> (*rows)();
 };
 
+/// The short names of the operators that exporters spell some layers with, so that a picture can name the layer.
+struct Idioms {
+    std::string_view logistic = {};
+    std::string_view product = {};
+    std::string_view errorFunction = {};
+    std::string_view root = {}; ///< the square root and its reciprocal
+};
+
 struct Dialect {
     std::string_view name = {}; ///< what a Flavour asks for
     std::vector<OperatorTable> tables = {};
@@ -24,12 +32,19 @@ struct Dialect {
 
     /// The framework itself worked out the file's types, so they stand even where a rule disagrees.
     bool trustsDeclared = false;
+    /// The framework only guessed the file's types, so one that contradicts a rule is not worth a finding.
+    bool declaredTypesAreHints = false;
     /// Arithmetic on two dtypes gives the wider one. Otherwise the rows say which inputs must agree.
     bool promotesDTypes = false;
     bool hasEffects = false; ///< an operator without a row may change its arguments
     /// No runtime holds an input to the names of its axes, so sizes that contradict them may still run.
     bool axisNamesAreHints = false;
 
+    bool castsOutputs = false;        ///< an output's dtype is only the one that it is handed out in
+    bool kernelsStartSpatial = false; ///< a convolution's weight is usually [kernel…, in, out]
+    /// Nodes that compute on weights alone only unpack them, and run as the model is loaded.
+    bool preparesWeights = false;
+    bool widensWeights = false; ///< a layer takes a weight in any dtype, and converts it as the model is loaded
     bool takesCalls = false;    ///< its nodes' attributes are the arguments of a call
     bool spreadsTuples = false; ///< a node with one output takes the first of several results, not all as a tuple
     bool spreadsLists = false;  ///< the same for a list of tensors
@@ -40,8 +55,10 @@ struct Dialect {
     std::string_view quiet = {};    ///< the same
     /// Attributes whose text only names something, so that two nodes that differ in them are still alike.
     std::string_view namingAttributes = "name";
+    Idioms idioms = {};
 
-    /// A part of the node's `op`: the operator without its namespace and overload. Unset if they have none.
+    /// The operator without its namespace and overload, or the function that a general layer stands for. The text
+    /// lives as long as the node. Unset if it is always the node's `op`.
     std::string_view (*shortName)(const Node& node) = nullptr;
     /// The names under which a table may have the node's operator, best first. Unset if that is its `op`.
     std::vector<std::string> (*tableNames)(const Node& node) = nullptr;
@@ -55,6 +72,10 @@ struct Dialect {
     bool (*isDTypeName)(std::string_view text) = nullptr;
     /// Whether the operator's definition rules this dtype out for that input.
     bool (*refusesDType)(const Node& node, std::size_t input, DType dtype) = nullptr;
+    /// The dtype to which the node rounds its first input, where its types do not show that; else Unknown.
+    DType (*roundsInputTo)(const Node& node) = nullptr;
+    /// Defaults, written as a row's, that cards still show because a reader wants to see them, such as an axis.
+    std::string_view (*furtherDefaults)(const Node& node) = nullptr;
 };
 
 /// The dialects that the build has collected; cmake/Formats.cmake writes this function.
@@ -71,8 +92,8 @@ const Operator* findOperator(std::string_view format, const Node& node);
 std::string_view shortName(std::string_view format, const Node& node);
 bool worksInPlace(std::string_view format, const Node& node);
 std::string referenceUrl(std::string_view format, const Node& node);
-/// Whether the dialect or the row, which may be null, lists this value as the default.
-bool isDefault(const Dialect& dialect, const Operator* op, const Attribute& attribute);
+/// Whether this is the value that the node, whose row may be null, takes when it leaves the attribute out.
+bool isDefault(const Dialect& dialect, const Operator* op, const Node& node, const Attribute& attribute);
 /// Whether the attribute says nothing special about the node: it has its default, or it never matters to a reader.
 bool isUnremarkable(const Dialect& dialect, const Operator* op, const Attribute& attribute);
 

@@ -6,7 +6,10 @@
 #include "core/formats/catalogue.h"
 #include "core/infer/call.h"
 #include "core/infer/dialect.h"
+#include "core/infer/exact_axes.h"
+#include "core/infer/program.h"
 #include "core/symbolic/assume.h"
+#include "core/symbolic/counted_sum.h"
 #include "core/symbolic/prove.h"
 
 // When a declared type beats an inferred one
@@ -151,7 +154,8 @@ void Engine::run() {
         if (visited_[id]) continue;
         const Ledger::Trial trial(ledger_);
         TensorType unknown;
-        unknown.gap = result_.gaps.add({model_.graphs[id].owner, "nothing says what this graph is called with"});
+        unknown.gap =
+            result_.gaps.add({model_.graphs[id].owner, "the file does not say what inputs this graph is given"});
         try {
             runBody(id, std::vector(model_.graphs[id].inputs.size(), unknown), Purpose::Repeats);
         } catch (const Undetermined&) {
@@ -159,6 +163,7 @@ void Engine::run() {
         }
     }
     for (auto& [id, type] : acrossCalls_) result_.types[id] = std::move(type);
+    if (isCompiled_) markExactAxes(model_, result_, progress_);
 }
 
 BodyResult Engine::runBody(GraphId body, std::vector<TensorType> inputs, Purpose purpose) {
@@ -187,12 +192,8 @@ BodyResult Engine::runBody(GraphId body, std::vector<TensorType> inputs, Purpose
     return result;
 }
 
-Expr Engine::runGraph(GraphId id) {
-    const Graph& graph = model_.graphs[id];
-    const Counted running(running_[id], true);
-    visited_[id] = true;
-    steps_ += 1;
-    for (const ValueId valueId : graph.values) {
+void Engine::setConstants(GraphId id) {
+    for (const ValueId valueId : model_.graphs[id].values) {
         const Value& value = model_.values[valueId];
         if (value.producer || value.kind == ValueKind::Input) continue;
         TensorType type = value.constant ? typeOf(*value.constant) : TensorType();
@@ -203,15 +204,44 @@ Expr Engine::runGraph(GraphId id) {
         }
         store(valueId, std::move(type));
     }
-    Expr macs = 0;
+}
+
+Expr Engine::runGraph(GraphId id) {
+    const Graph& graph = model_.graphs[id];
+    const Counted running(running_[id], true);
+    visited_[id] = true;
+    steps_ += 1;
+    setConstants(id);
+    CountedSum macs;
     for (std::size_t i = 0; i < graph.order.size(); ++i) {
         if (++steps_ % kStepsPerReport == 0) {
             progress_.throwIfCancelled();
             if (id == Model::kMainGraph) progress_.report("Inferring shapes", i, graph.order.size());
         }
-        macs = macs + runNode(graph.order[i]);
+        macs.add(runWhereReached(graph.order[i]));
     }
-    return macs;
+    return macs.total();
+}
+
+/// What a node demands holds only if a run gets there.
+Expr Engine::runWhereReached(NodeId id) {
+    const Reach reach = model_.nodes[id].metadata.empty() ? Reach::Always : reachOf(model_, id);
+    if (reach == Reach::Always) return runNode(id);
+    const Ledger::Trial trial(ledger_);
+    runNode(id);
+    if (reach == Reach::Never) result_.nodes[id].macs = 0;
+    return result_.nodes[id].macs;
+}
+
+void Engine::explore(std::span<const NodeId> nodes) {
+    steps_ += nodes.size();
+    if (nesting_ == kMaxNesting || steps_ > kFreeSteps + kStepsPerNode * model_.nodes.size())
+        throw Undetermined{"the calls and loops are too many to follow"};
+    const Counted nesting(nesting_, true);
+    const Counted repeating(repeating_, true);
+    const Counted exploring(exploring_, true);
+    const Ledger::Trial trial(ledger_);
+    for (const NodeId id : nodes) runWhereReached(id);
 }
 
 Expr Engine::runNode(NodeId id) {
@@ -248,7 +278,9 @@ Engine::Outcome Engine::applyRule(NodeId id, RuleContext& context) {
     const Node& node = model_.nodes[id];
     const Operator* op = result_.nodes[id].op;
     if (!op && !node.function) {
-        return {fmt::format("there is no rule for {}{}{}", node.domain, node.domain.empty() ? "" : ".", node.op), true};
+        return {fmt::format("Shapescope does not know the operator {}{}{}", node.domain, node.domain.empty() ? "" : ".",
+                            node.op),
+                true};
     }
     try {
         if (node.function) {

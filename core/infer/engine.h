@@ -39,6 +39,12 @@ public:
     void setInputs();
     void run();
 
+    // For a caller that takes the steps itself.
+    void setConstants(GraphId id);
+    /// Returns its multiply-adds.
+    Expr runNode(NodeId id);
+    void store(ValueId id, TensorType type);
+
     /// What running a body is for.
     enum class Purpose : std::uint8_t {
         Result,  ///< it runs once, and its types count
@@ -46,6 +52,9 @@ public:
         Explore, ///< a guess that a later run replaces
     };
     BodyResult runBody(GraphId body, std::vector<TensorType> inputs, Purpose purpose = Purpose::Result);
+
+    /// Runs some nodes ahead of their turn, for their types alone.
+    void explore(std::span<const NodeId> nodes);
 
     /// Follows references to the attributes of the calls in progress.
     const Attribute::Data* attribute(const Node& node, std::string_view name) const;
@@ -98,13 +107,12 @@ private:
     };
 
     Expr runGraph(GraphId id);
-    Expr runNode(NodeId id);
+    Expr runWhereReached(NodeId id);
     Outcome applyRule(NodeId id, RuleContext& context);
     Heritage heritageOf(NodeId id) const;
     void completeOutput(ValueId id, TensorType& type, const Heritage& heritage, bool readsData);
     void limitFloats(const TensorType& type);
     Expr call(NodeId id, RuleContext& context);
-    void store(ValueId id, TensorType type);
     void overrideByDeclared(ValueId id, TensorType& type);
     void fillFromDeclared(ValueId id, TensorType& type);
     BranchSite siteOf(NodeId node) const;

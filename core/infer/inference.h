@@ -26,11 +26,12 @@ struct Symbol {
     Interval declaredRange = {}; ///< before the graph's demands
     Interval range = {};
     MaybeInt example = {};
-    ValueId input = {}; ///< the first input that has it
-    NodeId node = {};   ///< the node that decides a Data symbol
-    Expr limit = {};    ///< the most that a Data symbol can be
-    Expr equals = {};   ///< what the graph forces it to be, in terms of other symbols
-    bool used = true;   ///< false if it was only needed along the way
+    ValueId input = {};            ///< the first input that has it
+    NodeId node = {};              ///< the node that decides a Data symbol
+    Expr limit = {};               ///< the most that a Data symbol can be
+    Expr equals = {};              ///< what the graph forces it to be, in terms of other symbols
+    bool used = true;              ///< false if it was only needed along the way
+    std::vector<Int> choices = {}; ///< as a DeclaredSymbol's
 };
 
 enum class AxisRole : std::uint8_t { None, Batch, Time };

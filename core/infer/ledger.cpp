@@ -56,9 +56,9 @@ void Ledger::record(Kind kind, const Dim& a, const Dim& b, Subject subject) {
 
 void Ledger::refuse(Kind kind, const Dim& a, const Dim& b, Subject subject) const {
     const std::string_view demand = kind == Kind::Equal       ? "{} must be equal, but are {} and {}"
-                                    : kind == Kind::AtLeast   ? "{}: {} is less than {}"
-                                    : kind == Kind::Divisible ? "{}: {} is no multiple of {}"
-                                                              : "{}: {} and {} do not fit";
+                                    : kind == Kind::AtLeast   ? "{1} is less than {2} (it checks {0})"
+                                    : kind == Kind::Divisible ? "{1} is not a multiple of {2} (it checks {0})"
+                                                              : "{1} and {2} do not fit (it checks {0})";
     throw CannotRun{
         fmt::format(fmt::runtime(demand), subject.text, print(a.size, result_.names), print(b.size, result_.names))};
 }
@@ -86,6 +86,12 @@ Dim Ledger::requireEqual(const Dim& a, const Dim& b, Subject subject) {
     }
     plainer.size = simplified(plainer.size);
     return plainer;
+}
+
+void Ledger::expectEqual(const Dim& a, const Dim& b, Subject subject) {
+    if (!a.known() || !b.known() || provablyEqual(a.size, b.size)) return;
+    if (provablyUnequal(a.size, b.size)) refuse(Kind::Equal, a, b, subject);
+    record(Kind::Equal, a, b, subject);
 }
 
 void Ledger::requireAtLeast(const Dim& a, const Dim& b, Subject subject) {
@@ -132,6 +138,7 @@ Dim Ledger::requireDivisible(const Dim& a, const Dim& b, Subject subject) {
 }
 
 bool Ledger::oneImpliesOne(Expr a, Expr b) {
+    if (areUnrelated(a, b)) return provablyEqual(b, 1); // without a change of knowledge, which forgets every proof
     Knowledge before = pool_.knowledge();
     assumeAtLeast(a, 1);
     assumeAtLeast(1, a);

@@ -30,6 +30,8 @@ public:
 
     /// Returns the plainer of the two.
     Dim requireEqual(const Dim& a, const Dim& b, Subject subject);
+    /// For a demand that lapses outside a condition: it is kept, but not taken as true, so no expression rests on it.
+    void expectEqual(const Dim& a, const Dim& b, Subject subject);
     void requireAtLeast(const Dim& a, const Dim& b, Subject subject);
     /// Returns the quotient.
     Dim requireDivisible(const Dim& a, const Dim& b, Subject subject);

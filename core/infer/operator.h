@@ -39,7 +39,9 @@ enum class Trait : std::uint8_t {
     Dequantises,        ///< the reverse, with the same inputs
     Forwards,           ///< gives its one input unchanged
     View,               ///< gives the same elements in the same order, in another shape
+    Stretches,          ///< only repeats its first input, to a shape that the others state
     LooksUpRows,        ///< picks rows of its first input, as an embedding does
+    IndexesTuples,      ///< the last axis of its second input holds a position on each leading axis of its first
     Softmax,            ///< turns scores into weights that sum to 1
     Mutates,            ///< changes an argument, so it matters even if nobody reads its result
     MarksEnd,           ///< only marks an input or an output of its graph
@@ -71,7 +73,8 @@ struct Operator {
     /// an integer, a real, a boolean, a string, a list and None, d a dtype, g a graph.
     std::string_view inputs;
     /// The same. An output has the first input's dtype, unless its name is followed by `:2` (that of input 2),
-    /// `:int64`, or `:?` (the rule says). A call that computes nothing has none.
+    /// `:int64`, `:@out_type=int32` (that which this attribute names, or else that one), or `:?` (the rule says). A
+    /// call that computes nothing has none.
     std::string_view outputs;
     /// Such as "group=1 auto_pad=NOTSET". A list has its default if each item has. Cards leave these values out.
     std::string_view defaults = {};

@@ -21,6 +21,14 @@ Int whole(double number, std::string_view name) {
     return std::abs(number) < 0x1p63 ? static_cast<Int>(number) : number > 0 ? kMaxInt : -kMaxInt;
 }
 
+/// `rule` is an attribute's name, perhaps with "=" and a default.
+DType dtypeInAttribute(const Node& node, std::string_view rule) {
+    const std::size_t sign = std::min(rule.find('='), rule.size());
+    const Attribute* found = node.attribute(rule.substr(0, sign));
+    const auto* name = found ? std::get_if<std::string>(&found->data) : nullptr;
+    return findDType(name ? *name : rule.substr(std::min(sign + 1, rule.size())));
+}
+
 } // namespace
 
 RuleContext::RuleContext(Engine& engine, NodeId id, const Operator* op)
@@ -28,6 +36,10 @@ RuleContext::RuleContext(Engine& engine, NodeId id, const Operator* op)
     for (std::size_t i = 0; op && op->rule.onNode && i < outputs_.size(); ++i) {
         const std::string_view rule = outputDTypeRule(*op, i);
         if (rule == "?") continue;
+        if (rule.starts_with('@')) {
+            outputs_[i].dtype = dtypeInAttribute(node_, rule.substr(1));
+            continue;
+        }
         const MaybeInt like = rule.empty() ? 0 : parseInt(rule);
         const auto position = static_cast<std::size_t>(like.value_or(0));
         outputs_[i].dtype = !like           ? findDType(rule)
@@ -42,6 +54,10 @@ Ledger& RuleContext::ledger() {
 
 std::string RuleContext::nameOf(std::size_t position) const {
     return inputName(op_, node_, position);
+}
+
+bool RuleContext::isInBody() const {
+    return static_cast<bool>(engine_.model().graphs[node_.graph].parent);
 }
 
 bool RuleContext::has(std::size_t position) const {
@@ -182,6 +198,13 @@ GraphId RuleContext::graph(std::string_view name) const {
 TensorType RuleContext::declared(std::size_t position) {
     const ValueId id = position < outputCount() ? node_.outputs[position] : ValueId();
     return id ? engine_.declared().resolve(engine_.model().values[id].declared) : TensorType();
+}
+
+TensorType RuleContext::stated() {
+    if (node_.outputs.empty() || !node_.outputs[0]) return {};
+    const Value& value = engine_.model().values[node_.outputs[0]];
+    if (value.kind == ValueKind::Input) return engine_.result().types[node_.outputs[0]];
+    return value.constant ? typeOf(*value.constant) : declared(0);
 }
 
 TensorType& RuleContext::output(std::size_t position) {

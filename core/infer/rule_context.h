@@ -18,6 +18,8 @@ public:
     Engine& engine() { return engine_; }
     Ledger& ledger();
     NodeId id() const { return id_; }
+    /// Whether the node is in a branch or a loop, which a run may never enter.
+    bool isInBody() const;
     /// Of the operator set; very large if the file imports none.
     Int version() const { return node_.version > 0 ? node_.version : kMaxInt; }
     std::size_t inputCount() const { return node_.inputs.size(); }
@@ -55,6 +57,8 @@ public:
 
     /// What the file says of an output.
     TensorType declared(std::size_t position);
+    /// The first output of a node that only states a constant or an input, as the file or the graph's caller has it.
+    TensorType stated();
 
     /// Outputs that the node does not have can be set too, to no effect.
     TensorType& output(std::size_t position);

@@ -25,6 +25,7 @@ bool TensorType::isTuple() const {
 
 bool TensorType::isComplete() const {
     if (isTuple()) return !sequence->items || std::ranges::all_of(*sequence->items, &TensorType::isComplete);
+    if (sequence && sequence->isBlank) return true;
     return isOpaque() || (dtype != DType::Unknown && hasWholeShape());
 }
 

@@ -40,11 +40,12 @@ struct TensorType {
     std::vector<Container> containers = {};
     std::shared_ptr<const SequenceFacts> sequence = {};
     ElementFacts facts = {};
-    GapId gap = {};            ///< why something about it is unknown
-    bool fromData = false;     ///< its elements depend on those of a model's input
-    bool omitted = false;      ///< a function's input that the call leaves out
-    bool isNumber = false;     ///< a plain Python number, or a list of them, rather than a tensor
-    bool isUpperBound = false; ///< its sizes are only the most that they can be
+    GapId gap = {};             ///< why something about it is unknown
+    bool fromData = false;      ///< its elements depend on those of a model's input
+    bool omitted = false;       ///< a function's input that the call leaves out
+    bool isNumber = false;      ///< a plain Python number, or a list of them, rather than a tensor
+    bool isUpperBound = false;  ///< its sizes are only the most that they can be
+    std::uint8_t exactAxes = 0; ///< of an upper bound: a bit for each axis whose size cannot vary after all
     TypeSource source = TypeSource::Inferred;
     Dynamism dynamism = Dynamism::Unbounded;
 
@@ -64,6 +65,7 @@ struct SequenceFacts {
     std::optional<std::vector<TensorType>> items = {}; ///< if the length is a small constant
     bool isTuple = false; ///< it only hands a node's results on, and they need have nothing in common
     std::function<TensorType(Ledger&, const Dim& index)> itemAt = {}; ///< for parts whose number is not a constant
+    bool isBlank = false; ///< it only has room so far, so the first item that is put in decides their shape
 };
 
 TensorType typeOf(const StoredTensor& tensor);

@@ -23,8 +23,9 @@ Zip openZip(Make make) {
     Zip zip(source ? zip_open_from_source(source, ZIP_RDONLY, &error) : nullptr, zip_discard);
     std::string cause = zip_error_strerror(&error);
     const int code = zip_error_code_zip(&error);
-    if (zip_stat_t whole;
-        source && (code == ZIP_ER_NOZIP || code == ZIP_ER_INCONS) && zip_source_stat(source, &whole) == 0)
+    constexpr int kTruncatedZip = 35; // ZIP_ER_TRUNCATED_ZIP, which older releases of libzip do not declare
+    const bool lacksDirectory = code == ZIP_ER_NOZIP || code == ZIP_ER_INCONS || code == kTruncatedZip;
+    if (zip_stat_t whole; source && lacksDirectory && zip_source_stat(source, &whole) == 0)
         cause = fmt::format("it ends at byte {} without a whole directory, so it was probably cut short", whole.size);
     zip_error_fini(&error);
     if (zip) return zip;

@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/io/mapping_guard.h"
+#include "core/platform/platform.h"
 
 namespace shapescope {
 
@@ -13,7 +14,7 @@ namespace {
 
 /// Qt would turn a name that is not UTF-8 into another one, so the C library opens the file.
 bool openForReading(QFile& file, const std::filesystem::path& path) {
-    std::FILE* handle = std::fopen(path.c_str(), "rb");
+    std::FILE* handle = platform::openForReading(path);
     return handle != nullptr && file.open(handle, QIODevice::ReadOnly | QIODevice::Unbuffered, QFile::AutoCloseHandle);
 }
 

@@ -1,6 +1,7 @@
 #include "core/io/json_file.h"
 
 #include <fmt/format.h>
+#include <QRegularExpression>
 #include <algorithm>
 #include <cmath>
 
@@ -34,6 +35,11 @@ Json parseJson(std::string_view text, Int mostValues) {
     }
     checkDepth(root, 0);
     return root;
+}
+
+Json parsePythonJson(std::string_view text) {
+    static const QRegularExpression kNotFinite(R"((?<=[\s:,\[])(-?Infinity|NaN)(?=\s*[,\]}]))");
+    return parseJson(QString::fromUtf8(text.data(), std::ssize(text)).replace(kNotFinite, "null").toStdString());
 }
 
 bool startsLikeJson(std::string_view head) {

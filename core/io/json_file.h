@@ -15,6 +15,9 @@ inline constexpr Int kMostJsonValues = 16'000'000;
 
 /// Takes comments and a byte order mark, and refuses nesting past 100 levels.
 Json parseJson(std::string_view text, Int mostValues = kMostJsonValues);
+/// The same for what Python writes, whose NaN and Infinity become null.
+Json parsePythonJson(std::string_view text);
+
 /// Whether a file that starts like this may be a JSON object.
 bool startsLikeJson(std::string_view head);
 

@@ -3,13 +3,9 @@
 #include <array>
 #include <atomic>
 #include <mutex>
-#if __has_include(<sys/mman.h>)
-#include <sys/mman.h>
-#include <unistd.h>
-#include <csignal>
-#endif
 
 #include "core/base/error.h"
+#include "core/platform/platform.h"
 
 namespace shapescope {
 namespace {
@@ -23,40 +19,21 @@ struct GuardedRange {
 
 std::array<GuardedRange, 1024> guardedRanges;
 
-#if __has_include(<sys/mman.h>)
-struct sigaction earlierBusAction;
-std::size_t pageBytes;
-
-void onBusError(int signal, siginfo_t* info, void* /*context*/) {
-    char* address = static_cast<char*>(info->si_addr);
+std::string_view markAsCut(const char* address) {
     for (GuardedRange& range : guardedRanges) {
         const char* begin = range.begin;
         if (!begin || address < begin || address >= begin + range.size) continue;
-        char* page = address - static_cast<std::size_t>(address - begin) % pageBytes;
         range.wasCut = true;
-        if (mmap(page, static_cast<std::size_t>(begin + range.size - page), PROT_READ,
-                 MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED)
-            return;
+        return {begin, range.size};
     }
-    sigaction(signal, &earlierBusAction, nullptr); // not ours: the fault happens again, for whoever was there before
+    return {};
 }
-
-void installBusHandler() {
-    pageBytes = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-    struct sigaction action {};
-    action.sa_sigaction = onBusError;
-    action.sa_flags = SA_SIGINFO;
-    sigaction(SIGBUS, &action, &earlierBusAction);
-}
-#else
-void installBusHandler() {}
-#endif
 
 } // namespace
 
 MappingGuard::MappingGuard(std::string_view mapped) {
     static std::once_flag installed;
-    std::call_once(installed, installBusHandler);
+    std::call_once(installed, platform::catchCutMappings, markAsCut);
     for (; slot_ < guardedRanges.size(); ++slot_) {
         const char* free = nullptr;
         if (!guardedRanges.at(slot_).begin.compare_exchange_strong(free, mapped.data())) continue;

@@ -5,7 +5,7 @@
 namespace shapescope {
 
 /// Touching the mapping of a file that somebody has cut short would end the process. While this lives, such bytes read
-/// as zeros instead. Windows needs none, as it does not let a mapped file shrink.
+/// as zeros instead.
 class MappingGuard {
 public:
     /// Throws Error if too many files are mapped at once.

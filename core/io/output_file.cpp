@@ -26,7 +26,7 @@ void writeAtomically(const std::filesystem::path& path, const std::function<void
         const bool hasCause = file.error() != QFileDevice::NoError;
         if (!succeeded)
             throw Error("cannot write " + path.string() + ": " +
-                        (hasCause ? file.errorString().toStdString() : "there is no room for all of it"));
+                        (hasCause ? file.errorString().toStdString() : "the disk has no room for all of it"));
     };
     check(file.open(QIODevice::WriteOnly));
     produce([&](std::string_view bytes) { check(file.write(bytes.data(), std::ssize(bytes)) == std::ssize(bytes)); });

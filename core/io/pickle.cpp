@@ -1,5 +1,6 @@
 #include "core/io/pickle.h"
 
+#include <QtEndian>
 #include <charconv>
 #include <unordered_map>
 
@@ -105,7 +106,7 @@ private:
         const std::string digits = line();
         double number = 0;
         if (std::from_chars(digits.data(), digits.data() + digits.size(), number).ec != std::errc())
-            fail("a number is no number");
+            fail("a number is malformed");
         push({Kind::Real, 0, number});
     }
 
@@ -123,7 +124,7 @@ private:
         return std::string(text);
     }
 
-    double bigEndianReal() { return std::bit_cast<double>(__builtin_bswap64(bytes_.read<std::uint64_t>())); }
+    double bigEndianReal() { return std::bit_cast<double>(qFromBigEndian(bytes_.read<quint64>())); }
 
     bool pushesPlainValue(Opcode opcode) {
         // clang-format off
@@ -238,7 +239,7 @@ private:
             case Opcode::Persistent:
                 return push({.kind = Kind::Persistent, .items = popLast(1)});
             default:
-                fail(fmt::format("0x{:02x} is no instruction of protocols 2 to 5", static_cast<int>(opcode)));
+                fail(fmt::format("0x{:02x} is not an instruction of protocols 2 to 5", static_cast<int>(opcode)));
         }
     }
 

@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 #include <zlib.h>
-#include <QTemporaryDir>
+#include <QDir>
 #include <algorithm>
 #include <fstream>
-#include <mutex>
-#include <set>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -18,27 +16,6 @@ namespace {
 
 constexpr Int kUnpackStep = 1 << 20;
 constexpr std::size_t kMostUnpackedFiles = 10'000;
-
-struct TemporaryFolders {
-    std::mutex mutex;
-    std::set<std::filesystem::path> all;
-};
-
-TemporaryFolders& temporaryFolders() {
-    static TemporaryFolders folders;
-    return folders;
-}
-
-void removeFolder(const std::filesystem::path& folder) {
-    // At an interruption, another thread may still be adding files.
-    constexpr int kMostAttempts = 20;
-    std::error_code problem;
-    for (int attempt = 0; attempt < kMostAttempts && std::filesystem::exists(folder, problem); ++attempt) {
-        std::filesystem::remove_all(folder, problem);
-    }
-    const std::scoped_lock lock(temporaryFolders().mutex);
-    temporaryFolders().all.erase(folder);
-}
 
 /// Writes files, within one allowance for all of them.
 class Unpacker {
@@ -130,34 +107,10 @@ bool isGzip(std::string_view head) {
     return head.starts_with("\x1f\x8b\x08");
 }
 
-Unpacked::Unpacked(const std::filesystem::path& file, const Progress& progress) {
-    QTemporaryDir folder(QDir::temp().filePath("shapescope-XXXXXX"));
-    if (!folder.isValid())
-        throw Error("there is no temporary folder to unpack it into: " + folder.errorString().toStdString());
-    folder.setAutoRemove(false);
-    folder_ = folder.path().toStdString();
-    {
-        const std::scoped_lock lock(temporaryFolders().mutex);
-        temporaryFolders().all.insert(folder_);
-    }
-    try {
-        Unpacker unpacker(file, progress);
-        path_ = isGzip(readPart(file, 0, 3)) ? unpacker.gunzip(folder_) : unpacker.unzip(folder_);
-    } catch (...) {
-        removeFolder(folder_);
-        throw;
-    }
-}
-
-Unpacked::~Unpacked() {
-    removeFolder(folder_);
-}
-
-void Unpacked::removeAll() {
-    std::unique_lock lock(temporaryFolders().mutex);
-    const std::set<std::filesystem::path> folders = temporaryFolders().all;
-    lock.unlock();
-    std::ranges::for_each(folders, removeFolder);
+Unpacked::Unpacked(const std::filesystem::path& file, const Progress& progress)
+    : folder_(QDir::tempPath().toStdString(), "shapescope-", "there is no temporary folder to unpack it into") {
+    Unpacker unpacker(file, progress);
+    path_ = isGzip(readPart(file, 0, 3)) ? unpacker.gunzip(folder_.path()) : unpacker.unzip(folder_.path());
 }
 
 } // namespace shapescope

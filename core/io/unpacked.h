@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "core/base/progress.h"
+#include "core/io/temporary_folder.h"
 
 namespace shapescope {
 
@@ -15,18 +16,12 @@ class Unpacked {
 public:
     /// Throws Error if it is damaged, or unpacks to more than a hundred times its size and more than 256 MiB.
     Unpacked(const std::filesystem::path& file, const Progress& progress);
-    Unpacked(const Unpacked&) = delete;
-    Unpacked& operator=(const Unpacked&) = delete;
-    ~Unpacked();
 
     /// The file that was compressed, or the innermost folder that holds all of the zip.
     const std::filesystem::path& path() const { return path_; }
 
-    /// For a process that ends without running destructors.
-    static void removeAll();
-
 private:
-    std::filesystem::path folder_;
+    TemporaryFolder folder_;
     std::filesystem::path path_;
 };
 

@@ -5,9 +5,11 @@
 #include <queue>
 
 #include "core/base/text.h"
+#include "core/layout/block_summary.h"
 #include "core/layout/grouping.h"
 #include "core/layout/long_lines.h"
 #include "core/layout/passages.h"
+#include "core/layout/stages.h"
 
 namespace shapescope {
 namespace {
@@ -23,10 +25,22 @@ std::string withoutDigits(std::string name) {
     return name;
 }
 
+/// "model.3 … 8". Either may be such a range itself.
+std::string rangeName(std::string_view first, std::string_view last) {
+    constexpr std::string_view kDots = " … ";
+    first = first.substr(0, first.find(kDots));
+    if (const std::size_t dots = last.rfind(kDots); dots != std::string_view::npos)
+        last.remove_prefix(dots + kDots.size());
+    const std::string_view stem = first.substr(0, first.rfind('.') + 1);
+    if (last.starts_with(stem) && parseInt(last.substr(stem.size()))) last.remove_prefix(stem.size());
+    return fmt::format("{}{}{}", first, kDots, last);
+}
+
 class BlockBuilder {
 public:
-    BlockBuilder(Outline& outline, Grouping grouping)
-        : outline_(outline),
+    BlockBuilder(const Inference& inference, Outline& outline, Grouping grouping)
+        : inference_(inference),
+          outline_(outline),
           units_(outline.folded.units),
           grouping_(std::move(grouping)),
           local_(units_.size(), kOutside),
@@ -123,20 +137,75 @@ private:
             outline_.byPath.emplace(pathOf(scope), id);
             parts = schedule(units, scope);
         }
+        const bool isFilesOwn = scope && scope.index() < grouping_.fileScopeCount;
+        if (isFilesOwn) outline_.blocks[id].module = scope;
         std::vector<Member> members;
         for (const Part& part : parts) {
-            if (part.scope &&
-                std::ranges::count(part.units, Unit::Kind::Node, [&](UnitId unit) { return units_[unit].kind; }) > 1) {
+            if (deservesBlock(part)) {
                 members.push_back({.block = addModule(part)});
                 continue;
             }
+            if (part.scope && part.units.size() > 1) outline_.byPath.emplace(pathOf(part.scope), id);
             for (const UnitId unit : part.units) {
                 members.push_back({unit});
                 if (part.scope && outline_.captions[unit].empty())
                     outline_.captions[unit] = grouping_.scopes[grouping_.scopeOf[unit]].name;
             }
         }
-        setMembers(id, withSeries(members));
+        members = withSeries(members);
+        setMembers(id, id == Outline::kRoot ? withStages(members) : members);
+    }
+
+    /// Two or three nodes only get one if they are a layer with its companions, which reads well as a closed box.
+    bool deservesBlock(const Part& part) const {
+        if (!part.scope) return false;
+        Int nodes = 0;
+        bool multiplies = false;
+        for (const UnitId unit : part.units) {
+            const NodeId node = units_[unit].node;
+            nodes += node ? 1 : 0;
+            multiplies = multiplies || (node && inference_.nodes[node].macs != 0);
+        }
+        return nodes > (multiplies ? 1 : kSmallBlock);
+    }
+
+    std::vector<Member> withStages(const std::vector<Member>& members) {
+        std::vector<std::size_t> cuts = findStages(outline_, members);
+        if (cuts.empty()) return members;
+        cuts.push_back(members.size());
+        std::vector<Member> result;
+        for (std::size_t stage = 0; stage + 1 < cuts.size(); ++stage) {
+            std::vector<Member> inside;
+            std::vector<Member> outputs;
+            for (const Member member : std::span(members).subspan(cuts[stage], cuts[stage + 1] - cuts[stage])) {
+                const Unit::Kind kind = member.unit ? units_[member.unit].kind : Unit::Kind::Node;
+                if (kind == Unit::Kind::Input) result.push_back(member);
+                if (kind == Unit::Kind::Node) inside.push_back(member);
+                if (kind == Unit::Kind::Output) outputs.push_back(member);
+            }
+            const bool hasBlock = std::ranges::any_of(inside, [](Member member) { return !!member.block; });
+            if (std::ssize(inside) > (hasBlock ? 1 : kSmallBlock)) inside = {{.block = addStage(inside, stage)}};
+            result.insert(result.end(), inside.begin(), inside.end());
+            result.insert(result.end(), outputs.begin(), outputs.end());
+        }
+        return result;
+    }
+
+    BlockId addStage(const std::vector<Member>& members, std::size_t number) {
+        std::vector<std::string_view> names;
+        for (const Member member : members) {
+            if (member.block && outline_.blocks[member.block].isFound) continue;
+            const std::string& name = member.unit ? outline_.captions[member.unit] : outline_.blocks[member.block].name;
+            if (!name.empty()) names.push_back(name);
+        }
+        Block stage{.name = names.size() < 2 ? "" : rangeName(names.front(), names.back()),
+                    .path = fmt::format("(stage {})", number),
+                    .isFound = names.size() < 2,
+                    .isStage = true};
+        const BlockId id = outline_.blocks.add(std::move(stage));
+        outline_.byPath.emplace(outline_.blocks[id].path, id);
+        setMembers(id, members);
+        return id;
     }
 
     BlockId addModule(const Part& part) {
@@ -145,6 +214,7 @@ private:
         const std::string suffix = occurrence == 1 ? "" : fmt::format(" ({})", occurrence);
         const BlockId id = outline_.blocks.add({grouping_.scopes[part.scope].name + suffix, path + suffix});
         outline_.blocks[id].isContinuation = occurrence > 1;
+        outline_.blocks[id].isFound = grouping_.nameless.contains(part.scope);
         outline_.byPath.emplace(path + suffix, id);
         fill(id, part.units, part.scope);
         return id;
@@ -155,7 +225,7 @@ private:
         block.members = std::move(members);
         int index = 0;
         for (const Member member : block.members) {
-            (member.unit ? outline_.places[member.unit] : outline_.blocks[member.block].place) = {id, index++};
+            (member.unit ? outline_.places[member.unit] : outline_.blocks[member.block].place) = Place{id, index++};
             const auto add = [&](const auto& inner, std::size_t signature) {
                 block.nodeCount += inner.nodeCount;
                 block.arithmeticCount += inner.arithmeticCount;
@@ -221,13 +291,14 @@ private:
         const std::string like =
             blocks[firstModel].name + (firstModel == lastModel ? "" : " to " + blocks[lastModel].name);
         const BlockId id =
-            outline_.blocks.add({first.name + tail, first.path + tail,
+            outline_.blocks.add({rangeName(first.name, blocks[members.back().block].name), first.path + tail,
                                  fmt::format("{} blocks like {}", withThousands(static_cast<Int>(count)), like)});
         outline_.byPath.emplace(blocks[id].path, id);
         setMembers(id, {members.begin(), members.end()});
         return id;
     }
 
+    const Inference& inference_;
     Outline& outline_;
     const IdVector<UnitId, Unit>& units_;
     Grouping grouping_;
@@ -243,20 +314,41 @@ void setDepths(Outline& outline, BlockId id, int depth) {
     }
 }
 
-void makeBlocks(Outline& outline, Grouping grouping) {
+/// Their paths stay as they were found. Like blocks have the same content, so only one of them is read.
+void nameFoundBlocks(const Model& model, const Inference& inference, Outline& outline) {
+    std::unordered_map<std::size_t, std::string> names;
+    for (const BlockId id : outline.blocks.ids()) {
+        Block& block = outline.blocks[id];
+        if (!block.isFound) continue;
+        const auto [entry, isNew] = names.try_emplace(block.signature);
+        if (isNew) entry->second = summaryOf(model, inference, outline, id).title;
+        block.name = entry->second;
+    }
+}
+
+void makeBlocks(const Inference& inference, Outline& outline, Grouping grouping) {
     outline.blocks = {};
+    outline.blocks.reserve(grouping.scopes.size() + kSmallGraph);
     outline.byPath.clear();
+    outline.byPath.reserve(grouping.scopes.size());
     outline.places = IdVector<UnitId, Place>(outline.folded.units.size());
-    BlockBuilder(outline, std::move(grouping)).build();
+    BlockBuilder(inference, outline, std::move(grouping)).build();
     setDepths(outline, Outline::kRoot, 0);
     addPassages(outline);
+}
+
+Grouping ungrouped(std::size_t units) {
+    return {.scopes = {},
+            .scopeOf = IdVector<UnitId, ScopeId>(units),
+            .captions = IdVector<UnitId, std::string>(units),
+            .signatures = IdVector<UnitId, std::size_t>(units)};
 }
 
 /// A converter that names only some of its nodes leaves modules in shreds, with bundles of lines between them.
 bool isTornApart(const Outline& outline) {
     constexpr Int kBundle = 12;
-    return std::ranges::any_of(outline.blocks, [](const Block& block) {
-        return block.depth == 1 && block.isContinuation &&
+    return std::ranges::any_of(outline.blocks, [&](const Block& block) {
+        return block.isContinuation && outline.levelOf(block) == 1 &&
                std::ranges::count(block.passages, Passage::kBorder, &Passage::from) >= kBundle;
     });
 }
@@ -276,6 +368,12 @@ BlockId Outline::find(std::string_view path) const {
     return first;
 }
 
+int Outline::levelOf(const Block& block) const {
+    const Block* outermost = &block;
+    while (outermost->depth > 1) outermost = &blocks[outermost->place.block];
+    return outermost->isStage && outermost != &block ? block.depth - 1 : block.depth;
+}
+
 bool Outline::contains(BlockId outer, BlockId inner) const {
     while (inner && inner != outer) inner = blocks[inner].place.block;
     return inner == outer;
@@ -288,14 +386,12 @@ Outline makeOutline(const Model& model, const Inference& inference, GraphId grap
     nameLongLines(outline.folded);
     const std::size_t count = outline.folded.units.size();
     progress.report("Finding blocks", 1, 2);
-    makeBlocks(outline, options.blocks ? group(model, inference, outline.folded, true)
-                                       : Grouping{{},
-                                                  0,
-                                                  IdVector<UnitId, ScopeId>(count),
-                                                  IdVector<UnitId, std::string>(count),
-                                                  IdVector<UnitId, std::size_t>(count)});
+    makeBlocks(inference, outline, options.blocks ? group(model, inference, outline.folded, true) : ungrouped(count));
     if (count > kSmallGraph && isTornApart(outline))
-        makeBlocks(outline, group(model, inference, outline.folded, false));
+        makeBlocks(inference, outline, group(model, inference, outline.folded, false));
+    outline.summaries = std::make_shared<SummaryCache>();
+    nameFoundBlocks(model, inference, outline);
+    summaryOf(model, inference, outline, Outline::kRoot); // every frame needs it, and the window must not wait for it
     return outline;
 }
 

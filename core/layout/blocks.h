@@ -7,6 +7,7 @@
 namespace shapescope {
 
 using BlockId = Id<struct BlockTag>;
+struct SummaryCache;
 
 /// A unit or a block.
 struct Member {
@@ -31,11 +32,14 @@ struct Passage {
     std::vector<int> to;
 };
 
+inline constexpr Int kSmallBlock = 3;
+
 /// A box that opens. Its members come in an order of execution, so closing blocks never makes a cycle.
 struct Block {
     std::string name;
     std::string path;      ///< unique in the graph and the same on every load
     std::string like = {}; ///< of a series of repeats: "31 blocks like layers.0"
+    ScopeId module = {};   ///< the file's own, if it is one
     Place place = {};
     int depth = 0;
     std::vector<Member> members = {};
@@ -49,8 +53,13 @@ struct Block {
     Int parameters = 0;
     std::size_t signature = 0;
     bool isContinuation = false; ///< of a module that could not run in one stretch
+    bool isFound = false;        ///< from the structure alone, so that it is named after its content
+    bool isStage = false;        ///< it gathers some of the outermost members, and does not count as a level
 
     bool isSeries() const { return !like.empty(); }
+    bool isStack() const { return isSeries() || isStage; }
+    /// It reads as one layer, and a frame around its nodes would only be clutter.
+    bool isSmall() const { return unitCount - inputCount - outputCount <= kSmallBlock; }
 };
 
 /// A folded graph and its blocks. It never changes.
@@ -63,10 +72,15 @@ struct Outline {
     IdVector<UnitId, Place> places;
     IdVector<UnitId, std::string> captions; ///< the name of a module that is this one unit
     std::unordered_map<std::string, BlockId> byPath;
+    std::shared_ptr<SummaryCache> summaries = {};
 
     /// By its path, by the end of its path, or the root for a module that wraps the whole graph. Empty if none.
     BlockId find(std::string_view path) const;
     Place placeOf(Member member) const { return member.unit ? places[member.unit] : blocks[member.block].place; }
+    /// An input or an output of the graph.
+    bool isEnd(Member member) const { return member.unit && !folded.units[member.unit].node; }
+    /// Its depth, without a stage around it.
+    int levelOf(const Block& block) const;
     bool contains(BlockId outer, BlockId inner) const;
 };
 

@@ -4,9 +4,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/analysis/precision.h"
 #include "core/base/text.h"
 #include "core/infer/dialect.h"
 #include "core/infer/signature.h"
+#include "core/layout/layers.h"
+#include "core/model/remarks.h"
 
 namespace shapescope {
 namespace {
@@ -54,12 +57,100 @@ StyledText roomForSizes(const Shape& shape) {
     return {{"[" + joined(sizes, ", ") + "]"}};
 }
 
+/// An expression that is too long for a line only names its symbols: "f(height,width)".
+StyledText abridged(StyledText size) {
+    constexpr std::size_t kLongestSize = 26;
+    constexpr std::size_t kMostNamed = 2;
+    if (plainText(size).size() <= kLongestSize) return size;
+    if (size.size() == 1) return {{fitName(size[0].text, kLongestSize), size[0].style, size[0].symbol}};
+    StyledText brief{{"f(", Span::Style::Muted}};
+    std::size_t named = 0;
+    for (const Span& span : size) {
+        if (!span.symbol || std::ranges::count(brief, span.symbol, &Span::symbol) > 0) continue;
+        if (named > 0) brief.push_back({named == kMostNamed ? ",…" : ",", Span::Style::Muted});
+        if (named++ == kMostNamed) break;
+        brief.push_back({fitName(span.text, kLongestSize), span.style, span.symbol});
+    }
+    brief.push_back({")", Span::Style::Muted});
+    return brief;
+}
+
 /// Whole pixels in steps of four, so that like blocks get the very same layout and share it.
 double rounded(double width) {
     return std::ceil(width / 4) * 4;
 }
 
+/// The nodes that give this one a side result or take one from it, as the two that pack and pad a sequence do.
+std::vector<NodeId> partnersOf(const Model& model, const Node& node) {
+    constexpr std::size_t kMostPartners = 16;
+    std::vector<NodeId> partners;
+    for (const ValueId input : node.inputs) {
+        const NodeId giver = input ? model.values[input].producer : NodeId();
+        if (giver && model.nodes[giver].outputs.front() != input) partners.push_back(giver);
+    }
+    for (const ValueId output : node.outputs | std::views::drop(1)) {
+        if (output) std::ranges::copy(model.values[output].consumers, std::back_inserter(partners));
+    }
+    partners.resize(std::min(partners.size(), kMostPartners));
+    return partners;
+}
+
+/// Whether a partner has another value for the argument. One that is only left unset does not count.
+bool differsFromPartner(const Model& model, const Inference& inference, std::span<const NodeId> partners,
+                        const Attribute& own) {
+    const Dialect& dialect = dialectOf(model.format);
+    return std::ranges::any_of(partners, [&](NodeId partner) {
+        const Attribute* theirs = model.nodes[partner].attribute(own.name);
+        if (!theirs || onlyNamesInputs(*theirs) || hasWord(dialect.quiet, own.name) || own.name == kOutputSlots)
+            return false;
+        const Argument ours = asArgument(own.data);
+        const Argument other = asArgument(theirs->data);
+        const bool isShown = !isUnremarkable(dialect, inference.nodes[partner].op, *theirs);
+        return ours != other && (isShown || ours.kind == other.kind);
+    });
+}
+
+/// Rows for the defaults that the node leaves unsaid, where a partner gives another value.
+std::vector<Card::Row> unsaidRows(const Model& model, const Inference& inference, std::span<const NodeId> partners,
+                                  NodeId id) {
+    const Node& node = model.nodes[id];
+    const Operator* op = inference.nodes[id].op;
+    if (!op || partners.empty()) return {};
+    std::vector<Card::Row> rows;
+    for (const std::string_view entry : words(op->defaults)) {
+        const std::string_view name = entry.substr(0, entry.find('='));
+        const auto hasAnother = [&](NodeId partner) {
+            const Attribute* theirs = model.nodes[partner].attribute(name);
+            const bool isSet = theirs && asArgument(theirs->data).kind != Argument::Kind::None;
+            return isSet && !onlyNamesInputs(*theirs) && !isDefault(dialectOf(model.format), op, node, *theirs);
+        };
+        if (name == entry || node.attribute(name) || std::ranges::none_of(partners, hasAnother)) continue;
+        rows.push_back({std::string(name), {{std::string(entry.substr(name.size() + 1)), Span::Style::Muted}}});
+    }
+    return rows;
+}
+
+void replaceWord(std::string& text, std::string_view word, std::string_view by) {
+    for (std::size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
+        const std::string_view before = std::string_view(text).substr(0, at);
+        if (!before.ends_with('-') && !before.ends_with("−")) text.replace(at, word.size(), by);
+    }
+}
+
 } // namespace
+
+std::string withOpenEnds(std::string text, const Operator* op) {
+    static const std::string kLargest = std::to_string(kMaxInt);
+    const bool slices = !op || op->family == Family::Indexing || op->family == Family::Layout;
+    replaceWord(text, kLargest, "∞");
+    if (slices) replaceWord(text, "∞", "end");
+    return text;
+}
+
+StyledText withOpenEnds(StyledText text, const Operator* op) {
+    for (Span& span : text) span.text = withOpenEnds(std::move(span.text), op);
+    return text;
+}
 
 template <typename Write>
 StyledText CardWriter::sized(const Binding* binding, bool wantsSizes, Write write) const {
@@ -96,8 +187,28 @@ Card::Row CardWriter::linkRow(ValueId value, const Binding* binding) const {
     if (name.ends_with("_output_0")) name.remove_suffix(std::string_view("_output_0").size());
     while (name.size() > kLongestLink && name.find('/', 1) != std::string_view::npos)
         name.remove_prefix(name.find('/', 1) + 1);
-    const auto write = [&](const Binding* sizes) { return types_.type(inference_.types[value], sizes); };
-    return {fitName(name, kLongestLink), sized(binding, display_.shapes == ShapeMode::Sizes, write), value, {}, true};
+    return {fitName(name, kLongestLink), typeText(typeOnLine(value), binding), value, {}, true};
+}
+
+TensorType CardWriter::typeOnLine(ValueId value) const {
+    TensorType type = inference_.types[value];
+    type.dtype = outline_.folded.lineDType(inference_, value);
+    return type;
+}
+
+bool CardWriter::putsNumbersFirst(const TensorType& type) const {
+    return display_.shapes == ShapeMode::Both && type.isTensor() && !type.isNumber && type.shape &&
+           hasSymbolicSize(type);
+}
+
+StyledText CardWriter::typeText(const TensorType& type, const Binding* binding) const {
+    if (!putsNumbersFirst(type)) {
+        const auto write = [&](const Binding* sizes) { return types_.type(type, sizes); };
+        return sized(binding, display_.shapes == ShapeMode::Sizes, write);
+    }
+    StyledText text{{std::string(infoOf(type.dtype).shortName), Span::Style::DType, {}, type.dtype}, {" "}};
+    append(text, binding ? types_.sizes(*type.shape, *binding) : roomForSizes(*type.shape));
+    return text;
 }
 
 bool CardWriter::isNumberOrOpaque(ValueId value) const {
@@ -112,12 +223,14 @@ bool CardWriter::onlyNamesTensors(const Node& node, const Attribute& attribute) 
     return !input || !inference_.types[input].isNumber || !inference_.types[input].contents;
 }
 
-StyledText CardWriter::argumentText(const Node& node, const Attribute& attribute, const Binding* binding) const {
+StyledText CardWriter::argumentText(NodeId id, const Attribute& attribute, const Binding* binding) const {
     constexpr std::size_t kShownItems = 6;
     constexpr std::size_t kLongestPlain = 32;
     constexpr std::size_t kLongestStyled = 56;
+    const Node& node = model_.nodes[id];
+    const Operator* op = inference_.nodes[id].op;
     if (!std::holds_alternative<ArgumentPtr>(attribute.data))
-        return {{fitName(attributeText(model_, node, attribute, kShownItems), kLongestPlain)}};
+        return {{fitName(withOpenEnds(attributeText(model_, node, attribute, kShownItems), op), kLongestPlain)}};
     // A size that the graph computed shows as its expression, in its symbols' colours. A null character holds its
     // place.
     std::vector<StyledText> inputs;
@@ -132,6 +245,7 @@ StyledText CardWriter::argumentText(const Node& node, const Attribute& attribute
         append(text, Span{printable(piece)});
         if (next < inputs.size()) append(text, inputs[next++]);
     }
+    text = withOpenEnds(std::move(text), op);
     return plainText(text).size() <= kLongestStyled ? text : StyledText{{fitName(plainText(text), kLongestStyled)}};
 }
 
@@ -143,9 +257,14 @@ Card CardWriter::nodeCard(UnitId id, const Binding* binding) const {
     Card card{fitName(shortName(model_.format, node)), fitName(display_.names ? node.name : outline_.captions[id])};
     if (!display_.names && asciiLower(card.caption) == asciiLower(card.title)) card.caption.clear();
 
+    card.hasCost = inference_.nodes[unit.node].macs != 0;
+    card.isQuiet = LayerReader(model_, inference_).isPlumbing(unit.node);
+
     for (const auto& [role, body] : node.bodies()) {
-        card.rows.push_back(
-            {fitName(role), {{counted(std::ssize(model_.graphs[body].nodes), "node"), Span::Style::Muted}}, {}, body});
+        const BlockSummary& content = summaryOf(model_, inference_, outline_, body);
+        const std::string text = content.title.empty() ? "empty" : printable(content.title);
+        card.isQuiet = content.isPlumbing && (card.rows.empty() || card.isQuiet);
+        card.rows.push_back({fitName(role), {{text, Span::Style::Muted}}, {}, body});
     }
     for (const ValueId link : unit.links) {
         // A join can have thousands, of which only the number shows.
@@ -156,53 +275,78 @@ Card CardWriter::nodeCard(UnitId id, const Binding* binding) const {
         if (!input || folded.sourceOf[input] || (op && op->rule.onCall && isNumberOrOpaque(input))) continue;
         const auto& formal = node.function ? model_.graphs[node.function].inputs : std::vector<ValueId>();
         std::string name = i < formal.size() ? fitName(model_.values[formal[i]].name, 24) : inputName(op, node, i);
-        if (folded.standIn[input]) {
-            const DType narrow = inference_.types[folded.packed[input]].dtype;
+        const ValueId line = folded.standIn[input];
+        const ValueId packed = folded.packed[input];
+        if (line && (!packed || packed == line || folded.narrow[line])) continue; // its line says all
+        if (line) {
+            const DType narrow = inference_.types[packed].dtype;
             card.rows.push_back({std::move(name),
                                  {{"via ", Span::Style::Muted},
                                   {std::string(infoOf(narrow).shortName), Span::Style::DType, {}, narrow}},
                                  input});
         } else {
-            card.rows.push_back({std::move(name), constantText(input, binding), input});
+            const ValueId stored = storedBehind(model_, inference_, input);
+            card.rows.push_back(
+                {std::move(name), withOpenEnds(constantText(input, binding), op), stored ? stored : input});
         }
     }
-    // Attributes that say nothing special would make every convolution five rows taller. The inspector has them all.
-    const Dialect& dialect = dialectOf(model_.format);
-    std::vector<const Attribute*> attributes;
-    for (const Attribute& attribute : node.attributes) {
-        if (display_.attributes && !std::holds_alternative<GraphId>(attribute.data) &&
-            !isUnremarkable(dialect, op, attribute) && !onlyNamesTensors(node, attribute))
-            attributes.push_back(&attribute);
-    }
-    std::ranges::stable_sort(attributes, {}, &Attribute::name);
-    for (const Attribute* attribute : attributes) {
-        card.rows.push_back({fitName(attribute->name, 24), argumentText(node, *attribute, binding)});
-    }
-    if (card.rows.size() > kMostRows) {
-        const std::size_t hidden = card.rows.size() - kMostRows + 1;
-        card.rows.resize(kMostRows - 1);
-        card.rows.push_back({fmt::format("… {} more", hidden), {}});
-    }
+    addArgumentRows(card, unit.node, binding);
     return card;
 }
 
-std::string CardWriter::blockTitle(const Block& block) {
+/// Attributes that say nothing special would make every convolution five rows taller. The inspector has them all.
+void CardWriter::addArgumentRows(Card& card, NodeId id, const Binding* binding) const {
+    const Node& node = model_.nodes[id];
+    const Dialect& dialect = dialectOf(model_.format);
+    const std::vector<NodeId> partners = partnersOf(model_, node);
+    std::vector<const Attribute*> attributes;
+    for (const Attribute& attribute : node.attributes) {
+        const bool isBody = std::holds_alternative<GraphId>(attribute.data);
+        if (display_.attributes && !isBody && !onlyNamesTensors(node, attribute)) attributes.push_back(&attribute);
+    }
+    std::ranges::stable_sort(attributes, {}, &Attribute::name);
+    // Those that differ from a partner's come last, and are never cut.
+    std::vector<Card::Row> differing;
+    if (display_.attributes) differing = unsaidRows(model_, inference_, partners, id);
+    for (const Attribute* attribute : attributes) {
+        const bool differs = differsFromPartner(model_, inference_, partners, *attribute);
+        if (!differs && isUnremarkable(dialect, inference_.nodes[id].op, *attribute)) continue;
+        (differs ? differing : card.rows)
+            .push_back({fitName(attribute->name, 24), argumentText(id, *attribute, binding)});
+    }
+    if (const std::size_t room = kMostRows - std::min(differing.size(), kMostRows / 2); card.rows.size() > room) {
+        const std::size_t hidden = card.rows.size() - room + 1;
+        card.rows.resize(room - 1);
+        differing.push_back({fmt::format("… {} more", hidden), {}});
+    }
+    std::ranges::move(differing, std::back_inserter(card.rows));
+}
+
+std::string CardWriter::blockName(const Block& block) {
     return fitName(block.name, kLongestName + kLongestName / 2);
 }
 
-std::string CardWriter::blockNote(const Block& block) {
-    if (block.isSeries()) return fitName(block.like, 2 * kLongestName);
+std::vector<std::string> CardWriter::blockNotes(BlockId id) const {
+    const Block& block = outline_.blocks[id];
     const std::string nodes = counted(block.nodeCount, "node");
-    return block.arithmeticCount == 0
-               ? nodes
-               : fmt::format("{} · {} of shape arithmetic folded", nodes, withThousands(block.arithmeticCount));
+    if (block.isFound) return {nodes};
+    return {fitName(summary(id).title) + " · " + nodes, fitName(summary(id).title), nodes};
 }
 
-Card CardWriter::blockCard(const Block& block, const Binding* binding) const {
-    std::vector<std::string> facts{block.isSeries() ? blockNote(block) : counted(block.nodeCount, "node")};
-    if (block.parameters > 0)
-        facts.push_back(humanCount(block.parameters) + (block.parameters == 1 ? " parameter" : " parameters"));
-    Card card{blockTitle(block), joined(facts, " · ")};
+Card CardWriter::blockCard(BlockId id, const Binding* binding) const {
+    const Block& block = outline_.blocks[id];
+    const BlockSummary& held = summary(id);
+    Card card{.title = fitName(held.title),
+              .caption = block.isFound ? "" : fitName(block.name),
+              .detail = held.detail.empty() ? counted(block.nodeCount, "node") : fitName(held.detail, 2 * kLongestName),
+              .hasCost = !held.costs.empty(),
+              .isQuiet = held.isPlumbing};
+    // The few numbers of a block without layers are constants, which nobody would call weights.
+    if (block.parameters > 0 && !held.isPlumbing) {
+        const bool isNarrow = card.hasCost && infoOf(held.dtype).bits > 0 && infoOf(held.dtype).bits <= 8;
+        const std::string kind = isNarrow ? fmt::format("{} ", infoOf(held.dtype).shortName) : "";
+        card.facts = fmt::format("{} {}weight{}", humanCount(block.parameters), kind, block.parameters == 1 ? "" : "s");
+    }
     if (block.inputCount + block.outputCount > 0) {
         std::vector<std::string> ends;
         if (block.inputCount > 0) ends.push_back(counted(block.inputCount, "input"));
@@ -214,53 +358,88 @@ Card CardWriter::blockCard(const Block& block, const Binding* binding) const {
 }
 
 Card CardWriter::card(Member member, const Binding* binding) const {
-    if (member.block) return blockCard(outline_.blocks[member.block], binding);
+    if (member.block) return blockCard(member.block, binding);
     const Unit& unit = outline_.folded.units[member.unit];
     if (unit.node) return nodeCard(member.unit, binding);
     const Value& value = model_.values[unit.value];
     const bool isSource = unit.kind == Unit::Kind::Input;
-    const bool undefined = isSource && value.kind != ValueKind::Input && value.kind != ValueKind::Weight;
+    const bool undefined =
+        isSource && value.kind != ValueKind::Input && value.kind != ValueKind::Weight && !isLoneView(value);
     return {fitName(value.label()), !isSource                              ? ""
                                     : value.graph != outline_.folded.graph ? "from outside"
                                     : undefined                            ? "undefined"
                                                                            : ""};
 }
 
-std::vector<StyledText> CardWriter::label(ValueId value, const Binding* binding, std::size_t columns) const {
-    const TensorType& type = inference_.types[value];
-    const std::size_t indent = infoOf(type.dtype).shortName.size() + 1; // so that the brackets line up
-    std::vector<StyledText> lines = wrapped(sized(binding, display_.shapes == ShapeMode::Sizes,
-                                                  [&](const Binding* sizes) { return types_.type(type, sizes); }),
-                                            columns, indent + 1);
-    if (display_.shapes != ShapeMode::Both || !type.shape || !hasSymbolicSize(type)) return lines;
+/// "height/2, width/2". Past the inputs, a plain batch in front goes without saying, unless nothing else is dynamic.
+StyledText CardWriter::dynamicAxes(const Shape& shape, bool isInput) const {
+    const auto count = std::ranges::count_if(shape, [](const Dim& dim) { return dim.size.isSymbolic(); });
+    StyledText text;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        if (!shape[axis].size.isSymbolic()) continue;
+        StyledText size = abridged(types_.size(shape[axis].size));
+        const bool isPlainBatch = axis == 0 && size.size() == 1 && size[0].text.starts_with("batch");
+        if (isPlainBatch && count > 1 && !isInput) continue;
+        if (!text.empty()) text.push_back({", ", Span::Style::Muted});
+        for (Span& span : size) {
+            span.axis = static_cast<std::uint16_t>(axis);
+            text.push_back(std::move(span));
+        }
+    }
+    return text;
+}
 
-    const auto hasValue = [&](const Dim& dim) { return dim.size.isSymbolic() && binding->sizeOf(dim); };
-    if (binding && std::ranges::none_of(*type.shape, hasValue)) return lines;
-    lines.push_back({{std::string(indent - 2, ' ') + "= ", Span::Style::Muted}});
-    append(lines.back(), binding ? types_.sizes(*type.shape, *binding) : roomForSizes(*type.shape));
+std::vector<StyledText> CardWriter::label(ValueId value, const Binding* binding, std::size_t columns) const {
+    constexpr std::size_t kRecordedColumns = 20;
+    const TensorType type = typeOnLine(value);
+    const std::size_t indent = infoOf(type.dtype).shortName.size() + 1; // so that the brackets line up
+    std::vector<StyledText> lines = wrapped(typeText(type, binding), columns, indent + 1);
+    if (putsNumbersFirst(type)) {
+        // It goes by the room for the sizes, so that a slider never moves the expressions to another line.
+        const std::size_t taken = indent + plainText(roomForSizes(*type.shape)).size();
+        const StyledText axes = dynamicAxes(*type.shape, !model_.values[value].producer);
+        if (taken + 2 + plainText(axes).size() <= columns) {
+            append(lines.back(), Span{"  "});
+            append(lines.back(), axes);
+        } else {
+            std::ranges::copy(wrapped(axes, columns, 0), std::back_inserter(lines));
+        }
+    }
+    if (display_.tensorNames)
+        lines.insert(lines.begin(), {{fitName(model_.values[value].label()), Span::Style::Muted}});
+    if (display_.recorded) lines.push_back({{std::string(kRecordedColumns, ' ')}});
     return lines;
 }
 
 Extent CardWriter::measure(Member member, const TextWidth& width) const {
     using namespace metrics;
     constexpr double kNarrowest = 96;
+    constexpr double kNarrowestBlock = 200;
     const Card text = card(member, nullptr);
-    const bool isEnd = member.unit && !outline_.folded.units[member.unit].node;
-    const double title = width(text.title, isEnd ? Font::Body : Font::Title);
-    const double caption = width(text.caption, Font::Small);
-    double widest = member.block ? kDisclosure + std::max(title, caption)
-                                 : title + (caption > 0 ? kColumnGap + caption : 0) + (isEnd ? kPadding : 0);
+    const bool isEnd = outline_.isEnd(member);
+    const auto beside = [&](const std::string& words) {
+        return words.empty() ? 0 : kColumnGap + width(words, Font::Small);
+    };
+    const double share = text.hasCost ? kShare : 0;
+    double widest = width(text.title, isEnd ? Font::Body : Font::Title) + beside(text.caption) + (isEnd ? kPadding : 0);
+    if (member.block) {
+        widest = std::max(widest + kDisclosure, width(text.detail, Font::Small) + beside(text.facts) + share);
+    } else {
+        widest += share;
+    }
     for (const Card::Row& row : text.rows) {
-        const double marker = member.block || row.isLink || row.body ? kDisclosure : 0;
+        const double marker = row.isLink || row.body ? kDisclosure : 0;
         widest = std::max(widest, marker + width(row.name, Font::Small) +
                                       (row.text.empty() ? 0 : kColumnGap + width(plainText(row.text), Font::Mono)));
     }
     const double rows = text.rows.empty() ? 0 : kRow * static_cast<double>(text.rows.size()) + 4;
-    return {rounded(std::max(kNarrowest, widest + 2 * kPadding)), (member.block ? kClosedBlock : kHeader) + rows};
+    const double sheets = member.block && outline_.blocks[member.block].isStack() ? kStack : 0;
+    return {rounded(std::max(member.block ? kNarrowestBlock : kNarrowest, widest + 2 * kPadding)),
+            (member.block ? kClosedBlock : kHeader) + rows + sheets};
 }
 
 Extent CardWriter::measureLabel(ValueId value, const TextWidth& width, bool crowded) const {
-    constexpr std::size_t kColumns = 56;
+    constexpr std::size_t kColumns = 62;
     constexpr std::size_t kCrowdedColumns = 30;
     Extent size;
     for (const StyledText& line : label(value, nullptr, crowded ? kCrowdedColumns : kColumns)) {

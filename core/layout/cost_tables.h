@@ -4,12 +4,13 @@
 #include "core/analysis/metric.h"
 #include "core/analysis/table.h"
 #include "core/layout/scene.h"
+#include "core/measure/measurements.h"
 
 // The shown graph as tables. They are here because blocks are a matter of layout.
 
 namespace shapescope {
 
-enum class TableKind : std::uint8_t { Tensors, Nodes, Operators, Blocks, DTypes };
+enum class TableKind : std::uint8_t { Tensors, Nodes, Operators, Blocks, DTypes, Weights };
 
 struct CostTable {
     /// What a row stands for, if it is one thing.
@@ -23,10 +24,16 @@ struct CostTable {
     std::vector<Target> targets;
 };
 
-/// Each but that of tensors ends in a column for each of `measured`. The table keeps the source alive, and belongs to
-/// one thread at a time.
+/// Each but those of tensors and weights ends in a column for each of `measured`. The table keeps the source alive, and
+/// belongs to one thread at a time.
 CostTable makeTable(TableKind kind, const std::shared_ptr<const SceneSource>& source, const Binding& binding,
                     const MetricList& measured = costMetrics());
+/// With a column for all that was measured, and rows for what belongs to no node. `measurements` may be null.
+CostTable makeMeasuredTable(TableKind kind, const std::shared_ptr<const SceneSource>& source, const Binding& binding,
+                            const Measurements* measurements);
+
+/// For a figure that is missing at these sizes: "seq has no size".
+std::string whyCostIsUnknown(const Binding& binding, const SymbolNames& names);
 
 using BlockAmounts = IdVector<BlockId, MaybeInt>;
 

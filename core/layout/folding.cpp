@@ -4,7 +4,12 @@
 #include <unordered_set>
 
 #include "core/analysis/cost.h"
+#include "core/analysis/precision.h"
+#include "core/analysis/weight_purpose.h"
+#include "core/formats/catalogue.h"
+#include "core/infer/dialect.h"
 #include "core/infer/operator.h"
+#include "core/model/remarks.h"
 
 namespace shapescope {
 namespace {
@@ -22,18 +27,21 @@ public:
           inference_(inference),
           graph_(model.graphs[graph]),
           options_(options),
+          isProgram_(flavourOf(model.format).isWholeProgram),
+          preparesWeights_(dialectOf(model.format).preparesWeights),
           roles_(model.nodes.size(), Role::Shown),
           isOutput_(model.values.size(), false) {
         result_.graph = graph;
         result_.unitOf = IdVector<NodeId, UnitId>(model.nodes.size());
         result_.sourceOf = IdVector<ValueId, UnitId>(model.values.size());
-        result_.standIn = result_.packed = IdVector<ValueId, ValueId>(model.values.size());
+        result_.standIn = result_.packed = result_.narrow = IdVector<ValueId, ValueId>(model.values.size());
         for (const ValueId output : graph_.outputs) isOutput_[output] = true;
     }
 
     FoldedGraph run() {
         for (const NodeId id : graph_.order) roles_[id] = roleOf(id);
         foldWhatIsOnlyMeasured();
+        findNarrowLines();
         makeUnits();
         assignFoldedNodes();
         countParameters();
@@ -47,9 +55,15 @@ private:
     Role roleOf(ValueId id) const {
         const Value& value = model_.values[id];
         if (value.kind == ValueKind::Weight || (value.constant && value.graph != result_.graph)) return Role::Constant;
+        if (isLoneView(value) || isHandedWeight(value)) return Role::Constant;
         if (isStatedNumber(id)) return Role::Arithmetic;
         if (value.kind == ValueKind::Input) return Role::Shown;
         return value.producer && value.graph == result_.graph ? roles_[value.producer] : Role::Shown;
+    }
+
+    /// A function's input for which every call has the same weight.
+    static bool isHandedWeight(const Value& value) {
+        return value.kind == ValueKind::Input && value.constant && !value.producer;
     }
 
     /// A size that the graph gets beside its tensor, or that a body takes from outside.
@@ -57,7 +71,8 @@ private:
         const TensorType& type = inference_.types[id];
         const Value& value = model_.values[id];
         const bool comesFromOutside = !value.producer || value.graph != result_.graph;
-        return options_.shapeArithmetic && type.isNumber && comesFromOutside &&
+        const bool isHandedSize = isProgram_ && isInteger(type.dtype) && !type.fromData && type.contents;
+        return options_.shapeArithmetic && (type.isNumber || isHandedSize) && comesFromOutside &&
                (type.contents || value.consumers.empty());
     }
 
@@ -122,17 +137,78 @@ private:
         return Role::Quantisation;
     }
 
+    /// A constant, which a reader may have written into the attributes of its users.
+    bool isSetting(const Node& node) const {
+        const ValueId result = node.outputs.size() == 1 ? node.outputs[0] : ValueId();
+        return result && model_.values[result].constant && !isOutput_[result];
+    }
+
+    /// Also notes the stored weight that its result stands for.
+    bool unpacksWeight(const Node& node) {
+        const auto isFixed = [&](ValueId input) { return input && isRow(input) && roleOf(input) != Role::Arithmetic; };
+        if (node.inputs.empty() || node.outputs.size() != 1 || !std::ranges::all_of(node.inputs, isFixed)) return false;
+        const ValueId stored = result_.packed[node.inputs[0]] ? result_.packed[node.inputs[0]] : node.inputs[0];
+        const Value& source = model_.values[stored];
+        if (!source.constant || shapescope::isBookkeeping(source.constant->dtype) || !node.bodies().empty())
+            return false;
+        result_.packed[node.outputs[0]] = stored;
+        return true;
+    }
+
+    /// A cast of narrow integers, and the shift and the product after it, are how such a dialect dequantises.
+    bool widensLine(NodeId id) {
+        const Node& node = model_.nodes[id];
+        if (node.inputs.empty() || !node.inputs[0] || node.outputs.size() != 1 || !hasConstantOperands(node))
+            return false;
+        const ValueId input = node.inputs[0];
+        const NodeId maker = model_.values[input].producer;
+        if (!maker || isRow(input) || !inference_.nodes[id].op) return false;
+        const bool starts = has(id, Trait::Casts) && isQuantisedDType(inference_.types[input].dtype) &&
+                            isFloat(inference_.types[node.outputs[0]].dtype);
+        const bool hasEnded = hasWord(dialectOf(model_.format).idioms.product, model_.nodes[maker].op);
+        const bool goesOn = result_.packed[input] && !hasEnded &&
+                            inference_.nodes[id].op->family == Family::Arithmetic && node.inputs.size() == 2;
+        if (!starts && !goesOn) return false;
+        result_.packed[node.outputs[0]] = result_.standIn[node.outputs[0]] = result_.drawn(input);
+        return true;
+    }
+
+    bool hasConstantOperands(const Node& node) const {
+        return std::all_of(node.inputs.begin() + 1, node.inputs.end(),
+                           [&](ValueId input) { return input && isRow(input); });
+    }
+
+    /// Where a value may have only one reader, a node makes the copies. Their lines start at the original.
+    bool onlyFansOut(NodeId id) {
+        const Node& node = model_.nodes[id];
+        if (!options_.shapeArithmetic || !has(id, Trait::Forwards) || node.inputs.size() != 1 ||
+            node.outputs.size() < 2)
+            return false;
+        if (!node.inputs[0] || isRow(node.inputs[0])) return false;
+        for (const ValueId output : node.outputs) {
+            if (output) result_.standIn[output] = result_.drawn(node.inputs[0]);
+        }
+        return true;
+    }
+
     Role roleOf(NodeId id) {
         const Node& node = model_.nodes[id];
         const bool statesWeight =
             node.outputs.size() == 1 && node.outputs[0] && model_.values[node.outputs[0]].kind == ValueKind::Weight;
         if (statesWeight || has(id, Trait::MarksEnd)) return Role::Constant;
+        if (preparesWeights_ && isSetting(node)) return Role::Constant;
         if (isBookkeeping(id)) return Role::Arithmetic;
         if (!isUsedWithin(node)) return Role::Shown;
         if (node.outputs[0] && model_.values[node.outputs[0]].constant) return Role::Constant;
         if (has(id, Trait::Forwards) && node.inputs.size() == 1 && node.inputs[0] &&
             roleOf(node.inputs[0]) == Role::Constant)
             return Role::Constant;
+        if (options_.shapeArithmetic && has(id, Trait::Stretches) &&
+            std::ranges::all_of(node.inputs, [&](ValueId input) { return input && isRow(input); }))
+            return Role::Constant;
+        if (preparesWeights_ && options_.quantisation && unpacksWeight(node)) return Role::Quantisation;
+        if (preparesWeights_ && options_.quantisation && widensLine(id)) return Role::Quantisation;
+        if (onlyFansOut(id)) return Role::Quantisation;
         if (const Role role = options_.quantisation ? quantisationRole(id) : Role::Shown; role != Role::Shown)
             return role;
 
@@ -147,7 +223,8 @@ private:
             return !type.fromData && type.smallCount() &&
                    (type.contents || type.dtype == DType::Int64 || type.dtype == DType::Bool);
         };
-        const bool folds = options_.shapeArithmetic && op && op->family != Family::Control &&
+        const bool folds = options_.shapeArithmetic &&
+                           (op ? op->family != Family::Control : isProgram_ && node.function) &&
                            std::ranges::all_of(node.outputs, isArithmetic);
         return folds ? Role::Arithmetic : Role::Shown;
     }
@@ -164,6 +241,22 @@ private:
             if (roles_[id] == Role::Shown && std::ranges::all_of(node.outputs, isOnlyMeasured) && isUsedWithin(node) &&
                 node.bodies().empty())
                 roles_[id] = Role::Arithmetic;
+        }
+    }
+
+    void findNarrowLines() {
+        const auto isFoldedQuantise = [&](NodeId id) {
+            return roles_[id] == Role::Quantisation && has(id, Trait::Quantises);
+        };
+        for (const NodeId id : graph_.order | std::views::filter(isFoldedQuantise)) {
+            const ValueId wide = model_.nodes[id].inputs[0];
+            const Value& value = model_.values[wide];
+            if (!value.producer || isOutput_[wide] || result_.narrow[wide]) continue;
+            const auto needsNoElements = [&](NodeId user) {
+                return isFoldedQuantise(user) || roles_[user] == Role::Arithmetic;
+            };
+            if (std::ranges::all_of(value.consumers, needsNoElements))
+                result_.narrow[wide] = model_.nodes[id].outputs[0];
         }
     }
 
@@ -186,6 +279,8 @@ private:
     }
 
     void makeUnits() {
+        const auto shown = static_cast<std::size_t>(std::ranges::count(roles_, Role::Shown));
+        result_.units.reserve(std::min(shown, graph_.order.size()) + graph_.inputs.size() + graph_.outputs.size());
         for (const NodeId id : graph_.order) {
             if (roles_[id] != Role::Shown) continue;
             const Node& node = model_.nodes[id];
@@ -210,7 +305,7 @@ private:
             if (isOutput_[output]) addOutput(output);
         }
         for (const ValueId input : graph_.inputs) {
-            if (!result_.sourceOf[input] && !isStatedNumber(input))
+            if (!result_.sourceOf[input] && !isStatedNumber(input) && !isHandedWeight(model_.values[input]))
                 result_.sourceOf[input] = result_.units.add({.kind = Unit::Kind::Input, .value = input});
         }
         // A graph may return what a folded node gives; that then starts at a box of its own.
@@ -284,6 +379,8 @@ private:
     const Inference& inference_;
     const Graph& graph_;
     const FoldOptions& options_;
+    bool isProgram_;
+    bool preparesWeights_;
     IdVector<NodeId, Role> roles_;
     IdVector<ValueId, bool> isOutput_;
     FoldedGraph result_;

@@ -41,9 +41,14 @@ struct FoldedGraph {
     IdVector<ValueId, UnitId> sourceOf; ///< where a value's lines start; empty for one that is a row
     IdVector<ValueId, ValueId> standIn; ///< across a folded quantise and dequantise, the value before them
     IdVector<ValueId, ValueId> packed;  ///< for a folded dequantise's result, its quantised input
+    IdVector<ValueId, ValueId> narrow;  ///< for a result that only folded quantises take, what they make of it
 
     /// The value whose line a consumer of `value` gets.
     ValueId drawn(ValueId value) const { return standIn[value] ? standIn[value] : value; }
+    /// That in which a runtime holds the value.
+    DType lineDType(const Inference& inference, ValueId value) const {
+        return inference.types[narrow[value] ? narrow[value] : value].dtype;
+    }
     /// The unit to show for a value: its source, or else the first that has it as a row. Empty if nothing uses it.
     UnitId unitFor(const Model& model, ValueId value) const;
 };

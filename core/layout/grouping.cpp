@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "core/base/text.h"
+#include "core/layout/blocks.h"
 #include "core/layout/structure.h"
 
 namespace shapescope {
@@ -64,7 +65,8 @@ public:
 
     /// Between its modules, a large model often has a tangle of nodes that belong to none, such as those that prepare
     /// an attention mask. Each connected tangle becomes a module, named after the input that it works on.
-    void wrapTangles(const Model& model) {
+    /// Those that no input's data reaches, such as positions, are too slight for a box each, and share one.
+    void wrapTangles(const Model& model, const Inference& inference) {
         constexpr std::size_t kSmallestTangle = 10;
         const IdVector<ScopeId, bool> wrappers = findWrappers(folded_, grouping_);
         const auto isLoose = [&](UnitId id) {
@@ -86,7 +88,17 @@ public:
             if (isLoose(id)) tangles[find(id)].push_back(id);
         }
         UniqueNames names;
+        const auto isSelfContained = [&](UnitId id) {
+            const auto isFromData = [&](ValueId value) { return value && inference.types[value].fromData; };
+            const auto isFromModule = [&](ValueId wire) { return !isLoose(folded_.sourceOf[wire]); };
+            const Unit& unit = folded_.units[id];
+            return std::ranges::none_of(model.nodes[unit.node].outputs, isFromData) &&
+                   std::ranges::none_of(unit.wires, isFromModule);
+        };
+        std::vector<UnitId> slight;
         for (const auto& [first, units] : tangles) {
+            if (units.size() < kSmallestTangle && std::ranges::all_of(units, isSelfContained))
+                slight.insert(slight.end(), units.begin(), units.end());
             if (units.size() < kSmallestTangle || units.size() * 2 > folded_.units.size()) continue;
             std::string name = "other nodes";
             for (const UnitId id : units | std::views::reverse) {
@@ -95,8 +107,14 @@ public:
                 }
             }
             const ScopeId scope = grouping_.scopes.add({names.make(name)});
+            if (!name.starts_with("from ")) grouping_.nameless.insert(scope);
             for (const UnitId id : units) grouping_.scopeOf[id] = scope;
         }
+        std::erase_if(slight, [&](UnitId id) { return !grouping_.captions[id].empty(); });
+        if (std::ssize(slight) <= kSmallBlock || grouping_.fileScopeCount == 0) return;
+        const ScopeId scope = grouping_.scopes.add({"(positions)"});
+        grouping_.nameless.insert(scope);
+        for (const UnitId id : slight) grouping_.scopeOf[id] = scope;
     }
 
     /// A cache has an input and an output for every layer; those go into their layer.
@@ -179,7 +197,7 @@ Grouping group(const Model& model, const Inference& inference, const FoldedGraph
     for (const std::vector<UnitId>& run : runs) {
         if (run.size() > kSmallGraph) findStructure(inference, folded, run, grouping.scopeOf[run.front()], grouping);
     }
-    if (folded.units.size() > kSmallGraph) assigner.wrapTangles(model);
+    if (folded.units.size() > kSmallGraph) assigner.wrapTangles(model, inference);
     const Graph& graph = model.graphs[folded.graph];
     assigner.placeEnds(Unit::Kind::Input, graph.inputs.empty() ? ValueId() : graph.inputs.front());
     assigner.placeEnds(Unit::Kind::Output, graph.outputs.empty() ? ValueId() : graph.outputs.front());

@@ -11,6 +11,7 @@ struct Grouping {
     IdVector<UnitId, ScopeId> scopeOf;
     IdVector<UnitId, std::string> captions;   ///< the name of a module that is this one unit, and so needs no block
     IdVector<UnitId, std::size_t> signatures; ///< equal for the same operator with weights of the same shapes
+    std::set<ScopeId> nameless = {};          ///< found ones whose names only serve as paths
 };
 
 /// The modules that hold nearly everything, such as "model". They would only be one more box to open.

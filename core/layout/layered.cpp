@@ -32,25 +32,46 @@ double sidewaysTravel(const Rows& rows) {
     return sum;
 }
 
+void mirror(Rows& rows) {
+    for (std::vector<std::size_t>& row : rows.rows) {
+        std::ranges::reverse(row);
+        for (std::size_t i = 0; i < row.size(); ++i) rows.vertices[row[i]].order = i;
+    }
+}
+
+/// How many more neighbours stand as they did before than have swapped. The lines that come in decide if they can.
+int agreementWithFormer(const Rows& rows) {
+    int agreement = 0;
+    for (const std::vector<std::size_t>& row : rows.rows) {
+        int left = -1;
+        for (const std::size_t id : row) {
+            const int rank = rows.vertices[id].formerRank;
+            if (rank < 0) continue;
+            if (left >= 0 && rank != left) agreement += rank > left ? 1 : -1;
+            left = rank;
+        }
+        if (&row == &rows.rows.front() && agreement != 0) break;
+    }
+    return agreement;
+}
+
 /// Labels reach to the right, so a line that passes on the left needs far less of a detour. The mirror image of an
 /// order has the same crossings, unless an open block has fixed the order of several ports.
 void placeEitherWayRound(Rows& rows, const Progress& progress) {
     const auto ordersPorts = [&](const std::vector<std::size_t>& edges, bool Edge::*fixed) {
         return edges.size() > 1 && rows.edges[edges[0]].*fixed;
     };
-    std::optional<Rows> mirrored;
-    if (std::ranges::none_of(rows.vertices, [&](const Vertex& v) {
-            return ordersPorts(v.up, &Edge::lowerFixed) || ordersPorts(v.down, &Edge::upperFixed);
-        })) {
-        mirrored = rows;
-        for (std::vector<std::size_t>& row : mirrored->rows) {
-            std::ranges::reverse(row);
-            for (std::size_t i = 0; i < row.size(); ++i) mirrored->vertices[row[i]].order = i;
-        }
-        layered::placeRows(*mirrored, progress);
-    }
+    const bool mayMirror = std::ranges::none_of(rows.vertices, [&](const Vertex& v) {
+        return ordersPorts(v.up, &Edge::lowerFixed) || ordersPorts(v.down, &Edge::upperFixed);
+    });
+    const int agreement = agreementWithFormer(rows);
+    if (mayMirror && agreement < 0) mirror(rows);
+    if (!mayMirror || agreement != 0) return layered::placeRows(rows, progress);
+    Rows mirrored = rows;
+    mirror(mirrored);
+    layered::placeRows(mirrored, progress);
     layered::placeRows(rows, progress);
-    if (mirrored && sidewaysTravel(*mirrored) < 0.85 * sidewaysTravel(rows)) rows = std::move(*mirrored);
+    if (sidewaysTravel(mirrored) < 0.85 * sidewaysTravel(rows)) rows = std::move(mirrored);
 }
 
 /// Moves everything inside the margins and clear of the title. Returns the width.

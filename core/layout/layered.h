@@ -35,6 +35,10 @@ struct LayeredGraph {
     double sideHeader = 0; ///< room left of everything
     double titleWidth = 0; ///< no net enters through the first stretch of the top border
     double minLength = 0;
+    /// How things stood from left to right in the picture before, if there was one: a rank for each box, and for each
+    /// net at the top border. Layout keeps to it where that costs no crossing.
+    std::vector<int> formerBoxes = {};
+    std::vector<int> formerEntries = {};
 
     bool operator==(const LayeredGraph&) const = default;
     std::size_t hash() const;

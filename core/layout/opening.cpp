@@ -8,7 +8,8 @@ namespace shapescope {
 OpenBlocks openLevels(const Outline& outline, int levels, BlockId root) {
     OpenBlocks open(outline.blocks.size(), false);
     for (const BlockId id : outline.blocks.ids()) {
-        open[id] = outline.blocks[id].depth - outline.blocks[root].depth <= levels && outline.contains(root, id);
+        const int below = outline.levelOf(outline.blocks[id]) - outline.levelOf(outline.blocks[root]);
+        open[id] = below <= levels && outline.contains(root, id);
     }
     openAround(outline, {.block = root}, open);
     return open;
@@ -30,24 +31,33 @@ void setOpenDeep(const Outline& outline, BlockId block, bool isOpen, OpenBlocks&
     }
 }
 
+bool ignoresRoom(const Outline& outline) {
+    constexpr Int kFewNodes = 100;
+    return outline.blocks[Outline::kRoot].nodeCount <= kFewNodes || outline.blocks.size() == 1;
+}
+
 OpenBlocks openToFit(SceneBuilder& builder, Extent room, const Progress& progress) {
     constexpr std::size_t kMostMembers = 60;
     constexpr int kMostTries = 16;
     const Outline& outline = *builder.source()->outline;
-    constexpr Int kFewNodes = 100;
-    if (outline.blocks[Outline::kRoot].nodeCount <= kFewNodes) return openLevels(outline, kAllLevels);
+    if (ignoresRoom(outline)) return openLevels(outline, kAllLevels);
 
     OpenBlocks open = openLevels(outline, 0);
     const auto fits = [&] {
         const Rect bounds = builder.build(open, Outline::kRoot, progress).bounds();
         return bounds.width <= room.width && bounds.height <= room.height;
     };
+    const CardWriter writer = builder.source()->cardWriter();
+    const bool hasLayers = !writer.summary(Outline::kRoot).costs.empty();
+    const auto isWorthOpening = [&](BlockId id) {
+        const Block& block = outline.blocks[id];
+        if (block.isSeries() || block.isSmall() || block.members.size() > kMostMembers) return false;
+        return !hasLayers || writer.summary(id).doesWork;
+    };
     std::vector<BlockId> candidates;
     const auto offerMembers = [&](BlockId id) {
         for (const Member member : outline.blocks[id].members) {
-            const Block* block = member.block ? &outline.blocks[member.block] : nullptr;
-            if (block && !block->isSeries() && block->members.size() <= kMostMembers)
-                candidates.push_back(member.block);
+            if (member.block && isWorthOpening(member.block)) candidates.push_back(member.block);
         }
     };
     if (fits()) offerMembers(Outline::kRoot);
@@ -63,6 +73,20 @@ OpenBlocks openToFit(SceneBuilder& builder, Extent room, const Progress& progres
         open[id] = fits();
         if (open[id]) offerMembers(id);
     }
+    return open;
+}
+
+std::set<std::string> openPaths(const Outline& outline, const OpenBlocks& open) {
+    std::set<std::string> paths;
+    for (const BlockId id : outline.blocks.ids()) {
+        if (id != Outline::kRoot && open[id] != outline.blocks[id].isStage) paths.insert(outline.blocks[id].path);
+    }
+    return paths;
+}
+
+OpenBlocks openByPaths(const Outline& outline, const std::set<std::string>& paths) {
+    OpenBlocks open;
+    for (const Block& block : outline.blocks) open.add(paths.contains(block.path) != block.isStage);
     return open;
 }
 

@@ -36,7 +36,7 @@ private:
         std::vector<std::size_t> roots;
         for (std::size_t r = 0; r < graph_.rows.size(); ++r) {
             std::vector<std::size_t>& row = graph_.rows[fromBottom ? graph_.rows.size() - 1 - r : r];
-            std::ranges::sort(row);
+            std::ranges::sort(row, {}, [&](std::size_t id) { return std::pair(graph_.vertices[id].formerRank, id); });
             if (shuffled) shuffle(row);
             roots.insert(roots.end(), row.begin(), row.end());
             row.clear();

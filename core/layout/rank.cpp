@@ -22,7 +22,9 @@ public:
                 ranks_[box] = std::max(ranks_[box], sourceRank(*net) + 1);
             last_ = std::max(last_, ranks_[box] + 1);
         }
-        pullDown();
+        pullDown(false);
+        // Hundreds of branches that each wait for their turn, as experts do, would need a lane each all the way.
+        if (rowsPassed(graph) > kMostRowsPerBox * ranks_.size()) pullDown(true);
     }
 
     std::size_t sourceRank(const LayeredGraph::Net& net) const {
@@ -34,9 +36,19 @@ public:
     std::size_t last() const { return last_; }
 
 private:
+    std::size_t rowsPassed(const LayeredGraph& graph) const {
+        std::size_t sum = 0;
+        for (const LayeredGraph::Net& net : graph.nets) {
+            std::size_t end = sourceRank(net);
+            for (const LayeredGraph::End& sink : net.sinks) end = std::max(end, rankOf(sink));
+            sum += end - sourceRank(net);
+        }
+        return sum;
+    }
+
     /// Moves side branches, such as a mask or a cache, down to just above their use. A branch that hangs off the
     /// main flow stays where it starts, unless moving it shortens the lines in all.
-    void pullDown() {
+    void pullDown(bool everything) {
         std::vector<bool> hasOwnSource(ranks_.size());
         for (std::size_t box = 0; box < ranks_.size(); ++box) {
             hasOwnSource[box] = std::ranges::all_of(incoming_[box], [&](const LayeredGraph::Net* net) {
@@ -55,11 +67,12 @@ private:
                            ? false
                            : std::ranges::none_of(net->sinks, [&](const auto& sink) { return rankOf(sink) >= latest; });
             });
-            if (hasOwnSource[box] || lengthened < std::ssize(outgoing_[box])) ranks_[box] = latest;
+            if (everything || hasOwnSource[box] || lengthened < std::ssize(outgoing_[box])) ranks_[box] = latest;
         }
     }
 
     static constexpr std::size_t kSinksToCheck = 64;
+    static constexpr std::size_t kMostRowsPerBox = 12;
 
     std::vector<std::size_t> ranks_; ///< rank 0 is the top border
     std::vector<std::vector<const LayeredGraph::Net*>> incoming_;
@@ -126,6 +139,12 @@ Rows makeRows(const LayeredGraph& graph) {
             addEdge(trunk[row - firstRow - 1], target, index, {}, sink.port);
         }
         ++index;
+    }
+    for (Vertex& vertex : result.vertices) {
+        if (vertex.isBox() && !graph.formerBoxes.empty())
+            vertex.formerRank = graph.formerBoxes[static_cast<std::size_t>(vertex.box)];
+        if (vertex.row == 0 && !graph.formerEntries.empty())
+            vertex.formerRank = graph.formerEntries[static_cast<std::size_t>(vertex.net)];
     }
     return result;
 }

@@ -17,6 +17,7 @@ struct Vertex {
     bool hasLabel = false;
     std::size_t order = 0;
     double x = 0;
+    int formerRank = -1;              ///< see LayeredGraph::formerBoxes
     std::vector<std::size_t> up = {}; ///< edges
     std::vector<std::size_t> down = {};
 

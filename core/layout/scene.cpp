@@ -80,6 +80,44 @@ Hit hitWithin(const Scene& scene, const Level& level, Point point, double tolera
     return hit;
 }
 
+/// A column of closed blocks is calmer at one width. A block with wide rows stays the exception.
+void alignClosedBlocks(const Block& block, const Level& level, std::vector<Extent>& boxes) {
+    constexpr double kWidestInColumn = 340;
+    const auto isClosed = [&](std::size_t i) { return block.members[i].block && !level.inner[i]; };
+    auto closed = std::views::iota(std::size_t{0}, boxes.size()) | std::views::filter(isClosed);
+    double widest = 0;
+    for (const std::size_t i : closed)
+        widest = std::max(widest, boxes[i].width <= kWidestInColumn ? boxes[i].width : 0);
+    for (const std::size_t i : closed) boxes[i].width = std::max(boxes[i].width, widest);
+}
+
+/// Ranks rather than places, so that like blocks still share one arrangement.
+std::vector<int> ranksOf(const std::vector<double>& places) {
+    std::vector<double> sorted = places;
+    std::ranges::sort(sorted);
+    std::vector<int> ranks;
+    for (const double place : places)
+        ranks.push_back(static_cast<int>(std::ranges::lower_bound(sorted, place) - sorted.begin()));
+    return ranks;
+}
+
+/// By the block's passages: where each arrived at its box, while that was closed in `outer`.
+std::vector<double> arrivalsAt(const Outline& outline, const Level& outer, BlockId id) {
+    const Block& block = outline.blocks[id];
+    const std::vector<Passage>& outside = outline.blocks[outer.block].passages;
+    const double top = outer.arrangement->boxes[static_cast<std::size_t>(block.place.index)].y;
+    std::vector<double> places(block.passages.size(), 0);
+    for (const Band& band : outer.bandsBetween(top, top)) {
+        for (const Segment& segment : band.segments) {
+            if (segment.sink != block.place.index) continue;
+            const ValueId value = outside[static_cast<std::size_t>(segment.net)].value;
+            const auto inside = std::ranges::lower_bound(block.passages, value, {}, &Passage::value);
+            places[static_cast<std::size_t>(inside - block.passages.begin())] = segment.to.x;
+        }
+    }
+    return places;
+}
+
 } // namespace
 
 std::span<const Band> Level::bandsBetween(double from, double to) const {
@@ -137,6 +175,7 @@ std::shared_ptr<const Level> SceneBuilder::level(BlockId id, const OpenBlocks& o
     if (++done_ % 64 == 0) progress.report("Laying out", done_, outline.blocks.size());
 
     LayeredGraph graph = describe(fresh, false);
+    recallSides(id, graph);
     const std::size_t hash = graph.hash();
     for (auto [at, end] = arrangements_.equal_range(hash); at != end && !fresh.arrangement; ++at) {
         if (at->second.first == graph) fresh.arrangement = at->second.second;
@@ -146,6 +185,18 @@ std::shared_ptr<const Level> SceneBuilder::level(BlockId id, const OpenBlocks& o
         arrangements_.emplace(hash, std::pair(std::move(graph), fresh.arrangement));
     }
     return latest_[id] = std::make_shared<const Level>(std::move(fresh));
+}
+
+void SceneBuilder::recallSides(BlockId id, LayeredGraph& graph) const {
+    const Outline& outline = *source_->outline;
+    if (latest_[id]) {
+        std::vector<double> centres;
+        for (const Rect& box : latest_[id]->arrangement->boxes) centres.push_back(box.x + box.width / 2);
+        graph.formerBoxes = ranksOf(centres);
+        graph.formerEntries = ranksOf(latest_[id]->arrangement->entries);
+    } else if (const BlockId outer = outline.blocks[id].place.block; outer && latest_[outer]) {
+        graph.formerEntries = ranksOf(arrivalsAt(outline, *latest_[outer], id));
+    }
 }
 
 Extent SceneBuilder::closedSize(Member member) {
@@ -162,7 +213,7 @@ LayeredGraph SceneBuilder::describe(const Level& level, bool standsAlone) {
     graph.margin = metrics::kBlockMargin;
     if (level.block != Outline::kRoot) {
         const double title =
-            std::ceil((metrics::kDisclosure + textWidth_(CardWriter::blockTitle(block), Font::Title) + 8) / 16) * 16;
+            std::ceil((metrics::kDisclosure + textWidth_(CardWriter::blockName(block), Font::Title) + 8) / 16) * 16;
         (direction == Direction::Down ? graph.header : graph.sideHeader) =
             metrics::kBlockHeader - (direction == Direction::Down ? 4 : graph.margin);
         (direction == Direction::Down ? graph.titleWidth : graph.minLength) =
@@ -171,6 +222,7 @@ LayeredGraph SceneBuilder::describe(const Level& level, bool standsAlone) {
     for (std::size_t i = 0; i < block.members.size(); ++i) {
         graph.boxes.push_back(level.inner[i] ? level.inner[i]->arrangement->size : closedSize(block.members[i]));
     }
+    if (direction == Direction::Down) alignClosedBlocks(block, level, graph.boxes);
     const auto end = [&](int member, ValueId value, bool arriving) -> LayeredGraph::End {
         const Level* inner = member == Passage::kBorder ? nullptr : level.inner[static_cast<std::size_t>(member)].get();
         if (!inner) return {member};

@@ -39,7 +39,9 @@ struct SceneSource {
     Display display;
     SymbolNames names;
 
-    CardWriter cardWriter() const { return {document->model(), document->inference(), *outline, display, names}; }
+    CardWriter cardWriter() const {
+        return {document->model(), document->inference(), *outline, display, names, &document->shortForms()};
+    }
 };
 
 /// A picture of a graph or of one block. It never changes.
@@ -69,6 +71,8 @@ public:
 private:
     std::shared_ptr<const Level> level(BlockId id, const OpenBlocks& open, const Progress& progress);
     LayeredGraph describe(const Level& level, bool standsAlone);
+    /// So that opening a block does not swap its inputs, or the boxes around it.
+    void recallSides(BlockId id, LayeredGraph& graph) const;
     Extent closedSize(Member member);
 
     std::shared_ptr<const SceneSource> source_;

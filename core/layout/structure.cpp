@@ -111,12 +111,18 @@ private:
             }
         }
         if (best.stretch.size() < std::max(kFineAsItIs, whole.size() / 5)) return {};
-        const auto window = widths_.begin() + static_cast<std::ptrdiff_t>(best.stretch.begin);
-        const auto shifts =
-            static_cast<std::ptrdiff_t>(std::min(best.period, best.stretch.size() - 2 * best.period + 1));
-        best.stretch.begin = static_cast<std::size_t>(std::min_element(window, window + shifts) - widths_.begin());
+        best.stretch.begin = startOfLayer(best);
         best.stretch.end -= best.stretch.size() % best.period;
         return best;
+    }
+
+    /// A layer may have several waists, as before its attention and before its MLP. The last layer ends where the
+    /// repeats do, or just before, so of the narrowest waists it is the one that leaves the least over at the end.
+    std::size_t startOfLayer(const Repeat& repeat) const {
+        const Stretch run = repeat.stretch;
+        const std::size_t shifts = std::min(repeat.period, run.size() - 2 * repeat.period + 1);
+        const auto drawback = [&](std::size_t at) { return std::pair(widths_[at], (run.end - at) % repeat.period); };
+        return std::ranges::min(std::views::iota(run.begin, run.begin + shifts), {}, drawback);
     }
 
     static std::size_t shortestPartOf(Stretch whole) { return std::max(2 * kSmallestPart, whole.size() / kMostParts); }
@@ -129,19 +135,28 @@ private:
     }
 
     void divideAtWaists(Stretch whole, ScopeId scope, int depth, Naming& naming) {
-        if (whole.size() <= kFineAsItIs / 2) return;
+        if (whole.size() <= kFineAsItIs / 2) {
+            // What is left over beside the repeats, such as a last normalisation and the head.
+            if (whole.size() > kSmallestPart) addPart(whole, "rest", scope, depth, naming);
+            return;
+        }
         const std::size_t least = shortestPartOf(whole);
         const int narrowest = narrowestWaist(whole);
-        // Slightly wider waists will do, if the narrowest ones leave most of it in one piece.
+        // Where no single value is ever alone, slightly wider waists will do to avoid one very large piece.
         std::vector<Stretch> parts = cutAtWaists(whole, least, narrowest);
         for (int extra = 1;
-             extra <= 3 && parts.size() > 1 &&
+             narrowest > 1 && extra <= 3 && parts.size() > 1 &&
              2 * std::ranges::max(parts, {}, &Stretch::size).size() > std::max(whole.size(), 2 * kSmallGraph);
              ++extra) {
             parts = cutAtWaists(whole, least, narrowest + extra);
         }
-        for (const Stretch part : parts)
-            divide(part, grouping_.scopes.add({naming.names.make(describe(part)), scope}), depth + 1);
+        for (const Stretch part : parts) addPart(part, describe(part), scope, depth, naming);
+    }
+
+    void addPart(Stretch part, const std::string& name, ScopeId scope, int depth, Naming& naming) {
+        const ScopeId found = grouping_.scopes.add({naming.names.make(name), scope});
+        grouping_.nameless.insert(found);
+        divide(part, found, depth + 1);
     }
 
     std::vector<Stretch> cutAtWaists(Stretch whole, std::size_t least, int width) const {
@@ -154,6 +169,7 @@ private:
         return parts;
     }
 
+    /// A word for its path, which stored views and --scope go by. People see the name that its summary gives it.
     std::string describe(Stretch part) const {
         std::map<Family, int> families;
         bool hasSoftmax = false;

@@ -101,19 +101,21 @@ Table libraryTable(const std::filesystem::path& folder, LibraryEntries entries) 
         }
         // clang-format on
     };
-    return {{{"Model"},
-             {"Format"},
-             {"Nodes", Count},
-             {"Parameters", Count},
-             {"Unknown shapes", Count},
-             {"Findings", Count},
-             {"Symbols"},
-             {"Frozen"},
-             {"Dtypes"},
-             {"Fingerprint", Code},
-             {"Error"}},
-            count,
-            cell};
+    // It has no column to lead with, so that rows stay where they are while a scan adds more.
+    return {.columns = {{"Model"},
+                        {"Format"},
+                        {"Nodes", Count, true},
+                        {"Parameters", Count, true},
+                        {"Unknown shapes", Count, true},
+                        {"Findings", Count, true},
+                        {"Symbols"},
+                        {"Frozen"},
+                        {"Dtypes"},
+                        {"Fingerprint", Code},
+                        {"Error"}},
+            .rowCount = count,
+            .cell = cell,
+            .whyUnknown = "those models cannot be read"};
 }
 
 } // namespace shapescope

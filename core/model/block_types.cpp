@@ -20,7 +20,7 @@ constexpr auto kBlockTypes = std::to_array<BlockType>({
 
 const BlockType* blockTypeOf(DType dtype) {
     if (dtype <= DType::QUInt2x4) return nullptr;
-    const auto* found = std::ranges::find(kBlockTypes, infoOf(dtype).name, &BlockType::name);
+    const auto found = std::ranges::find(kBlockTypes, infoOf(dtype).name, &BlockType::name);
     return found == kBlockTypes.end() ? nullptr : found;
 }
 

@@ -115,6 +115,7 @@ void ModelBuilder::addWeight(ValueId id, StoredTensor tensor) {
     if (std::ranges::any_of(tensor.dims, [](Int dim) { return dim < 0; }))
         throw Error(fmt::format("the tensor \"{}\" has a negative size", value.name));
     value.kind = ValueKind::Weight;
+    if (tensor.quantisation) value.quantisation = tensor.quantisation;
     value.constant = std::make_shared<StoredTensor>(std::move(tensor));
 }
 
@@ -157,7 +158,8 @@ void ModelBuilder::renameRedefinedValues() {
         model_.values[id].name = names.make(repeated.back());
     }
     notice(Severity::Warning, RuleId::DuplicateValue,
-           fmt::format("Defined more than once, so the later ones are numbered: {}.", listed(repeated, 5)));
+           fmt::format("These names are defined more than once, so the later ones get a number: {}.",
+                       listed(repeated, 5)));
 }
 
 Model ModelBuilder::finish() {

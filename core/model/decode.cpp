@@ -1,11 +1,40 @@
 #include "core/model/decode.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>
 #include <cmath>
 
 namespace shapescope {
+namespace {
+
+/// A float of a few bits. Those without infinities use the top exponent for numbers too.
+struct MiniFloat {
+    enum class Special : std::uint8_t { Standard, TopIsNan, NegativeZeroIsNan, None };
+
+    unsigned exponentBits;
+    unsigned fractionBits;
+    int bias;
+    Special special;
+
+    double decode(unsigned bits) const {
+        const unsigned signBit = 1U << (exponentBits + fractionBits);
+        const unsigned magnitude = bits & (signBit - 1);
+        const unsigned exponent = magnitude >> fractionBits;
+        const unsigned fraction = magnitude & ((1U << fractionBits) - 1);
+        const double sign = (bits & signBit) != 0 ? -1 : 1;
+        if ((special == Special::TopIsNan && magnitude == signBit - 1) ||
+            (special == Special::NegativeZeroIsNan && bits == signBit))
+            return NAN;
+        if (special == Special::Standard && exponent == (1U << exponentBits) - 1)
+            return fraction == 0 ? sign * INFINITY : NAN;
+        return sign * std::ldexp(exponent == 0 ? fraction : fraction + (1U << fractionBits),
+                                 static_cast<int>(std::max(exponent, 1U) - fractionBits) - bias);
+    }
+};
+
+} // namespace
 
 float halfToFloat(std::uint64_t bits) {
     const auto exponent = static_cast<int>((bits >> 10U) & 0x1fU);
@@ -15,6 +44,26 @@ float halfToFloat(std::uint64_t bits) {
                             : exponent == 0 ? std::ldexp(fraction, -24)
                                             : std::ldexp(fraction + 1024, exponent - 25);
     return (bits & 0x8000U) != 0 ? -magnitude : magnitude;
+}
+
+std::optional<double> decodeFloat(DType dtype, std::uint64_t bits) {
+    using enum MiniFloat::Special;
+    const auto low = static_cast<std::uint32_t>(bits);
+    // clang-format off
+    switch (dtype) {
+        case DType::Float32: return std::bit_cast<float>(low);
+        case DType::Float64: return std::bit_cast<double>(bits);
+        case DType::Float16: return halfToFloat(bits);
+        case DType::BFloat16: return std::bit_cast<float>(low << 16U);
+        case DType::Float8E4M3FN: return MiniFloat{4, 3, 7, TopIsNan}.decode(low);
+        case DType::Float8E4M3FNUZ: return MiniFloat{4, 3, 8, NegativeZeroIsNan}.decode(low);
+        case DType::Float8E5M2: return MiniFloat{5, 2, 15, Standard}.decode(low);
+        case DType::Float8E5M2FNUZ: return MiniFloat{5, 2, 16, NegativeZeroIsNan}.decode(low);
+        case DType::Float4E2M1: return MiniFloat{2, 1, 1, None}.decode(low);
+        case DType::Float8E8M0: return low == 0xff ? NAN : std::ldexp(1.0, static_cast<int>(low) - 127);
+        default: return std::nullopt;
+    }
+    // clang-format on
 }
 
 StoredTensor::Elements decodeBits(DType dtype, const std::vector<Int>& patterns) {
@@ -56,13 +105,28 @@ double shortestDouble(float number) {
     std::array<char, 32> text{};
     double result = number;
     if (std::isfinite(number))
-        std::from_chars(text.data(), std::to_chars(text.begin(), text.end(), number).ptr, result);
+        std::from_chars(text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr, result);
     return result;
 }
 
 void setElements(StoredTensor& tensor, std::string_view raw) {
     if (tensor.wantsElements() && std::ssize(raw) == bytesOf(tensor.dtype, tensor.elementCount()))
         tensor.elements = decodeBits(tensor.dtype, littleEndianPatterns(raw, tensor.dtype));
+}
+
+void setDecoded(StoredTensor& tensor, std::string raw) {
+    const bool isOneForAll = std::ssize(raw) == bytesOf(tensor.dtype, 1);
+    DataPlace place{.file = {}, .length = std::ssize(raw)};
+    if (isOneForAll && tensor.wantsElements()) {
+        std::string all;
+        for (Int left = tensor.elementCount().value_or(0); left > 0; --left) all += raw;
+        setElements(tensor, all);
+    } else {
+        setElements(tensor, raw);
+    }
+    if (isOneForAll) place.strides.resize(tensor.dims.size());
+    place.decoded = std::make_shared<const std::string>(std::move(raw));
+    tensor.place = std::make_shared<const DataPlace>(std::move(place));
 }
 
 } // namespace shapescope

@@ -47,8 +47,12 @@ constexpr auto kListed = std::to_array<DTypeInfo>({
     {"qint32", "qi32", 32, Quantised},
     {"quint4x2", "qu4x2", 4, Quantised},
     {"quint2x4", "qu2x4", 2, Quantised},
+    {"uint1", "u1", 1, Other},
+    {"uint3", "u3", 3, Other},
+    {"uint6", "u6", 6, Other},
+    {"nf4", "nf4", 4, Other},
 });
-static_assert(kListed.size() == static_cast<std::size_t>(DType::QUInt2x4) + 1);
+static_assert(kListed.size() == static_cast<std::size_t>(DType::NormalFloat4) + 1);
 
 /// The dtypes that are not listed. Models share them, so that equal names are equal dtypes in a comparison.
 struct FurtherDTypes {
@@ -101,7 +105,7 @@ const DTypeInfo& infoOf(DType dtype) {
 }
 
 DType findDType(std::string_view name) {
-    const auto* found = std::ranges::find_if(
+    const auto found = std::ranges::find_if(
         kListed, [&](const DTypeInfo& info) { return info.name == name || info.shortName == name; });
     return found == kListed.end() ? DType::Unknown : static_cast<DType>(found - kListed.begin());
 }

@@ -14,6 +14,7 @@ enum class DType : std::uint16_t {
     Float16, BFloat16, Float32, Float64, Complex32, Complex64, Complex128,
     Float8E4M3FN, Float8E4M3FNUZ, Float8E5M2, Float8E5M2FNUZ, Float8E8M0, Float4E2M1,
     QInt8, QUInt8, QInt32, QUInt4x2, QUInt2x4,
+    UInt1, UInt3, UInt6, NormalFloat4,
     // clang-format on
 };
 

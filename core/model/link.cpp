@@ -6,6 +6,7 @@
 
 #include "core/base/id_table.h"
 #include "core/base/text.h"
+#include "core/model/remarks.h"
 
 namespace shapescope {
 namespace {
@@ -133,6 +134,7 @@ void noticeUndefinedValues(Model& model, const Graph& graph) {
     for (const ValueId id : graph.values) {
         const Value& value = model.values[id];
         if (value.producer || value.kind == ValueKind::Input || value.kind == ValueKind::Weight) continue;
+        if (isLoneView(value)) continue;
         names.push_back(value.name);
         if (!firstUser && !value.consumers.empty()) firstUser = value.consumers.front();
     }

@@ -64,6 +64,14 @@ std::vector<std::pair<std::string, GraphId>> Node::bodies() const {
     return found;
 }
 
+void Model::describeLanguage(LanguageModel described) {
+    if (described.generates && !described.layers.empty()) {
+        symbols.push_back({LanguageModel::kBatch});
+        symbols.push_back({LanguageModel::kContext});
+    }
+    language = std::make_shared<const LanguageModel>(std::move(described));
+}
+
 GraphId Model::entryOf(GraphId graph) const {
     for (std::size_t steps = 0; steps < graphs.size() && !graphs[graph].isEntry() && graphs[graph].owner; ++steps)
         graph = nodes[graphs[graph].owner].graph;

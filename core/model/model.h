@@ -6,6 +6,7 @@
 
 #include "core/base/diagnostic.h"
 #include "core/model/argument.h"
+#include "core/model/language_model.h"
 #include "core/model/types.h"
 
 namespace shapescope {
@@ -52,6 +53,7 @@ struct Remarks {
     std::string tiedTo; ///< the earlier weight whose bytes it shares
     std::string alias;  ///< what the model's signature calls it
     bool isState = false;
+    std::optional<bool> isLearned = {}; ///< by training, if the file says whether it is
 };
 
 struct Value {
@@ -72,6 +74,7 @@ struct Value {
     std::string_view alias() const { return remarks ? remarks->alias : std::string_view(); }
     /// A buffer that the model writes as it runs, rather than one that it has learnt.
     bool isState() const { return remarks && remarks->isState; }
+    std::optional<bool> isLearned() const { return remarks ? remarks->isLearned : std::nullopt; }
 };
 
 /// The attribute in which a node names the slot of each of its outputs, if the file does not go by position.
@@ -156,7 +159,8 @@ struct DeclaredSymbol {
     MaybeInt min = {};
     MaybeInt max = {};
     MaybeInt example = {};
-    bool derived = false; ///< inference made it and will make it again, so only its example counts
+    bool derived = false;          ///< inference made it and will make it again, so only its example counts
+    std::vector<Int> choices = {}; ///< the only sizes that the file allows, rising; empty if it lists none
 };
 
 /// An array in a file's metadata that is too long to write out, such as a vocabulary. It is no part of the graph's
@@ -188,6 +192,7 @@ struct Model {
     Metadata metadata;
     std::vector<MetadataList> lists;
     std::vector<FilePart> fileParts;
+    std::shared_ptr<const LanguageModel> language; ///< set with `describeLanguage`; no part of the graph's JSON
     std::vector<std::filesystem::path> companions; ///< the other files that it was read from
     std::vector<Diagnostic> readerNotices;         ///< about the file: only its reader can know these
     std::vector<Diagnostic> structureNotices;      ///< about the graphs: cycles and undefined values
@@ -195,8 +200,11 @@ struct Model {
     const Graph& mainGraph() const { return graphs[kMainGraph]; }
     /// A checkpoint has tensors, but says nothing of what is done with them.
     bool holdsOnlyWeights() const {
-        return nodes.empty() && mainGraph().inputs.empty() && mainGraph().outputs.empty() && !values.empty();
+        const bool hasGraph = !nodes.empty() || !mainGraph().inputs.empty() || !mainGraph().outputs.empty();
+        return !hasGraph && (!values.empty() || language);
     }
+    /// Also declares the symbols that its cache depends on.
+    void describeLanguage(LanguageModel described);
     /// The main graph or the method from which `graph` is reached.
     GraphId entryOf(GraphId graph) const;
     /// The inputs of the main graph, then those of each method.

@@ -1,5 +1,10 @@
 #include "core/model/remarks.h"
 
+#include <algorithm>
+#include <array>
+
+#include "core/base/text.h"
+
 namespace shapescope {
 namespace {
 
@@ -7,6 +12,9 @@ constexpr std::string_view kTiedKey = "tied to";
 constexpr std::string_view kAliasKey = "in the signature";
 constexpr std::string_view kRoleKey = "role";
 constexpr std::string_view kStateRole = "state";
+constexpr std::string_view kSharedElementsKey = "elements counted elsewhere";
+constexpr auto kWeightRoleNames =
+    std::to_array<std::string_view>({"parameter", "buffer", "constant", "optimiser state"});
 
 Remarks& editRemarks(Value& value) {
     const auto copy = std::make_shared<Remarks>(value.remarks ? *value.remarks : Remarks());
@@ -26,6 +34,27 @@ void markState(Value& value) {
     editRemarks(value).isState = true;
 }
 
+void markRole(Value& value, WeightRole role) {
+    value.metadata.emplace_back(kRoleKey, kWeightRoleNames.at(static_cast<std::size_t>(role)));
+    editRemarks(value).isLearned = role == WeightRole::Parameter;
+}
+
+void markSharedElements(Value& value, Int count) {
+    value.metadata.emplace_back(kSharedElementsKey, std::to_string(count));
+    editRemarks(value);
+}
+
+Int sharedElementsOf(const Value& value) {
+    // Only a reader gives a value remarks, so without them the row is the file's own.
+    if (!value.remarks) return 0;
+    return std::max<Int>(parseInt(lookUp(value.metadata, kSharedElementsKey)).value_or(0), 0);
+}
+
+bool isLoneView(const Value& value) {
+    const bool isResult = value.kind == ValueKind::Intermediate || value.kind == ValueKind::Output;
+    return isResult && !value.producer && !value.tiedTo().empty();
+}
+
 void addAlias(Value& value, std::string alias) {
     value.metadata.emplace_back(kAliasKey, alias);
     if (value.alias().empty()) editRemarks(value).alias = std::move(alias);
@@ -34,7 +63,10 @@ void addAlias(Value& value, std::string alias) {
 void restoreRemarks(Value& value) {
     if (const std::string_view to = lookUp(value.metadata, kTiedKey); !to.empty()) editRemarks(value).tiedTo = to;
     if (const std::string_view name = lookUp(value.metadata, kAliasKey); !name.empty()) editRemarks(value).alias = name;
-    if (lookUp(value.metadata, kRoleKey) == kStateRole) editRemarks(value).isState = true;
+    if (!lookUp(value.metadata, kSharedElementsKey).empty()) editRemarks(value);
+    const std::string_view role = lookUp(value.metadata, kRoleKey);
+    if (role == kStateRole) editRemarks(value).isState = true;
+    if (std::ranges::count(kWeightRoleNames, role) > 0) editRemarks(value).isLearned = role == kWeightRoleNames.front();
 }
 
 } // namespace shapescope

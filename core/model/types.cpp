@@ -35,7 +35,7 @@ std::optional<Container> containerNamed(std::string_view name) {
     if (name.starts_with("map<") && name.ends_with('>')) {
         return Container{Container::Kind::Map, findDType(name.substr(4, name.size() - 5))};
     }
-    const auto* found = std::ranges::find(kContainerNames, name);
+    const auto found = std::ranges::find(kContainerNames, name);
     if (found == kContainerNames.end()) return std::nullopt;
     return Container{static_cast<Container::Kind>(found - kContainerNames.begin())};
 }

@@ -60,7 +60,10 @@ struct DataPlace {
     MaybeInt length = {};          ///< if the file states one
     std::vector<Int> strides = {}; ///< in elements; empty for row-major order
     Encoding encoding = Encoding::Raw;
+    std::shared_ptr<const std::string> decoded = {}; ///< the bytes themselves, where the file only spells them out
 };
+
+struct Quantisation;
 
 /// A weight or a constant. Its bytes stay on disk; only the few elements that shapes can depend on are read.
 struct StoredTensor {
@@ -72,6 +75,7 @@ struct StoredTensor {
     std::optional<ExternalData> external = {};
     MaybeInt storedCount = {}; ///< set for a sparse tensor
     std::shared_ptr<const DataPlace> place = {};
+    std::shared_ptr<const Quantisation> quantisation = {}; ///< for the value that it becomes the weight of
 
     MaybeInt elementCount() const;
     /// Whether it is small enough, and of a dtype, for its elements to be read with the model.

@@ -134,6 +134,17 @@ bool provablyEqual(Expr a, Expr b) {
     return a.known() && (a == b || (provablyAtLeast(a, b) && provablyAtLeast(b, a)));
 }
 
+bool areUnrelated(Expr a, Expr b) {
+    if (!a.isSymbolic() || !b.isSymbolic()) return false;
+    const auto shares = [](Expr x, Expr y) {
+        return std::ranges::any_of(x.polynomial()->symbols, [&](SymbolId symbol) {
+            return std::ranges::binary_search(y.polynomial()->symbols, symbol);
+        });
+    };
+    const auto joins = [&](Expr fact) { return shares(fact, a) && shares(fact, b); };
+    return !shares(a, b) && std::ranges::none_of(poolOf(a).knowledge().nonNegative, joins);
+}
+
 bool provablyUnequal(Expr a, Expr b) {
     return provablyBelow(a, b) || provablyBelow(b, a) || missesZero(a - b);
 }

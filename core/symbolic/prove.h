@@ -14,4 +14,7 @@ bool provablyBelow(Expr a, Expr b);
 bool provablyEqual(Expr a, Expr b);
 bool provablyUnequal(Expr a, Expr b);
 
+/// Whether nothing that is assumed of one can say anything of the other: no symbol and no known fact joins them.
+bool areUnrelated(Expr a, Expr b);
+
 } // namespace shapescope

@@ -104,7 +104,7 @@ constexpr auto kDecoders = std::to_array<std::pair<std::string_view, BlockDecode
 } // namespace
 
 BlockDecoder decoderOf(const BlockType& type) {
-    const auto* found = std::ranges::find(kDecoders, type.name, &std::pair<std::string_view, BlockDecoder>::first);
+    const auto found = std::ranges::find(kDecoders, type.name, &std::pair<std::string_view, BlockDecoder>::first);
     return found == kDecoders.end() ? nullptr : found->second;
 }
 

@@ -16,31 +16,6 @@ namespace {
 
 constexpr Int kMostBytesAtOnce = Int{1} << 30;
 
-/// A float of a few bits. Those without infinities use the top exponent for numbers too.
-struct MiniFloat {
-    enum class Special : std::uint8_t { Standard, TopIsNan, NegativeZeroIsNan, None };
-
-    unsigned exponentBits;
-    unsigned fractionBits;
-    int bias;
-    Special special;
-
-    double decode(unsigned bits) const {
-        const unsigned signBit = 1U << (exponentBits + fractionBits);
-        const unsigned magnitude = bits & (signBit - 1);
-        const unsigned exponent = magnitude >> fractionBits;
-        const unsigned fraction = magnitude & ((1U << fractionBits) - 1);
-        const double sign = (bits & signBit) != 0 ? -1 : 1;
-        if ((special == Special::TopIsNan && magnitude == signBit - 1) ||
-            (special == Special::NegativeZeroIsNan && bits == signBit))
-            return NAN;
-        if (special == Special::Standard && exponent == (1U << exponentBits) - 1)
-            return fraction == 0 ? sign * INFINITY : NAN;
-        return sign * std::ldexp(exponent == 0 ? fraction : fraction + (1U << fractionBits),
-                                 static_cast<int>(std::max(exponent, 1U) - fractionBits) - bias);
-    }
-};
-
 bool isSignedInteger(DType dtype) {
     return infoOf(dtype).kind == DTypeClass::Signed || dtype == DType::QInt8 || dtype == DType::QInt32;
 }
@@ -57,23 +32,7 @@ Int signExtended(std::uint64_t bits, int width) {
 }
 
 double decodeReal(DType dtype, std::uint64_t bits) {
-    using enum MiniFloat::Special;
-    const auto low = static_cast<std::uint32_t>(bits);
-    // clang-format off
-    switch (dtype) {
-        case DType::Float32: return std::bit_cast<float>(low);
-        case DType::Float64: return std::bit_cast<double>(bits);
-        case DType::Float16: return halfToFloat(bits);
-        case DType::BFloat16: return std::bit_cast<float>(low << 16U);
-        case DType::Float8E4M3FN: return MiniFloat{4, 3, 7, TopIsNan}.decode(low);
-        case DType::Float8E4M3FNUZ: return MiniFloat{4, 3, 8, NegativeZeroIsNan}.decode(low);
-        case DType::Float8E5M2: return MiniFloat{5, 2, 15, Standard}.decode(low);
-        case DType::Float8E5M2FNUZ: return MiniFloat{5, 2, 16, NegativeZeroIsNan}.decode(low);
-        case DType::Float4E2M1: return MiniFloat{2, 1, 1, None}.decode(low);
-        case DType::Float8E8M0: return low == 0xff ? NAN : std::ldexp(1.0, static_cast<int>(low) - 127);
-        default: break;
-    }
-    // clang-format on
+    if (const std::optional<double> real = decodeFloat(dtype, bits)) return *real;
     if (isSignedInteger(dtype)) return static_cast<double>(signExtended(bits, infoOf(dtype).bits));
     return static_cast<double>(bits);
 }
@@ -119,7 +78,7 @@ ElementReader::ElementReader(std::shared_ptr<const StoredTensor> tensor)
     }
     if (tensor_->storedCount) throw Error("it is stored sparse");
     if (count_ < 0 || !checkedMultiply(count_, width_)) throw Error("it has more elements than can be counted");
-    if (infoOf(tensor_->dtype).bits == 0)
+    if (infoOf(tensor_->dtype).kind == DTypeClass::Other)
         throw Error(fmt::format("elements of the dtype \"{}\" cannot be decoded", infoOf(tensor_->dtype).name));
     const std::shared_ptr<const DataPlace> place = tensor_->place;
     if (!place) {
@@ -165,6 +124,8 @@ std::string ElementReader::fetch(Int offset, Int length) {
                                static_cast<std::size_t>(length));
     } else if (start && offset >= 0 &&
                checkedAdd(offset, length).value_or(kMaxInt) <= place->length.value_or(kMaxInt)) {
+        if (place->decoded)
+            return place->decoded->substr(static_cast<std::size_t>(offset), static_cast<std::size_t>(length));
         bytes =
             archive_ ? archive_->read(place->entries.back(), *start, length) : readPart(place->file, *start, length);
     }

@@ -26,11 +26,11 @@ public:
     /// Exact, also for integers that a double cannot hold.
     std::vector<std::string> texts(Int first, Int count);
     std::string bytes(Int first, Int count);
+    /// Each element's own bytes, in the dtype of `tensor`; one that is narrower than a byte gets a whole one.
+    std::string stored(Int first, Int count);
 
 private:
     std::string fetch(Int offset, Int length);
-    /// Each element's own bytes; one that is narrower than a byte gets a whole one.
-    std::string stored(Int first, Int count);
     std::string gathered(Int first, Int count);
     std::string unpackedBlocks(Int first, Int count);
     void unpackVarints();

@@ -10,7 +10,7 @@ namespace {
 constexpr Int kChunk = 1 << 18;
 
 template <typename Visit>
-void forEachElement(ElementReader& reader, const Progress& progress, std::string_view stage, Visit visit) {
+void forEachElement(RealReader& reader, const Progress& progress, std::string_view stage, Visit visit) {
     for (Int first = 0; first < reader.count(); first += kChunk) {
         progress.report(stage, static_cast<std::size_t>(first), static_cast<std::size_t>(reader.count()));
         std::ranges::for_each(reader.numbers(first, std::min(kChunk, reader.count() - first)), std::ref(visit));
@@ -28,7 +28,7 @@ Grid::Grid(const StoredTensor& tensor) {
     rows = productOf(std::span(tensor.dims).first(split)).value_or(0);
 }
 
-Statistics statisticsOf(ElementReader& reader, const Progress& progress) {
+Statistics statisticsOf(RealReader& reader, const Progress& progress) {
     Statistics result{.min = INFINITY, .max = -INFINITY};
     long double sum = 0;
     forEachElement(reader, progress, "Finding the range", [&](double number) {

@@ -2,7 +2,7 @@
 
 #include "core/base/progress.h"
 #include "core/io/output_file.h"
-#include "core/weights/element_reader.h"
+#include "core/weights/scaling.h"
 
 namespace shapescope {
 
@@ -35,7 +35,7 @@ struct Statistics {
 };
 
 /// Two passes over the file, in constant memory.
-Statistics statisticsOf(ElementReader& reader, const Progress& progress = {});
+Statistics statisticsOf(RealReader& reader, const Progress& progress = {});
 
 /// In NumPy's format, version 1.
 void writeNpy(ElementReader& reader, const ByteSink& sink, const Progress& progress = {});

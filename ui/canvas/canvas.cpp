@@ -7,6 +7,9 @@
 #include <cmath>
 
 #include "core/layout/navigation.h"
+#include "ui/canvas/context_menu.h"
+#include "ui/canvas/framing.h"
+#include "ui/canvas/legend_bar.h"
 #include "ui/canvas/minimap.h"
 #include "ui/canvas/tooltip.h"
 #include "ui/render/card_painter.h"
@@ -15,8 +18,7 @@ namespace shapescope {
 namespace {
 
 constexpr double kLargestZoom = 4;
-constexpr double kLegibleZoom = 0.7;
-constexpr double kCanvasMargin = 14;
+constexpr int kMinimapThickness = 64;
 
 } // namespace
 
@@ -26,7 +28,8 @@ Canvas::Canvas(const ShownModel& shown, Selector& selector, const Look& look, Na
       selector_(selector),
       look_(look),
       navigation_(navigation),
-      minimap_(new Minimap(shown, look, *this)) {
+      minimap_(new Minimap(shown, look, *this)),
+      legend_(new LegendBar(look, this)) {
     setObjectName("canvas");
     setAccessibleName("Graph");
     setMouseTracking(true);
@@ -36,36 +39,78 @@ Canvas::Canvas(const ShownModel& shown, Selector& selector, const Look& look, Na
     connect(&shown, &ShownModel::sceneChanged, this, &Canvas::arrive);
     connect(&selector, &Selector::revealed, this, &Canvas::revealSelection);
     connect(&look, &Look::changed, this, qOverload<>(&QWidget::update));
+    connect(&look, &Look::recoloured, this, &Canvas::followOptions);
+}
+
+std::vector<std::pair<QString, QString>> Canvas::gestures() {
+    return {{"Drag, wheel, Shift+wheel, Page Up, Page Down", "Pan"},
+            {"Ctrl+wheel, pinch", "Zoom at the pointer"},
+            {"Home", "Go to the inputs"},
+            {"Arrows", "Move along the lines, and between their branches"},
+            {"Double-click, Enter", "Open or close a block, or enter a body"},
+            {"Alt+double-click, Alt+Enter", "Open or close a block and all that is in it"},
+            {"Click on a size", "Show why it is so"},
+            {"Right-click, Menu", "Show what can be done with it"}};
+}
+
+QRect Canvas::besideLegend() const {
+    return rect().adjusted(0, 0, 0, -legendHeight_);
+}
+
+/// The minimap has a strip along the graph at any zoom at which less than half of it fits. It does not depend on where
+/// the camera is, so the picture never jumps while it is dragged.
+QRect Canvas::viewportAt(double zoom) const {
+    const QRect all = besideLegend();
+    if (!scene_.root || !look_.options().minimap) return all;
+    const QSizeF half = qt(scene_.bounds()).size() * zoom / 2;
+    if (half.width() <= all.width() && half.height() <= all.height()) return all;
+    return scene_.direction() == Direction::Down ? all.adjusted(0, 0, -kMinimapThickness, 0)
+                                                 : all.adjusted(0, 0, 0, -kMinimapThickness);
+}
+
+void Canvas::placeMargins() {
+    legend_->setGeometry(0, height() - legendHeight_, width(), legendHeight_);
+    legend_->setVisible(legendHeight_ > 0);
+    const QRect strip = QRegion(besideLegend()).subtracted(viewport()).boundingRect();
+    if (!strip.isEmpty()) minimap_->setGeometry(strip);
+    minimap_->setVisible(!strip.isEmpty());
+}
+
+void Canvas::followOptions() {
+    if (!scene_.root) return;
+    legend_->follow(scene_);
+    legendHeight_ = legend_->heightForWidth(width());
+    placeMargins();
 }
 
 QRectF Canvas::visibleArea() const {
-    return {toScene({0, 0}), QSizeF(size()) / camera_.zoom};
+    return {toScene({0, 0}), QSizeF(viewport().size()) / camera_.zoom};
 }
 
 QPointF Canvas::toScene(QPointF position) const {
-    return camera_.centre + (position - QRectF(rect()).center()) / camera_.zoom;
+    return camera_.centre + (position - QRectF(viewport()).center()) / camera_.zoom;
 }
 
 QPointF Canvas::toView(QPointF scenePoint) const {
-    return (scenePoint - camera_.centre) * camera_.zoom + QRectF(rect()).center();
+    return (scenePoint - camera_.centre) * camera_.zoom + QRectF(viewport()).center();
 }
 
 double Canvas::fittingZoom() const {
-    const Rect bounds = scene_.bounds();
-    return std::min((width() - 2 * kCanvasMargin) / bounds.width, (height() - 2 * kCanvasMargin) / bounds.height);
+    return zoomToFit(scene_.bounds(), besideLegend().size());
 }
 
 void Canvas::setCamera(Camera camera) {
     if (!scene_.root) return;
     camera.zoom = std::clamp(camera.zoom, std::min(fittingZoom() / 2, 0.2), kLargestZoom);
     // Some of the graph always stays in view.
-    const QPointF slack = (QRectF(rect()).center() - QPointF(20, 20)) / camera.zoom;
+    const QPointF slack = (QRectF(viewportAt(camera.zoom)).center() - QPointF(20, 20)) / camera.zoom;
     const Rect bounds = scene_.bounds();
     camera.centre = {std::clamp(camera.centre.x(), -slack.x(), bounds.width + slack.x()),
                      std::clamp(camera.centre.y(), -slack.y(), bounds.height + slack.y())};
     camera_ = camera;
     untouched_ = false;
     navigation_.noteCamera(camera);
+    placeMargins();
     update();
     Q_EMIT cameraChanged();
 }
@@ -89,42 +134,38 @@ void Canvas::arrive(const Arrival& arrival) {
     const Scene before = std::exchange(scene_, shown_.scene());
     hovered_ = {};
     alternatives_.clear();
+    followOptions();
     if (arrival.kind == Arrival::Kind::Restore) {
         setCamera(arrival.camera);
+        keepBoxInView(); // the boxes may have had other sizes then
     } else if (arrival.kind == Arrival::Kind::First || !before.root ||
                (untouched_ && before.direction() != scene_.direction())) {
         startAtInputs();
     } else {
         keepInPlace(before);
+        if (arrival.kind == Arrival::Kind::Frame) frame(arrival.block);
+        keepBoxInView();
     }
     anchor_.reset();
 }
 
 void Canvas::startAtInputs() {
-    const Direction direction = scene_.direction();
-    const Rect bounds = turned(scene_.bounds(), direction);
-    const Extent view = turned(Extent{width() - 2 * kCanvasMargin, height() - 2 * kCanvasMargin}, direction);
-    // All of it if that is still legible; most of it if that helps; otherwise its beginning, at full size.
-    const double zoom = fittingZoom() >= kLegibleZoom * 0.85 ? std::min(1.0, fittingZoom())
-                        : fittingZoom() >= kLegibleZoom / 2  ? kLegibleZoom
-                                                             : std::clamp(view.width / bounds.width, kLegibleZoom, 1.0);
-
-    const Graph& graph = shown_.model().graphs[shown_.graph()];
-    const Member first =
-        graph.inputs.empty() ? Member() : Member{scene_.outline().folded.sourceOf[graph.inputs.front()]};
-    const Rect input =
-        turned(scene_.rectOf(first).value_or(
-                   scene_.rectOf({UnitId(scene_.outline().places.empty() ? SIZE_MAX : 0)}).value_or(Rect())),
-               direction);
-    const auto centred = [&](double wanted, double length, double room) {
-        return length * zoom <= room ? length / 2 : std::clamp(wanted, room / zoom / 2, length - room / zoom / 2);
-    };
-    const double top = input.y * zoom < view.height / 2 ? 0 : input.y - 2 * kCanvasMargin;
-    setCamera({qt(turned(Point{centred(input.x + input.width / 2, bounds.width, view.width),
-                               centred(top + view.height / zoom / 2, bounds.height, view.height)},
-                         direction)),
-               zoom});
+    const double zoom = firstCamera(scene_, besideLegend().size()).zoom;
+    setCamera(firstCamera(scene_, viewportAt(zoom).size()));
     untouched_ = true;
+}
+
+void Canvas::frame(BlockId block) {
+    if (!block) {
+        keepBoxInView();
+        return setCamera(centredAcross(scene_, camera_, viewport().size()));
+    }
+    const QSize room = viewportAt(std::max(camera_.zoom, kReadableZoom)).size();
+    if (const auto area = scene_.rectOf({.block = block})) setCamera(framing(scene_, *area, camera_, room));
+}
+
+void Canvas::keepBoxInView() {
+    setCamera(withBoxInView(scene_, camera_, viewport().size()));
 }
 
 void Canvas::keepInPlace(const Scene& before) {
@@ -151,14 +192,9 @@ void Canvas::revealSelection() {
     const QRectF target = qt(found->grown(2 * kCanvasMargin));
     const QRectF view = visibleArea();
     const double edge = std::min(view.width(), view.height()) / 10;
-    if (camera_.zoom >= kLegibleZoom * 0.8 && view.adjusted(edge, edge, -edge, -edge).contains(target)) return;
-    const double zoom = std::clamp(std::min(width() / target.width(), height() / target.height()), kLegibleZoom,
-                                   std::max(camera_.zoom, 1.0));
-    const QSizeF half = QSizeF(size()) / zoom / 2;
-    // A block that is larger than the view shows its beginning.
-    setCamera({{std::min(target.center().x(), target.left() + half.width()),
-                std::min(target.center().y(), target.top() + half.height())},
-               zoom});
+    if (camera_.zoom >= kReadableZoom * 0.7 && view.adjusted(edge, edge, -edge, -edge).contains(target)) return;
+    const double zoom = std::max(camera_.zoom, 1.0);
+    setCamera(framing(scene_, *found, {target.center(), zoom}, viewportAt(zoom).size()));
 }
 
 void Canvas::paintEvent(QPaintEvent* /*event*/) {
@@ -170,6 +206,7 @@ void Canvas::paintEvent(QPaintEvent* /*event*/) {
     // On whole pixels, so that lines stay sharp and do not shimmer while panning.
     QRectF area = visibleArea();
     area.moveTopLeft(QPointF(std::round(area.x() * camera_.zoom), std::round(area.y() * camera_.zoom)) / camera_.zoom);
+    painter.setClipRect(viewport());
     painter_.paint(painter, scene_, appearance, area, camera_.zoom);
     if (!scene_.outline().places.empty()) return;
     painter.setPen(appearance.theme->muted);
@@ -177,6 +214,9 @@ void Canvas::paintEvent(QPaintEvent* /*event*/) {
 }
 
 void Canvas::resizeEvent(QResizeEvent* /*event*/) {
+    const Extent room = readableRoom(size());
+    navigation_.noteRoom({room.width, room.height});
+    legendHeight_ = legend_->heightForWidth(width());
     if (untouched_) return startAtInputs();
     setCamera(camera_);
 }
@@ -192,6 +232,12 @@ Selection Canvas::selectionFor(const Hit& hit) const {
     if (!hit.member.unit) return {.block = hit.member.block};
     const Unit& unit = scene_.outline().folded.units[hit.member.unit];
     return {unit.node, unit.value};
+}
+
+Pointed Canvas::pointedAt(QPointF position) const {
+    const Hit hit = hitAt(position);
+    const auto axis = axisAt(scene_, look_.appearance().binding, hit);
+    return {selectionFor(hit), axis ? MaybeInt(static_cast<Int>(*axis)) : std::nullopt};
 }
 
 void Canvas::setHovered(const Hit& hit) {
@@ -222,7 +268,6 @@ bool Canvas::event(QEvent* event) {
 
 void Canvas::mousePressEvent(QMouseEvent* event) {
     if (!scene_.root) return;
-    if (event->button() == Qt::BackButton) navigation_.goBack();
     if (event->button() == Qt::RightButton) selector_.select(selectionFor(hitAt(event->position())));
     if (event->button() == Qt::LeftButton || event->button() == Qt::MiddleButton) pressedAt_ = event->position();
 }
@@ -239,11 +284,10 @@ void Canvas::mouseMoveEvent(QMouseEvent* event) {
 
 void Canvas::mouseReleaseEvent(QMouseEvent* event) {
     if (pressedAt_ && !dragging_ && event->button() == Qt::LeftButton) {
-        const Hit hit = hitAt(event->position());
-        if (const auto axis = axisAt(scene_, look_.appearance().binding, hit)) {
-            selector_.explain(hit.value, static_cast<Int>(*axis));
+        if (const auto [selection, axis] = pointedAt(event->position()); axis) {
+            selector_.explain(selection.value, *axis, hitAt(event->position()).member);
         } else {
-            selector_.select(selectionFor(hit));
+            selector_.select(selection);
         }
     }
     if (dragging_) unsetCursor();
@@ -307,7 +351,8 @@ void Canvas::step(int key) {
 void Canvas::keyPressEvent(QKeyEvent* event) {
     const int key = event->key();
     if (!scene_.root) return QWidget::keyPressEvent(event);
-    if (key == Qt::Key_Up || key == Qt::Key_Down || key == Qt::Key_Left || key == Qt::Key_Right) return step(key);
+    const bool isArrow = key == Qt::Key_Up || key == Qt::Key_Down || key == Qt::Key_Left || key == Qt::Key_Right;
+    if (isArrow && !event->modifiers().testFlag(Qt::AltModifier)) return step(key);
     if (key == Qt::Key_PageUp || key == Qt::Key_PageDown) {
         const QPointF page = qt(
             turned(Point{0, (key == Qt::Key_PageUp ? -0.8 : 0.8) * std::min(width(), height())}, scene_.direction()));
@@ -320,6 +365,19 @@ void Canvas::keyPressEvent(QKeyEvent* event) {
         activate({member}, toView({found->x + found->width / 2, found->y}),
                  event->modifiers().testFlag(Qt::AltModifier));
     }
+}
+
+void Canvas::contextMenuEvent(QContextMenuEvent* event) {
+    if (!scene_.root) return;
+    const bool byKey = event->reason() == QContextMenuEvent::Keyboard;
+    const Pointed pointed = byKey ? Pointed{selector_.selection()} : pointedAt(event->pos());
+    popUpMenu(*this, event->pos(), [&](QMenu& menu) {
+        navigation_.fillMenu(menu, pointed);
+        menu.addSeparator();
+        for (QAction* action : actions()) {
+            if (action->isEnabled()) menu.addAction(action);
+        }
+    });
 }
 
 void Canvas::leaveEvent(QEvent* /*event*/) {

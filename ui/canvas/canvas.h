@@ -8,6 +8,7 @@
 
 namespace shapescope {
 
+class LegendBar;
 class Minimap;
 
 /// Shows a model's scene, and turns the mouse and the keys into what they mean for it.
@@ -19,13 +20,19 @@ public:
 
     const Camera& camera() const { return camera_; }
     void setCamera(Camera camera);
+    /// The part of the widget that shows the scene. The minimap and the legend have the rest.
+    QRect viewport() const { return viewportAt(camera_.zoom); }
+    QRect viewportAt(double zoom) const;
     /// The part of the scene that is in view.
     QRectF visibleArea() const;
     QPointF toScene(QPointF position) const;
     QPointF toView(QPointF scenePoint) const;
 
     void fit();
-    void zoomBy(double factor) { zoomAt(QRectF(rect()).center(), factor); }
+    void zoomBy(double factor) { zoomAt(QRectF(viewport()).center(), factor); }
+
+    /// What the mouse does, and the keys that are no commands, each with its meaning.
+    static std::vector<std::pair<QString, QString>> gestures();
 
 Q_SIGNALS:
     void cameraChanged();
@@ -42,6 +49,7 @@ protected:
     void mouseDoubleClickEvent(QMouseEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
     void leaveEvent(QEvent* event) override;
 
 private:
@@ -54,11 +62,17 @@ private:
     void arrive(const Arrival& arrival);
     void startAtInputs();
     void keepInPlace(const Scene& before);
+    void frame(BlockId block);
+    void keepBoxInView();
     void revealSelection();
+    void followOptions();
+    QRect besideLegend() const;
+    void placeMargins();
     void zoomAt(QPointF position, double factor);
     double fittingZoom() const;
     Hit hitAt(QPointF position) const;
     Selection selectionFor(const Hit& hit) const;
+    Pointed pointedAt(QPointF position) const;
     void activate(const Hit& hit, QPointF position, bool deep);
     void step(int key);
     void setHovered(const Hit& hit);
@@ -71,6 +85,8 @@ private:
     Camera camera_;
     ScenePainter painter_{ScenePainter::Target::Pixels};
     Minimap* minimap_;
+    LegendBar* legend_;
+    int legendHeight_ = 0;
     Hit hovered_;
     std::optional<Anchor> anchor_;
     std::optional<QPointF> pressedAt_;

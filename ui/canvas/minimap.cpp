@@ -9,6 +9,7 @@ namespace shapescope {
 namespace {
 
 constexpr int kInset = 7;
+constexpr double kLeastMarker = 10;
 
 } // namespace
 
@@ -23,29 +24,28 @@ Minimap::Minimap(const ShownModel& shown, const Look& look, Canvas& canvas)
     };
     connect(&shown, &ShownModel::sceneChanged, this, redraw);
     connect(&look, &Look::recoloured, this, redraw);
-    connect(&canvas, &Canvas::cameraChanged, this, &Minimap::follow);
+    connect(&canvas, &Canvas::cameraChanged, this, qOverload<>(&QWidget::update));
 }
 
-void Minimap::follow() {
-    constexpr int kFromEdge = 12;
-    const Direction direction = shown_.scene().direction();
-    const Extent extent = turned(Extent{96, std::min(200.0, canvas_.height() / 3.0)}, direction);
-    const QSize wanted(qRound(extent.width), qRound(extent.height));
-    if (wanted != size()) picture_ = {};
-    setGeometry(
-        {QPoint(canvas_.width() - wanted.width() - kFromEdge, canvas_.height() - wanted.height() - kFromEdge), wanted});
-    setVisible(!canvas_.visibleArea().contains(qt(shown_.scene().bounds().grown(-metrics::kBlockMargin))));
-    update();
+void Minimap::resizeEvent(QResizeEvent* /*event*/) {
+    picture_ = {};
+}
+
+void Minimap::contextMenuEvent(QContextMenuEvent* event) {
+    event->accept(); // the canvas would look for a box behind the strip
 }
 
 QTransform Minimap::fromScene() const {
-    // A deep model is a thread at its true proportions, so the short side is stretched.
+    // A deep model is a thread at its true proportions, so the short side is stretched. A wide one would leave most of
+    // the strip empty, so its length is.
     constexpr double kLeastShare = 0.55;
+    constexpr double kLeastLength = 0.6;
     const Rect bounds = shown_.scene().bounds();
     const QSizeF room = QSizeF(size()) - QSizeF(2 * kInset, 2 * kInset);
     const double scale = std::min(room.width() / bounds.width, room.height() / bounds.height);
-    const double x = std::max(scale, kLeastShare * room.width() / bounds.width);
-    const double y = std::max(scale, kLeastShare * room.height() / bounds.height);
+    const bool runsDown = shown_.scene().direction() == Direction::Down;
+    const double x = std::max(scale, (runsDown ? kLeastShare : kLeastLength) * room.width() / bounds.width);
+    const double y = std::max(scale, (runsDown ? kLeastLength : kLeastShare) * room.height() / bounds.height);
     return {x, 0, 0, y, (width() - bounds.width * x) / 2, (height() - bounds.height * y) / 2};
 }
 
@@ -56,12 +56,9 @@ void Minimap::paintEvent(QPaintEvent* /*event*/) {
     if (picture_.isNull()) {
         picture_ = QPixmap(size() * devicePixelRatioF());
         picture_.setDevicePixelRatio(devicePixelRatioF());
-        picture_.fill(Qt::transparent);
+        picture_.fill(theme.canvas);
         QPainter painter(&picture_);
-        painter.setRenderHint(QPainter::Antialiasing);
-        painter.setPen(theme.border);
-        painter.setBrush(theme.card);
-        painter.drawRoundedRect(frame, 6, 6);
+        painter.fillRect(x() > 0 ? QRect(0, 0, 1, height()) : QRect(0, 0, width(), 1), theme.border);
         const double zoom = std::min(transform.m11(), transform.m22());
         painter.setTransform(QTransform::fromScale(1 / zoom, 1 / zoom) * transform);
         const Appearance full = look_.appearance();
@@ -74,13 +71,19 @@ void Minimap::paintEvent(QPaintEvent* /*event*/) {
     }
     QPainter painter(this);
     painter.drawPixmap(0, 0, picture_);
+    QRectF view = transform.mapRect(canvas_.visibleArea());
+    // A speck would be lost among the boxes of a large graph.
+    const QPointF middle = view.center();
+    view.setSize(view.size().expandedTo({kLeastMarker, kLeastMarker}));
+    view.moveCenter(middle);
+    view &= frame.adjusted(3, 3, -4, -4);
+    painter.setPen(QPen(theme.canvas, 3));
+    painter.drawRect(view);
     QColor tint = theme.accent;
     painter.setPen(tint);
     tint.setAlpha(36);
     painter.setBrush(tint);
-    QRectF view = transform.mapRect(canvas_.visibleArea());
-    view.setSize(view.size().expandedTo({3, 3}));
-    painter.drawRect(view.intersected(frame.adjusted(3, 3, -4, -4)));
+    painter.drawRect(view);
 }
 
 void Minimap::mousePressEvent(QMouseEvent* event) {

@@ -10,7 +10,7 @@ namespace shapescope {
 
 class Canvas;
 
-/// The whole scene in the canvas's corner, while the canvas does not show all of it. Dragging in it moves the view.
+/// The whole scene in a strip beside the picture, while it does not fit there. Dragging in it moves the view.
 class Minimap : public QWidget {
     Q_OBJECT
 
@@ -19,12 +19,13 @@ public:
 
 protected:
     void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
 
 private:
-    void follow();
     QTransform fromScene() const;
 
     const ShownModel& shown_;

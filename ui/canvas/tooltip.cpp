@@ -16,7 +16,7 @@ QString tooltipFor(const ShownModel& shown, const Appearance& appearance, const 
                                                                 : "An unknown operator.";
     } else if (selection.value) {
         const TensorType& type = shown.inference().types[selection.value];
-        detail = html(TypeWriter(shown.names()).type(type), *appearance.theme);
+        detail = html(TypeWriter(shown.names(), &shown.document().shortForms()).type(type), *appearance.theme);
         if (const MaybeInt bytes = appearance.binding.bytes(type))
             detail += (type.isUpperBound ? " · at most " : " · ") + html(humanBytes(*bytes));
         if (!type.isComplete() && type.gap)

@@ -23,11 +23,12 @@ QVariant ResultsModel::data(const QModelIndex& index, int role) const {
     const Model& model = document_->model();
     const auto [node, value] = hitAt(index.row());
     if (role == Qt::DisplayRole)
-        return qt(printable(node ? std::string_view(model.nodes[node].name) : model.values[value].label()));
+        return plainLine(node ? std::string_view(model.nodes[node].name) : model.values[value].label());
     const GraphId graph = node ? model.nodes[node].graph : model.values[value].graph;
     const std::string what =
-        node ? model.nodes[node].op : plainText(TypeWriter(names_).type(document_->inference().types[value]));
-    return qt(printable(graph == Model::kMainGraph ? what : what + " · in " + model.graphs[graph].name));
+        node ? model.nodes[node].op
+             : plainText(TypeWriter(names_, &document_->shortForms()).type(document_->inference().types[value]));
+    return plainLine(graph == Model::kMainGraph ? what : what + " · in " + model.graphs[graph].name);
 }
 
 } // namespace shapescope

@@ -14,6 +14,7 @@ void WeightTreeModel::setDocument(std::shared_ptr<const Document> document) {
     beginResetModel();
     document_ = std::move(document);
     tree_ = std::make_unique<WeightTree>(document_->model(), document_->inference());
+    tree_->foldRepeats(document_->model());
     endResetModel();
 }
 
@@ -71,7 +72,7 @@ QVariant WeightTreeModel::data(const QModelIndex& index, int role) const {
     if (role == Qt::TextAlignmentRole) return headerData(index.column(), Qt::Horizontal, role);
     if (role == Qt::FontRole && index.column() != Name && !isSummary) return fontFor(Font::Mono);
     if (role == Qt::ForegroundRole && isSummary) return QGuiApplication::palette().placeholderText();
-    return role == Qt::DisplayRole ? qt(text(entry, index.column())) : QVariant();
+    return role == Qt::DisplayRole ? plainLine(text(entry, index.column())) : QVariant();
 }
 
 QVariant WeightTreeModel::headerData(int section, Qt::Orientation /*orientation*/, int role) const {

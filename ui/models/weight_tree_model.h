@@ -17,6 +17,7 @@ public:
     void setDocument(std::shared_ptr<const Document> document);
     /// Empty for a module.
     ValueId valueAt(const QModelIndex& index) const { return entryAt(index).value; }
+    bool isFold(const QModelIndex& index) const { return entryAt(index).isFold; }
     QModelIndex indexOf(ValueId value) const;
 
     QModelIndex index(int row, int column, const QModelIndex& parent) const override;

@@ -1,22 +1,25 @@
 #include "ui/panels/cost_panel.h"
 
 #include <fmt/format.h>
+#include <QBoxLayout>
 #include <QComboBox>
-#include <QGridLayout>
 #include <QLabel>
+#include <bit>
 
+#include "core/analysis/data_limits.h"
 #include "core/base/text.h"
+#include "core/layout/cost_tables.h"
 #include "ui/render/text.h"
 
 namespace shapescope {
 namespace {
 
-/// Even steps up to a few times the present size, and through it, so that a size that must be a multiple stays one.
+/// Even steps up to a few times the present size, and through it. A power of two keeps most multiples multiples.
 std::vector<Int> sizesAround(const Symbol& symbol, MaybeInt present) {
     constexpr Int kPoints = 32;
     const Int centre = std::clamp<Int>(present.value_or(std::max<Int>(symbol.range.min, 64)), 1, Int{1} << 40);
     const Int top = std::min(std::max(4 * centre, kPoints), std::max(symbol.range.max, centre));
-    const Int step = std::max<Int>(1, top / kPoints);
+    const auto step = static_cast<Int>(std::bit_ceil(static_cast<std::uint64_t>(top / kPoints)));
     std::vector<Int> sizes;
     for (Int size = centre % step == 0 ? step : centre % step; size <= top; size += step) sizes.push_back(size);
     return sizes;
@@ -25,30 +28,34 @@ std::vector<Int> sizesAround(const Symbol& symbol, MaybeInt present) {
 /// All that the plots are made from, so that another thread can make them.
 struct PlotSource {
     std::shared_ptr<const Document> document;
-    GraphId graph; ///< an entry
+    GraphId graph; ///< an entry's working graph
     SymbolValues values;
     Binding binding;
     SymbolId symbol; ///< the one to vary, if there is any
     std::string symbolName;
     std::vector<Int> sizes; ///< to try for it
+    std::string whyUnknown;
     QString measure;
     bool measuresMemory = false;
 };
 
 Plot::Series memorySeries(const PlotSource& source) {
     const CostModel& cost = source.document->cost(source.graph);
-    const std::vector<Int> bytes = cost.memoryProfile(source.binding);
+    std::vector<Int> bytes = cost.memoryProfile(source.binding);
+    const std::optional<Binding> most = bytes.empty() ? atCostliestData(source.binding) : std::nullopt;
+    if (most) bytes = cost.memoryProfile(*most);
+    const bool isBound = cost.isAtUpperBounds() || (most && !bytes.empty());
     const auto nameAt = [document = source.document, graph = source.graph](std::size_t step) {
         return document->model().nodes[document->model().graphs[graph].order[step]].name;
     };
-    return {
-        cost.isAtUpperBounds() ? "Activations alive along a run, at the upper bounds" : "Activations alive along a run",
-        {bytes.begin(), bytes.end()},
-        humanBytes,
-        nameAt,
-        std::ranges::max_element(bytes) - bytes.begin(),
-        false,
-        source.binding.isComplete() ? "Some shapes are unknown." : "Give each symbol a size to see this."};
+    return {.title = isBound ? "Activations alive along a run, at the upper bounds" : "Activations alive along a run",
+            .amounts = {bytes.begin(), bytes.end()},
+            .unit = ChartAxis::Unit::Bytes,
+            .across = {0.5, static_cast<double>(bytes.size()) + 0.5, ChartAxis::Unit::Whole,
+                       "nodes, in the order in which they run"},
+            .pointText = nameAt,
+            .marked = std::ranges::max_element(bytes) - bytes.begin(),
+            .whyEmpty = plainLine(source.whyUnknown)};
 }
 
 MaybeInt plottedCost(const PlotSource& source, const Binding& binding) {
@@ -60,9 +67,13 @@ MaybeInt plottedCost(const PlotSource& source, const Binding& binding) {
 Plot::Series growthSeries(const PlotSource& source, const Progress& progress) {
     const Inference& inference = source.document->inference();
     Plot::Series series{.title = source.measure,
-                        .amountText = source.measuresMemory ? humanBytes : humanCount,
-                        .whyEmpty = source.symbol ? "Give the other symbols sizes at which the model runs."
-                                                  : "No dimension is dynamic."};
+                        .unit = source.measuresMemory ? ChartAxis::Unit::Bytes : ChartAxis::Unit::Macs,
+                        .whyEmpty = plainLine(source.whyUnknown)};
+    if (source.sizes.empty()) return series;
+    const auto first = static_cast<double>(source.sizes.front());
+    const double step = source.sizes.size() > 1 ? static_cast<double>(source.sizes[1]) - first : 1;
+    series.across = {first - step / 2, static_cast<double>(source.sizes.back()) + step / 2, ChartAxis::Unit::Whole,
+                     qt(source.symbolName)};
     SymbolValues values = source.values;
     for (const Int size : source.sizes) {
         progress.throwIfCancelled();
@@ -102,13 +113,14 @@ CostPanel::CostPanel(const ShownModel& shown, BoundSizes& sizes, Navigation& nav
     choice->setSpacing(8);
     for (QWidget* widget : std::initializer_list<QWidget*>{measure_, against, symbols_}) choice->addWidget(widget);
     choice->addStretch();
-    auto* layout = new QGridLayout(this);
+    auto* right = new QVBoxLayout(new QWidget(this));
+    right->setContentsMargins({});
+    right->addWidget(growth_, 1);
+    right->addLayout(choice);
+    auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
-    layout->addWidget(memory_, 0, 0, 2, 1);
-    layout->addWidget(growth_, 0, 1);
-    layout->addLayout(choice, 1, 1);
-    layout->setColumnStretch(0, 3);
-    layout->setColumnStretch(1, 2);
+    layout->addWidget(memory_, 3);
+    layout->addWidget(right->parentWidget(), 2);
 
     connect(&shown, &ShownModel::documentChanged, this, &CostPanel::listSymbols);
     connect(&shown, &ShownModel::sceneChanged, this, &CostPanel::plot);
@@ -120,6 +132,7 @@ CostPanel::CostPanel(const ShownModel& shown, BoundSizes& sizes, Navigation& nav
 }
 
 void CostPanel::showEvent(QShowEvent* event) {
+    listSymbols();
     plot();
     QWidget::showEvent(event);
 }
@@ -129,27 +142,30 @@ SymbolId CostPanel::symbol() const {
 }
 
 void CostPanel::listSymbols() {
+    if (!isVisible() || !shown_.isLoaded()) return;
     const QString before = symbols_->currentText();
     symbols_->clear();
     for (const SymbolId id : shown_.names().ids()) {
         if (shown_.inference().symbols[id].used)
-            symbols_->addItem(qt(printable(shown_.names()[id])), static_cast<qulonglong>(id.index()));
+            symbols_->addItem(plainLine(shown_.names()[id]), static_cast<qulonglong>(id.index()));
     }
     symbols_->setCurrentText(before);
-    for (QComboBox* box : {measure_, symbols_}) box->setEnabled(symbols_->count() > 0);
+    growth_->parentWidget()->setVisible(symbols_->count() > 0);
 }
 
 void CostPanel::plot() {
     if (!isVisible() || !shown_.isLoaded()) return;
-    PlotSource source{.document = shown_.sharedDocument(),
-                      .graph = shown_.model().entryOf(shown_.graph()),
-                      .values = sizes_.values(),
-                      .binding = sizes_.binding(),
-                      .symbol = symbol(),
-                      .symbolName = symbols_->currentText().toStdString(),
-                      .sizes = {},
-                      .measure = measure_->currentText(),
-                      .measuresMemory = measure_->currentIndex() == 1};
+    PlotSource source{
+        .document = shown_.sharedDocument(),
+        .graph = shown_.document().workingGraph(shown_.graph()),
+        .values = sizes_.allValues(),
+        .binding = sizes_.binding(),
+        .symbol = symbol(),
+        .symbolName = symbols_->currentText().toStdString(),
+        .sizes = {},
+        .whyUnknown = "There is no figure, as " + whyCostIsUnknown(sizes_.binding(), shown_.names()) + ".",
+        .measure = measure_->currentText(),
+        .measuresMemory = measure_->currentIndex() == 1};
     if (source.symbol)
         source.sizes = sizesAround(shown_.inference().symbols[source.symbol], source.binding.value(source.symbol));
     job_.start([this, source](const Progress& progress) -> std::function<void()> {

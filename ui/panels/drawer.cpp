@@ -62,7 +62,7 @@ void Drawer::toggle(QWidget* page) {
     // A page that only follows the selection leaves the keys with whatever makes it.
     const bool takesKeys = openPage() && (page->focusProxy() || page->focusPolicy() != Qt::NoFocus);
     QWidget* focused = takesKeys ? page : widget(0);
-    focused->setFocus();
+    focused->setFocus(Qt::ShortcutFocusReason); // which selects the text of a field
 }
 
 void Drawer::open(QWidget* page) {

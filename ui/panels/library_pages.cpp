@@ -67,4 +67,18 @@ QString redundancyPage(const std::filesystem::path& folder, const LibraryEntries
     return markup;
 }
 
+QString likenessPage(const std::filesystem::path& folder, const LibraryEntries& entries, const std::string& sample,
+                     const Likeness& likeness, const Theme& theme) {
+    const std::string verdict = fmt::format("{} {}.", printable(sample), noveltyOf(likeness, folder, entries));
+    QString rows;
+    for (const Likeness::Match& match : likeness.likest()) {
+        const QString name = html(printable(pathWithin(folder, *entries[match.model])));
+        rows += "<tr><td align='right' width='44'>" + html(fmt::format("{:.0f}%", 100 * match.similarity)) +
+                "</td><td>" + link("like", match.model, colored(name, theme.accent)) + "</td></tr>";
+    }
+    const QString hint = colored("These are the most alike. Click one to compare it with your model.", theme.muted);
+    const QString list = "<p>" + hint + "</p><table width='100%' cellspacing='0' cellpadding='3'>" + rows + "</table>";
+    return "<p><b>" + html(verdict) + "</b></p>" + (rows.isEmpty() ? QString() : list);
+}
+
 } // namespace shapescope

@@ -6,33 +6,43 @@
 #include <QToolTip>
 
 #include "core/base/text.h"
+#include "ui/canvas/context_menu.h"
 #include "ui/canvas/tooltip.h"
+#include "ui/panels/axis.h"
 #include "ui/render/text.h"
 
 namespace shapescope {
 namespace {
 
 constexpr std::size_t kMostArenas = 6;
-constexpr QMarginsF kAroundArena(72, 26, 16, 22);
+constexpr QMarginsF kAroundArena(kLeftOfPlot, 28, 16, kBelowPlot);
 
 } // namespace
 
-MemoryPlanPanel::MemoryPlanPanel(const ShownModel& shown, const Selector& selector, const Look& look,
-                                 Navigation& navigation, QWidget* parent)
-    : QWidget(parent), shown_(shown), selector_(selector), look_(look), navigation_(navigation) {
+MemoryPlanPanel::MemoryPlanPanel(const ShownModel& shown, const BoundSizes& sizes, const Selector& selector,
+                                 const Look& look, Navigation& navigation, QWidget* parent)
+    : QWidget(parent), shown_(shown), sizes_(sizes), selector_(selector), look_(look), navigation_(navigation) {
     setObjectName("memoryPlan");
     setAccessibleName("Memory plan");
     setFocusPolicy(Qt::StrongFocus);
-    connect(&shown, &ShownModel::sceneChanged, this, [this] {
-        const GraphId method = shown_.model().entryOf(shown_.graph());
-        arenas_ = shown_.model().graphs[method].plan.arenas.empty()
-                      ? std::vector<Arena>()
-                      : arenasOf(shown_.model(), shown_.inference(), method);
-        arenas_.resize(std::min(arenas_.size(), kMostArenas));
-        steps_ = arenas_.empty() ? std::vector<NodeId>() : shown_.model().graphs[method].nodes;
-        update();
-    });
+    connect(&shown, &ShownModel::sceneChanged, this, &MemoryPlanPanel::readPlan);
+    connect(&sizes, &BoundSizes::changed, this, &MemoryPlanPanel::readPlan);
     connect(&look, &Look::changed, this, qOverload<>(&QWidget::update));
+}
+
+void MemoryPlanPanel::showEvent(QShowEvent* event) {
+    readPlan();
+    QWidget::showEvent(event);
+}
+
+void MemoryPlanPanel::readPlan() {
+    arenas_.clear();
+    if (!isVisible() || !shown_.isLoaded()) return;
+    const GraphId method = shown_.model().entryOf(shown_.graph());
+    arenas_ = arenasAt(shown_.model(), sizes_.binding(), method);
+    arenas_.resize(std::min(arenas_.size(), kMostArenas));
+    steps_ = arenas_.empty() ? std::vector<NodeId>() : shown_.model().graphs[method].nodes;
+    update();
 }
 
 QRectF MemoryPlanPanel::plotOf(std::size_t arena) const {
@@ -75,17 +85,12 @@ void MemoryPlanPanel::paintArena(QPainter& painter, std::size_t index) const {
     painter.fillRect(plot, theme.canvas);
     painter.setPen(theme.text);
     painter.drawText(QRectF(plot.left(), 0, plot.width(), plot.top()), Qt::AlignVCenter,
-                     qt(fmt::format("Arena {}: {}, at most {} in use at once", arena.id, counted(arena.bytes, "byte"),
-                                    withThousands(arena.mostInUse))));
-    painter.setPen(theme.muted);
-    const QRectF left(plot.left() - kAroundArena.left(), plot.top(), kAroundArena.left() - 6, plot.height());
-    painter.drawText(left, Qt::AlignRight | Qt::AlignTop, qt(humanBytes(arena.bytes)));
-    painter.drawText(left, Qt::AlignRight | Qt::AlignVCenter, "offset");
-    painter.drawText(left, Qt::AlignRight | Qt::AlignBottom, "0");
-    const QRectF below(plot.left(), plot.bottom(), plot.width(), kAroundArena.bottom());
-    painter.drawText(below, Qt::AlignVCenter, "first instruction");
-    painter.drawText(below, Qt::AlignVCenter | Qt::AlignRight,
-                     qt(fmt::format("last of {}", withThousands(std::ssize(steps_)))));
+                     qt(fmt::format("{} by offset: {}, at most {} in use at once",
+                                    arena.isEstimate ? "Estimated arena" : fmt::format("Arena {}", arena.id),
+                                    humanBytes(arena.bytes), humanBytes(arena.mostInUse))));
+    paintAxes(painter, theme, plot,
+              {0.5, static_cast<double>(steps_.size()) + 0.5, ChartAxis::Unit::Whole, "instructions"},
+              {0, static_cast<double>(arena.bytes), ChartAxis::Unit::Bytes});
     const auto selected = std::ranges::find(steps_, selector_.selection().node);
     const double step = plot.width() / static_cast<double>(std::max<std::size_t>(steps_.size(), 1));
     if (selected != steps_.end())
@@ -98,7 +103,7 @@ void MemoryPlanPanel::paintArena(QPainter& painter, std::size_t index) const {
         painter.setPen(rect.height() > 3 && rect.width() > 3 ? QPen(theme.canvas) : QPen(Qt::NoPen));
         painter.setBrush(producer ? headerColor(shown_.scene(), appearance, producer) : theme.header(Family::Other));
         painter.drawRect(rect);
-        const QString name = qt(printable(shown_.model().values[tensor.value].label()));
+        const QString name = plainLine(shown_.model().values[tensor.value].label());
         painter.setPen(Qt::white);
         if (rect.height() > 13 && painter.fontMetrics().horizontalAdvance(name) < rect.width() - 2)
             painter.drawText(rect, Qt::AlignCenter, name);
@@ -120,6 +125,11 @@ void MemoryPlanPanel::paintEvent(QPaintEvent* /*event*/) {
 
 void MemoryPlanPanel::mousePressEvent(QMouseEvent* event) {
     if (const PlannedTensor* tensor = tensorAt(event->position())) navigation_.reveal({.value = tensor->value});
+}
+
+void MemoryPlanPanel::contextMenuEvent(QContextMenuEvent* event) {
+    if (const PlannedTensor* tensor = tensorAt(event->pos()))
+        popUpMenu(*this, event->pos(), [&](QMenu& menu) { navigation_.fillMenu(menu, {{.value = tensor->value}}); });
 }
 
 void MemoryPlanPanel::keyPressEvent(QKeyEvent* event) {

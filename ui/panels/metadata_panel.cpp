@@ -11,7 +11,6 @@ MetadataPanel::MetadataPanel(const ShownModel& shown, QWidget* parent)
     : TableView(parent, [&shown](const std::filesystem::path& path) { shown.document().refuseToOverwrite(path); }),
       shown_(shown),
       list_(new QComboBox) {
-    static constexpr std::size_t kMostLists = 200;
     list_->setObjectName("list");
     list_->setAccessibleName("Array");
     list_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
@@ -20,18 +19,24 @@ MetadataPanel::MetadataPanel(const ShownModel& shown, QWidget* parent)
         clearSorting();
         rebuild();
     });
-    connect(&shown, &ShownModel::documentChanged, this, [this] {
-        list_->clear();
-        list_->addItem("All keys");
-        for (const MetadataList& list : shown_.model().lists | std::views::take(kMostLists))
-            list_->addItem(qt(printable(shortened(list.key, 40))));
-        if (isVisible()) rebuild();
-    });
+    connect(&shown, &ShownModel::documentChanged, this, &MetadataPanel::listArrays);
 }
 
 void MetadataPanel::showEvent(QShowEvent* event) {
-    rebuild();
+    listArrays();
     TableView::showEvent(event);
+}
+
+void MetadataPanel::listArrays() {
+    constexpr std::size_t kMostLists = 200;
+    if (!isVisible() || !shown_.isLoaded()) return;
+    const QString before = list_->currentText();
+    list_->clear();
+    list_->addItem("All keys");
+    for (const MetadataList& list : shown_.model().lists | std::views::take(kMostLists))
+        list_->addItem(qt(printable(shortened(list.key, 40))));
+    list_->setCurrentText(before);
+    rebuild();
 }
 
 void MetadataPanel::rebuild() {

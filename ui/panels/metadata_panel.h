@@ -18,6 +18,7 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
+    void listArrays();
     void rebuild();
 
     const ShownModel& shown_;

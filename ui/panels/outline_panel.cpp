@@ -1,18 +1,44 @@
 #include "ui/panels/outline_panel.h"
 
 #include <QHeaderView>
+#include <QPainter>
 #include <QScopedValueRollback>
+#include <QStyledItemDelegate>
 
-#include "core/base/text.h"
+#include "ui/canvas/context_menu.h"
 #include "ui/render/text.h"
 
 namespace shapescope {
+namespace {
 
-OutlinePanel::OutlinePanel(const ShownModel& shown, const Selector& selector, Navigation& navigation, QWidget* parent)
-    : TreeView(parent), shown_(shown), selector_(selector), navigation_(navigation) {
+/// Writes what a row holds after its name, more quietly.
+class ContentDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        constexpr int kGap = 10;
+        QStyledItemDelegate::paint(painter, option, index);
+        const int name = option.fontMetrics.horizontalAdvance(index.data().toString());
+        const QRect room = option.rect.adjusted(name + kGap, 1, 0, 0);
+        const QString content = index.data(OutlineModel::kContentRole).toString();
+        painter->setFont(fontFor(Font::Small));
+        painter->setPen(option.palette.placeholderText().color());
+        painter->drawText(room, Qt::AlignVCenter,
+                          painter->fontMetrics().elidedText(content, Qt::ElideRight, room.width()));
+    }
+};
+
+} // namespace
+
+OutlinePanel::OutlinePanel(const ShownModel& shown, const BoundSizes& sizes, const Selector& selector,
+                           Navigation& navigation, QWidget* parent)
+    : TreeView(parent), shown_(shown), sizes_(sizes), selector_(selector), navigation_(navigation) {
     setObjectName("outline");
     setAccessibleName("Outline");
     setModel(&model_);
+    setItemDelegateForColumn(0, new ContentDelegate(this));
+    setViewportMargins(4, 0, 6, 0);
     setHeaderHidden(true);
     setExpandsOnDoubleClick(false);
     header()->setStretchLastSection(false);
@@ -26,26 +52,38 @@ OutlinePanel::OutlinePanel(const ShownModel& shown, const Selector& selector, Na
         navigation_.setOpen(block, !shown_.isOpen(block), false);
     });
     connect(&shown, &ShownModel::sceneChanged, this, &OutlinePanel::followScene);
+    connect(&sizes, &BoundSizes::changed, this, &OutlinePanel::followSizes);
     connect(&selector, &Selector::selectionChanged, this, &OutlinePanel::followSelection);
+    addRowMenus(*this,
+                [this](QMenu& menu, const QModelIndex& index) { navigation_.fillMenu(menu, {selectionAt(index)}); });
+}
+
+Selection OutlinePanel::selectionAt(const QModelIndex& index) const {
+    const Member member = model_.memberAt(index);
+    const Unit unit = member.unit ? shown_.outline().folded.units[member.unit] : Unit();
+    return {unit.node, unit.value, member.block};
 }
 
 void OutlinePanel::reveal(const QModelIndex& index) {
-    if (following_ || !index.isValid()) return;
-    const Member member = model_.memberAt(index);
-    const Unit unit = member.unit ? shown_.outline().folded.units[member.unit] : Unit();
-    navigation_.reveal({unit.node, unit.value, member.block});
+    if (!following_ && index.isValid()) navigation_.reveal(selectionAt(index));
 }
 
 void OutlinePanel::followScene() {
     constexpr std::size_t kFewRows = 40;
     const QScopedValueRollback following(following_, true);
-    if (!model_.setSource(shown_.scene().source)) return;
-    const QString widestCount = qt(withThousands(std::ssize(shown_.model().nodes)));
-    header()->resizeSection(1, std::max(46, fontMetrics().horizontalAdvance(widestCount) + 16));
+    const bool isNew = model_.setSource(shown_.scene().source);
+    followSizes();
+    if (!isNew) return;
+    header()->resizeSection(1, fontMetrics().horizontalAdvance("≤99%") + 10);
     const std::vector<Member>& top = shown_.outline().blocks[Outline::kRoot].members;
     for (const Member member : top) {
         if (top.size() < kFewRows && member.block && shown_.isOpen(member.block)) expand(model_.indexOf(member));
     }
+}
+
+void OutlinePanel::followSizes() {
+    model_.setBinding(sizes_.binding());
+    viewport()->update(columnViewportPosition(1), 0, columnWidth(1), viewport()->height());
 }
 
 void OutlinePanel::followSelection() {

@@ -9,14 +9,14 @@
 namespace shapescope {
 namespace {
 
-constexpr QMarginsF kAroundPlot(12, 42, 12, 20);
+constexpr QMarginsF kAroundPlot(kLeftOfPlot, 46, 14, kBelowPlot);
 
 } // namespace
 
 Plot::Plot(const Preferences& preferences, QWidget* parent) : QWidget(parent), preferences_(preferences) {
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
-    setMinimumSize(120, 90);
+    setMinimumSize(150, 120);
     connect(&preferences, &Preferences::optionsChanged, this, qOverload<>(&QWidget::update));
 }
 
@@ -32,10 +32,22 @@ QRectF Plot::area() const {
     return QRectF(rect()).marginsRemoved(kAroundPlot);
 }
 
+ChartAxis Plot::upwards() const {
+    return {0, static_cast<double>(std::max<Int>(top_, 1)), series_.unit};
+}
+
+QString Plot::reading(std::size_t point) const {
+    const MaybeInt amount = series_.amounts[point];
+    const std::string text = !amount                                  ? "no figure"
+                             : series_.unit == ChartAxis::Unit::Bytes ? humanBytes(*amount)
+                             : series_.unit == ChartAxis::Unit::Macs  ? humanMacs(*amount)
+                                                                      : withThousands(*amount);
+    return plainLine(text + " at " + series_.pointText(point));
+}
+
 QPointF Plot::placeOf(std::size_t point) const {
     const double across = (static_cast<double>(point) + 0.5) / static_cast<double>(series_.amounts.size());
-    const double up =
-        static_cast<double>(series_.amounts[point].value_or(0)) / static_cast<double>(std::max<Int>(top_, 1));
+    const double up = upwards().shareOf(static_cast<double>(series_.amounts[point].value_or(0)));
     return {area().left() + across * area().width(), area().bottom() - up * area().height()};
 }
 
@@ -49,65 +61,69 @@ std::optional<std::size_t> Plot::pointAt(double x) const {
            series_.amounts.begin();
 }
 
-void Plot::paintEvent(QPaintEvent* /*event*/) {
+void Plot::paintBars(QPainter& painter) const {
     const Theme& theme = preferences_.theme();
     const QRectF plot = area();
-    QPainter painter(this);
-    const auto write = [&](const QRectF& where, Qt::Alignment alignment, const QString& text) {
-        painter.drawText(where, static_cast<int>(alignment | Qt::AlignVCenter),
-                         painter.fontMetrics().elidedText(text, Qt::ElideMiddle, static_cast<int>(where.width())));
-    };
-    painter.setPen(hasFocus() ? theme.accent : theme.text);
-    write({plot.left(), 2, plot.width(), 20}, Qt::AlignLeft, series_.title);
-    painter.setFont(fontFor(Font::Small));
-    painter.setPen(theme.muted);
-    if (top_ < 0) return painter.drawText(plot, Qt::AlignCenter | Qt::TextWordWrap, series_.whyEmpty);
-    const QRectF below(plot.left(), plot.bottom(), plot.width() / 2 - 4, kAroundPlot.bottom());
-    write(below, Qt::AlignLeft, qt(printable(series_.pointText(0))));
-    write(below.translated(plot.width() / 2 + 4, 0), Qt::AlignRight,
-          qt(printable(series_.pointText(series_.amounts.size() - 1))));
-    const std::optional<std::size_t> shown = pointed_ ? pointed_ : series_.marked;
-    if (shown) {
-        const MaybeInt amount = series_.amounts[*shown];
-        write(
-            {plot.left(), 20, plot.width(), 18}, Qt::AlignLeft,
-            qt(printable((amount ? series_.amountText(*amount) : "cannot run") + " at " + series_.pointText(*shown))));
-    }
-
-    painter.setRenderHint(QPainter::Antialiasing, !series_.asBars);
-    const QColor fill = mixed(theme.panel, theme.accent, series_.asBars ? 0.7 : 0.18);
     const double step = plot.width() / static_cast<double>(series_.amounts.size());
-    QPolygonF line;
-    const auto flush = [&] {
-        if (line.empty()) return;
-        painter.setPen(Qt::NoPen);
-        painter.setBrush(fill);
-        painter.drawPolygon(QPolygonF(line)
-                            << QPointF(line.back().x(), plot.bottom()) << QPointF(line.front().x(), plot.bottom()));
-        painter.setPen(QPen(theme.accent, line.size() == 1 ? 3 : 1.2));
-        if (line.size() == 1) {
-            painter.drawPoint(line.front());
-        } else {
-            painter.drawPolyline(line);
-        }
-        line.clear();
-    };
     for (std::size_t point = 0; point < series_.amounts.size(); ++point) {
+        if (series_.amounts[point].value_or(0) == 0) continue;
         const QPointF place = placeOf(point);
-        if (!series_.amounts[point]) {
-            flush();
-        } else if (series_.asBars) {
-            const double tall = series_.amounts[point] == 0 ? 0 : std::max(1.0, plot.bottom() - place.y());
-            painter.fillRect(QRectF(place.x() - step / 2, plot.bottom() - tall, std::max(1.0, step - 1), tall), fill);
-        } else if (!line.empty() && place.x() - line.back().x() < 1) {
+        const double tall = std::max(1.0, plot.bottom() - place.y());
+        painter.fillRect(QRectF(place.x() - step / 2, plot.bottom() - tall, std::max(1.0, step - 1), tall),
+                         mixed(theme.panel, theme.accent, 0.7));
+    }
+}
+
+void Plot::paintLine(QPainter& painter) const {
+    const Theme& theme = preferences_.theme();
+    QPolygonF line;
+    for (std::size_t point = 0; point < series_.amounts.size(); ++point) {
+        if (!series_.amounts[point]) continue;
+        const QPointF place = placeOf(point);
+        if (!line.empty() && place.x() - line.back().x() < 1) {
             line.back().setY(std::min(line.back().y(), place.y()));
         } else {
             line << place;
         }
     }
-    flush();
-    painter.setPen(theme.border);
-    painter.drawLine(plot.bottomLeft(), plot.bottomRight());
+    QColor fill = theme.accent;
+    fill.setAlphaF(0.16F);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(fill);
+    painter.drawPolygon(QPolygonF(line) << QPointF(line.back().x(), area().bottom())
+                                        << QPointF(line.front().x(), area().bottom()));
+    painter.setPen(QPen(theme.accent, 1.2));
+    painter.drawPolyline(line);
+    // Where some points have no figure, dots tell which do.
+    painter.setPen(QPen(theme.accent, 4.5, Qt::SolidLine, Qt::RoundCap));
+    if (std::ranges::count(series_.amounts, MaybeInt()) > 0) painter.drawPoints(line);
+}
+
+void Plot::paintEvent(QPaintEvent* /*event*/) {
+    constexpr int kEdge = 12;
+    const Theme& theme = preferences_.theme();
+    QPainter painter(this);
+    const auto write = [&](int top, const QString& text) {
+        const QRect line(kEdge, top, width() - 2 * kEdge, 18);
+        painter.drawText(line, Qt::AlignVCenter, painter.fontMetrics().elidedText(text, Qt::ElideMiddle, line.width()));
+    };
+    painter.setPen(hasFocus() ? theme.accent : theme.text);
+    write(2, series_.title);
+    painter.setFont(fontFor(Font::Small));
+    painter.setPen(theme.muted);
+    if (top_ < 0)
+        return painter.drawText(rect().adjusted(kEdge, 0, -kEdge, 0), Qt::AlignCenter | Qt::TextWordWrap,
+                                series_.whyEmpty);
+    const std::optional<std::size_t> shown = pointed_ ? pointed_ : series_.marked;
+    if (shown) write(20, reading(*shown));
+    paintAxes(painter, theme, area(), series_.across, upwards());
+    if (series_.asBars) {
+        paintBars(painter);
+    } else {
+        paintLine(painter);
+    }
+    painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(QPen(theme.panel, 1.5));
     painter.setBrush(theme.accent);
     if (shown && (pointed_ || !series_.asBars)) painter.drawEllipse(placeOf(*shown), 4.5, 4.5);

@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+#include "ui/panels/axis.h"
 #include "ui/state/preferences.h"
 
 namespace shapescope {
@@ -13,8 +14,9 @@ class Plot : public QWidget {
 public:
     struct Series {
         QString title;
-        std::vector<MaybeInt> amounts = {}; ///< an unknown one leaves a gap
-        std::function<std::string(Int)> amountText = {};
+        std::vector<MaybeInt> amounts = {}; ///< the line passes over an unknown one
+        ChartAxis::Unit unit = ChartAxis::Unit::Whole;
+        ChartAxis across = {}; ///< each point stands in the middle of an equal part of it
         std::function<std::string(std::size_t)> pointText = {};
         std::optional<std::size_t> marked = {};
         bool asBars = false;
@@ -39,12 +41,16 @@ protected:
 
 private:
     QRectF area() const;
+    ChartAxis upwards() const;
+    QString reading(std::size_t point) const;
+    void paintBars(QPainter& painter) const;
+    void paintLine(QPainter& painter) const;
     /// The highest of those under this column of pixels, so that a narrow peak can be hit.
     std::optional<std::size_t> pointAt(double x) const;
 
     const Preferences& preferences_;
     Series series_;
-    Int top_ = 0;
+    Int top_ = -1; ///< negative while no point has a figure
     std::optional<std::size_t> pointed_;
 };
 

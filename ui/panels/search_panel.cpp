@@ -8,6 +8,7 @@
 #include <QVBoxLayout>
 
 #include "core/base/text.h"
+#include "ui/canvas/context_menu.h"
 #include "ui/render/text.h"
 
 namespace shapescope {
@@ -60,10 +61,15 @@ SearchPanel::SearchPanel(const ShownModel& shown, Navigation& navigation, QWidge
     layout->addWidget(list_);
 
     const auto reveal = [this](const QModelIndex& index) {
-        if (index.isValid()) navigation_.reveal({model_.hitAt(index.row()).node, model_.hitAt(index.row()).value});
+        if (!index.isValid()) return;
+        Q_EMIT picked();
+        navigation_.reveal({model_.hitAt(index.row()).node, model_.hitAt(index.row()).value});
     };
     connect(list_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, reveal);
     connect(list_, &QAbstractItemView::clicked, this, reveal);
+    addRowMenus(*list_, [this](QMenu& menu, const QModelIndex& index) {
+        navigation_.fillMenu(menu, {{model_.hitAt(index.row()).node, model_.hitAt(index.row()).value}});
+    });
     connect(&job_, &Job::failed, this, [this](const QString& cause) { showHits({}, cause); });
     connect(&shown, &ShownModel::documentChanged, this, [this] {
         index_ = std::async(std::launch::deferred, [model = shown_.document().sharedModel()] {
@@ -85,9 +91,9 @@ void SearchPanel::run() {
         auto hits = std::make_shared<std::vector<SearchHit>>(
             search(document->model(), *index.get(), document->inference(), names, query, progress));
         return [this, hits] {
-            const QString summary = hits->empty()
-                                        ? "Nothing matches. Try a name, op:Conv, dtype:f16, dim:seq or re:^input."
-                                        : qt(counted(std::ssize(*hits), "result"));
+            const QString summary =
+                hits->empty() ? "Nothing matches. Try a name, op:Conv, dtype:f16, dim:seq, re:^input, a or b, not a."
+                              : qt(counted(std::ssize(*hits), "result"));
             showHits(std::move(*hits), summary);
         };
     });
@@ -101,11 +107,19 @@ void SearchPanel::showHits(std::vector<SearchHit> hits, const QString& summary) 
 }
 
 void SearchPanel::step(int direction) {
-    const int count = model_.rowCount({});
-    if (job_.isRunning()) pendingStep_ = direction;
-    if (job_.isRunning() || count == 0) return;
-    const int current = list_->currentIndex().isValid() ? list_->currentIndex().row() : direction > 0 ? -1 : 0;
-    list_->setCurrentIndex(model_.index((current + direction + count) % count));
+    if (job_.isRunning()) {
+        pendingStep_ = direction;
+    } else if (!stepWithin(direction)) {
+        stepWithin(direction); // from the other end
+    }
+}
+
+bool SearchPanel::stepWithin(int direction) {
+    const QModelIndex current = list_->currentIndex();
+    const int from = current.isValid() ? current.row() : direction > 0 ? -1 : model_.rowCount({});
+    const QModelIndex next = model_.index(from + direction);
+    list_->setCurrentIndex(next);
+    return next.isValid();
 }
 
 } // namespace shapescope

@@ -24,9 +24,14 @@ public:
     void setQuery(const QString& query);
     /// Reveals the next result, or the previous one for -1. While the search runs, that waits for its results.
     void step(int direction);
+    /// The same, but past either end it lets go of the result and returns false.
+    bool stepWithin(int direction);
+    bool isSearching() const { return job_.isRunning(); }
 
 Q_SIGNALS:
     void resultsChanged();
+    /// Just before a result is revealed.
+    void picked();
 
 private:
     void run();

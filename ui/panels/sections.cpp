@@ -3,19 +3,14 @@
 #include <fmt/format.h>
 
 #include "core/base/text.h"
+#include "core/findings/source_line.h"
 #include "core/infer/dialect.h"
+#include "ui/state/source_link.h"
 
 namespace shapescope {
 namespace {
 
-// The numbers are added up again whenever a size changes, and the formulas of so many nodes are rarely readable.
-constexpr std::size_t kMostSummedNodes = 20'000;
 constexpr std::size_t kMostFindings = 200;
-
-std::string tooManyToSum(std::string_view what, std::size_t count) {
-    return fmt::format("{} are given for up to {} nodes, and this has {}.", what,
-                       withThousands(static_cast<Int>(kMostSummedNodes)), withThousands(static_cast<Int>(count)));
-}
 
 QColor severityColor(Severity severity, const Theme& theme) {
     if (severity == Severity::Error) return theme.error;
@@ -28,60 +23,62 @@ void addFindingsLeftOut(Page& page, std::size_t total) {
     page.paragraph(page.muted(fmt::format("and {} more; shapescope check lists them all", count)));
 }
 
+/// Nothing unless the finding is of a frozen symbol that other constants may free.
+QString fixLink(const Page& page, const Finding& finding) {
+    if (!finding.isFreeable()) return {};
+    return " " + link("free", finding.symbol.index(), colored("<b>Fix&nbsp;it</b>", page.theme().accent));
+}
+
+void addPlaces(Sheet& page, const Finding& finding) {
+    constexpr std::size_t kFewPlaces = 12;
+    page.heading(counted(std::ssize(finding.places), "place") + " to change");
+    const auto addPlace = [&](std::size_t i) {
+        addNodeLine(page, finding.places[i].node);
+        page.paragraph(page.muted(shortened(finding.places[i].change, 300)));
+        addSourceLine(page, finding.places[i].node);
+        page.gap();
+    };
+    page.list(Fold::Numbered, finding.places.size(), kFewPlaces, addPlace, finding.symbol.index());
+}
+
 } // namespace
 
-void addCosts(Page& page, const Binding& binding, LiveFormulas& live, std::span<const NodeId> nodes) {
-    const ShownModel& shown = page.shown();
-    if (nodes.size() > kMostSummedNodes) {
-        page.row("cost", page.muted(tooManyToSum("Sums and formulas", nodes.size()) + " See Tables, under Blocks."));
-        return;
-    }
-    Tally sum;
-    for (const NodeId node : nodes) sum.add(tallyOf(shown.model(), shown.inference(), binding, node));
-    if (sum.parameters > 0)
-        page.row("parameters", html(withThousands(sum.parameters)) + page.muted(" · " + humanBytes(sum.weightBytes)));
-    const auto row = [&](std::string_view name, MaybeInt amount, auto write, const std::vector<ExprPiece>& formula) {
-        QStringList lines;
-        if (amount > 0) lines += page.mono(write(*amount));
-        if (!formula.empty()) lines += page.mono(styled(formula));
-        if (!lines.empty()) page.row(name, lines.join("<br>"));
-    };
-    const Formulas& formulas = live.of(nodes);
-    row("multiply-adds", sum.macs, humanCount, formulas.macs);
-    row("result bytes", sum.activationBytes, humanBytes, formulas.activationBytes);
+void addNodeLine(Sheet& page, NodeId node) {
+    const Model& model = page.shown().model();
+    const Phrase op = page.name(shortName(model.format, model.nodes[node]), page.width() / 2, page.theme().muted);
+    page.line(page.name(node, page.roomBeside(op)), op);
 }
 
-void addFormulas(Page& page, LiveFormulas& live, std::span<const NodeId> nodes) {
-    if (nodes.size() > kMostSummedNodes) {
-        // Without symbols there would be no formulas anyway.
-        if (std::ranges::none_of(page.shown().inference().symbols, &Symbol::used)) return;
-        page.heading("Cost at any sizes");
-        page.paragraph(page.muted(tooManyToSum("Formulas", nodes.size()) + " A smaller block shows its own."));
-        return;
-    }
-    const Formulas& formulas = live.of(nodes);
-    if (!formulas.macs.empty() || !formulas.activationBytes.empty()) page.heading("Cost at any sizes");
-    if (!formulas.macs.empty()) page.row("multiply-adds", page.mono(styled(formulas.macs)));
-    if (!formulas.activationBytes.empty()) page.row("result bytes", page.mono(styled(formulas.activationBytes)));
+void addSourceLine(Sheet& page, NodeId node) {
+    constexpr std::size_t kLongestCode = 600;
+    const std::optional<SourceLine> line = findSourceLine(page.shown().model(), node);
+    if (!line) return;
+    const bool opens = canOpenSource(page.shown().document(), node);
+    const Phrase place = page.name(line->location, page.width(), opens ? page.theme().accent : page.theme().muted);
+    page.line({opens ? link("source", node.index(), place.markup) : place.markup, place.width});
+    page.paragraph(page.mono(shortened(line->code, kLongestCode)));
 }
 
-void addWhy(Page& page, const Why& why) {
+void addWhy(Sheet& page, const Why& why) {
     const ShownModel& shown = page.shown();
     const Model& model = shown.model();
     page.heading(fmt::format("Why axis {} is this size", why.steps.front().index));
     for (const WhyStep& step : why.steps) {
         const Value& value = model.values[step.value];
         const bool hasNode = value.producer && value.kind != ValueKind::Input && value.kind != ValueKind::Weight;
-        const QString who = hasNode
-                                ? link("node", value.producer.index(),
-                                       colored(html(printable(shortName(model.format, model.nodes[value.producer]))),
-                                               page.theme().accent))
-                                : page.to(step.value);
-        page.markedRow(
-            QString("&nbsp;&nbsp;").repeated(std::min(step.depth, 4)) + who,
-            page.mono(page.types().size(step.size)) + "<br>" + page.muted(reasonText(model, shown.inference(), step)));
+        const Phrase indent = page.plain(QString("\u00a0\u00a0").repeated(std::min(step.depth, 4)).toStdString());
+        const Phrase size = page.code(page.types().size(step.size));
+        const double room = page.roomBeside(indent + size) - indent.width;
+        Phrase who = page.name(step.value, room);
+        if (hasNode) {
+            who = page.name(shortName(model.format, model.nodes[value.producer]), room, page.theme().accent);
+            who.markup = link("node", value.producer.index(), who.markup);
+        }
+        page.line(indent + who, size);
+        page.line(indent + page.quiet(reasonText(model, shown.inference(), step)));
     }
     if (why.isCutShort) page.paragraph(page.muted("… and further back."));
+    page.gap();
 }
 
 void addFindingsAt(Page& page, const Findings& all, NodeId node) {
@@ -90,26 +87,32 @@ void addFindingsAt(Page& page, const Findings& all, NodeId node) {
         if (std::ranges::count(finding.nodes, node) == 0) continue;
         count += 1;
         if (count <= kMostFindings)
-            page.paragraph(colored(html(printable(finding.message)), severityColor(finding.severity, page.theme())));
+            page.paragraph(colored(html(printable(finding.message)), severityColor(finding.severity, page.theme())) +
+                           fixLink(page, finding));
     }
     addFindingsLeftOut(page, count);
 }
 
-void addFindings(Page& page, const Findings& all) {
-    const ShownModel& shown = page.shown();
+void addFindings(Sheet& page, const LiveFindings& found) {
+    const Findings& all = found.all();
+    std::size_t marked = 0;
+    for (const Finding& finding : all) marked += finding.severity == Severity::Note ? 0 : finding.nodes.size();
+    if (marked > found.badges().size()) {
+        page.paragraph(page.muted(fmt::format("Only the first {} of these {} places have a badge on the canvas.",
+                                              found.badges().size(), withThousands(static_cast<Int>(marked)))) +
+                       "<br>");
+    }
     for (const Finding& finding : all | std::views::take(kMostFindings)) {
         const QColor colour = severityColor(finding.severity, page.theme());
         page.paragraph(colored("<b>" + html(severityName(finding.severity)) + "</b>", colour) +
                        page.muted(" · " + std::string(finding.rule.name())) + "<br>" +
-                       html(printable(shortened(finding.message, 1000))));
-        QStringList places;
-        for (const NodeId each : finding.nodes) places += page.to(each);
-        for (const ValueId each : finding.values) places += page.to(each);
-        if (!places.empty()) page.paragraph(places.join(page.muted(", ")));
-        if (const std::string line = finding.nodes.empty() ? "" : sourceLineOf(shown.model(), finding.nodes[0]);
-            !line.empty())
-            page.paragraph(page.mono(printable(line)));
-        page.paragraph(page.muted(finding.advice) + "<br>");
+                       html(printable(shortened(finding.message, 1000))) + fixLink(page, finding));
+        if (!finding.obstacle.empty()) page.paragraph(html(printable(shortened(finding.obstacle, 1000))));
+        for (const NodeId each : finding.nodes) page.paragraph(page.name(each, page.width()).markup);
+        for (const ValueId each : finding.values) page.paragraph(page.name(each, page.width()).markup);
+        if (!finding.nodes.empty() && finding.places.empty()) addSourceLine(page, finding.nodes.front());
+        page.paragraph(page.muted(finding.advice) + (finding.places.empty() ? "<br>" : ""));
+        if (!finding.places.empty()) addPlaces(page, finding);
     }
     addFindingsLeftOut(page, all.size());
 }

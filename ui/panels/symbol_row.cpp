@@ -10,31 +10,31 @@
 #include <QToolButton>
 
 #include "core/base/text.h"
+#include "core/document/size_guide.h"
 #include "ui/render/rich_text.h"
 
 namespace shapescope {
 namespace {
 
-// The slider's first positions count in ones; after that each doubling takes the same way, so it hits every power of
-// two and the round numbers in between.
-constexpr Int kStepsPerDoubling = 8;
-
-Int ladder(Int position) {
-    return position < kStepsPerDoubling
-               ? position
-               : (kStepsPerDoubling + position % kStepsPerDoubling) << (position / kStepsPerDoubling - 1);
+std::string originText(const ShownModel& shown, SymbolId id) {
+    const Symbol& symbol = shown.inference().symbols[id];
+    std::string text = shown.names()[id];
+    if (symbol.node) return text + " is decided by data at " + shown.model().nodes[symbol.node].name + ".";
+    if (symbol.input) {
+        text += " is a size of the input " + std::string(shown.model().values[symbol.input].label()) + ".";
+    } else {
+        text += " is a size that can change.";
+    }
+    const std::string& own = shown.inference().names[id];
+    if (own != shown.names()[id]) text += " Flags and JSON call it " + own + ".";
+    if (!symbol.label.empty() && symbol.label != own) text += " The file calls it \"" + symbol.label + "\".";
+    return text;
 }
 
 } // namespace
 
-Int SymbolRow::valueAt(int position) const {
-    return std::clamp(ladder(position), span_.min, span_.max);
-}
-
 int SymbolRow::positionOf(Int value) const {
-    int position = 0;
-    while (ladder(position) < std::clamp(value, span_.min, span_.max)) ++position;
-    return position;
+    return std::max(static_cast<int>(std::ranges::upper_bound(steps_, value) - steps_.begin()) - 1, 0);
 }
 
 SymbolRow::SymbolRow(const ShownModel& shown, BoundSizes& sizes, Selector& selector, const Preferences& preferences,
@@ -45,53 +45,42 @@ SymbolRow::SymbolRow(const ShownModel& shown, BoundSizes& sizes, Selector& selec
       selector_(selector),
       preferences_(preferences),
       symbol_(symbol),
+      steps_(shown.document().guide().steps(symbol)),
       name_(new QToolButton),
       slider_(new QSlider(Qt::Horizontal)),
       field_(new QLineEdit),
-      range_(new QLabel) {
-    constexpr Int kUsualTop = 8192;
-    constexpr Int kHighestTop = Int{1} << 40;
-    const Symbol& details = shown.inference().symbols[symbol];
+      demand_(new QLabel) {
     const std::string& name = shown.names()[symbol];
-    // Somewhat past what the graph allows, so that the user can see where it breaks.
-    const Int limit = details.range.max == kInfinity
-                          ? std::max(kUsualTop, std::min(details.range.min, kHighestTop) * 16)
-                          : std::min(details.range.max, kHighestTop) * 2;
-    span_.min = std::clamp<Int>(details.declaredRange.min, 0, kHighestTop);
-    span_.max = std::max(span_.min, std::min(limit, details.declaredRange.max));
-
     name_->setObjectName("symbol");
-    name_->setText(qt(shortened(name, 14)));
+    name_->setText(qt(shortened(name, 12)));
     name_->setCheckable(true);
     name_->setFont(fontFor(Font::Mono));
-    const std::string origin = details.node ? "Decided by data at " + shown.model().nodes[details.node].name
-                               : details.label.empty() || details.label == name
-                                   ? name
-                                   : "\"" + details.label + "\" in the file";
-    name_->setToolTip("<p style='white-space:pre'>" + html(printable(origin)) +
-                      "<br>Click to light its tensors; F2 or right-click renames it.</p>");
+    name_->setToolTip("<p style='white-space:pre'>" + html(printable(originText(shown, symbol))) +
+                      "<br>Click to highlight the tensors that depend on it. Press F2 to rename it.</p>");
     name_->setContextMenuPolicy(Qt::ActionsContextMenu);
     QAction* rename = name_->addAction("Rename…", Qt::Key_F2, this, &SymbolRow::askForName);
     rename->setShortcutContext(Qt::WidgetShortcut);
     slider_->setObjectName(qt("slider:" + name));
     slider_->setAccessibleName(qt(name));
-    slider_->setRange(positionOf(span_.min), positionOf(span_.max));
-    slider_->setPageStep(kStepsPerDoubling);
+    slider_->setRange(0, static_cast<int>(steps_.size()) - 1);
+    slider_->setEnabled(steps_.size() > 1);
+    slider_->setPageStep(8);
     slider_->setMinimumWidth(30);
     field_->setObjectName(qt("size:" + name));
     field_->setAccessibleName(qt(name));
     field_->setFont(fontFor(Font::Mono));
-    field_->setFixedWidth(62);
+    field_->setFixedWidth(58);
     field_->setAlignment(Qt::AlignRight);
     field_->setValidator(new QRegularExpressionValidator(QRegularExpression("[0-9]{0,15}"), field_));
-    range_->setObjectName("muted");
-    range_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    range_->setText(qt(details.range.min < details.range.max && details.range.max != kInfinity && details.range.min <= 1
-                           ? "≤ " + std::to_string(details.range.max)
-                           : rangeText(details.range)));
-    int column = 0;
-    for (QWidget* widget : std::initializer_list<QWidget*>{name_, slider_, field_, range_})
-        grid.addWidget(widget, row, column++);
+    demand_->setObjectName("demand");
+    demand_->setTextFormat(Qt::PlainText);
+    demand_->setWordWrap(true);
+    demand_->setText(qt(shortened(shown.document().guide().demandText(symbol, shown.names()), 120)));
+    slider_->setAccessibleDescription(demand_->text());
+    grid.addWidget(name_, 2 * row, 0, Qt::AlignLeft);
+    grid.addWidget(slider_, 2 * row, 1);
+    grid.addWidget(field_, 2 * row, 2);
+    grid.addWidget(demand_, 2 * row + 1, 0, 1, 3);
 
     connect(name_, &QToolButton::clicked, this, [this] { selector_.toggleHighlight(symbol_); });
     connect(slider_, &QSlider::valueChanged, this,
@@ -115,7 +104,8 @@ void SymbolRow::showValue() {
     if (!value || valueAt(slider_->value()) != *value) slider_->setValue(positionOf(value.value_or(0)));
     // A value that the user did not give shows greyed, and typing replaces it.
     const bool chosen = sizes_.isChosen(symbol_);
-    field_->setPlaceholderText(value ? QString::number(*value) : "any");
+    field_->setPlaceholderText(value ? QString::number(*value) : "?");
+    field_->setToolTip(chosen ? "Empty the field to go back to an example." : "Type a size to set it.");
     if (parseInt(field_->text().toStdString()) != (chosen ? value : std::nullopt))
         field_->setText(chosen ? field_->placeholderText() : QString());
 }
@@ -132,7 +122,7 @@ void SymbolRow::askForName() {
     auto* dialog = new QInputDialog(name_);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle("Rename symbol");
-    dialog->setLabelText("New name (empty gives back the file's own):");
+    dialog->setLabelText("New name (leave it empty to undo a renaming):");
     dialog->setTextValue(qt(shown_.names()[symbol_]));
     connect(dialog, &QInputDialog::textValueSelected, this,
             [this](const QString& text) { Q_EMIT renameRequested(symbol_, text.trimmed().toStdString()); });

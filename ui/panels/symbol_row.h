@@ -13,7 +13,7 @@ class QToolButton;
 
 namespace shapescope {
 
-/// One symbol's name, slider, number field and range, as a row of a grid.
+/// One symbol's name, slider and number field as a row of a grid, and below them what the model demands of it.
 class SymbolRow : public QObject {
     Q_OBJECT
 
@@ -28,7 +28,7 @@ private:
     void showValue();
     void showColors();
     void askForName();
-    Int valueAt(int position) const;
+    Int valueAt(int position) const { return steps_[static_cast<std::size_t>(position)]; }
     int positionOf(Int value) const;
 
     const ShownModel& shown_;
@@ -36,11 +36,11 @@ private:
     Selector& selector_;
     const Preferences& preferences_;
     SymbolId symbol_;
-    Interval span_; ///< of the slider; the field takes any number
+    std::vector<Int> steps_; ///< of the slider; the field takes any number
     QToolButton* name_;
     QSlider* slider_;
     QLineEdit* field_;
-    QLabel* range_;
+    QLabel* demand_;
 };
 
 } // namespace shapescope

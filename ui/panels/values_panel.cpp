@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <QBoxLayout>
+#include <QComboBox>
 #include <QFileDialog>
 #include <QHeaderView>
 #include <QLabel>
@@ -10,8 +11,11 @@
 #include <QTableView>
 #include <QToolButton>
 
+#include "core/analysis/precision.h"
 #include "core/base/text.h"
 #include "core/weights/quantisation.h"
+#include "ui/canvas/context_menu.h"
+#include "ui/panels/sheet.h"
 
 namespace shapescope {
 namespace {
@@ -19,15 +23,30 @@ namespace {
 constexpr Int kPageRows = 100;
 constexpr Int kPageColumns = 32;
 
+enum class ValuesForm : std::uint8_t { Stored, Dequantised, Scales, ZeroPoints };
+
 /// The selected value if it is stored, else the largest that the selected node uses.
-ValueId storedValueOf(const Model& model, const Selection& selection) {
-    ValueId best = selection.value && model.values[selection.value].constant ? selection.value : ValueId();
-    if (!selection.node) return best;
-    model.nodes[selection.node].forEachOperand([&](ValueId operand) {
-        const TensorPtr& tensor = model.values[operand].constant;
-        if (tensor && (!best || tensor->elementCount() > model.values[best].constant->elementCount())) best = operand;
-    });
+ValueId storedValueOf(const Model& model, const Inference& inference, const Selection& selection) {
+    ValueId best;
+    const auto consider = [&](ValueId value) {
+        const ValueId stored = storedBehind(model, inference, value);
+        if (!stored || !model.values[stored].constant) return;
+        if (!best || model.values[stored].constant->elementCount() > model.values[best].constant->elementCount())
+            best = stored;
+    };
+    consider(selection.value);
+    if (selection.node) model.nodes[selection.node].forEachOperand(consider);
     return best;
+}
+
+/// The selected value, or the selected node's first result, as the last recording has it.
+std::pair<ValueId, TensorPtr> recordedValueOf(const ShownModel& shown, const Selection& selection) {
+    if (!shown.measurements() || shown.measurements()->recordings.empty()) return {};
+    ValueId value = selection.value;
+    if (selection.node && !shown.model().nodes[selection.node].outputs.empty())
+        value = shown.model().nodes[selection.node].outputs.front();
+    const Recording::Tensor* recorded = shown.measurements()->recordings.back()->of(value);
+    return {value, recorded ? recorded->stored : nullptr};
 }
 
 /// The coordinates of a position among the axes whose sizes multiply to `extent`, from the front or from the back.
@@ -72,7 +91,18 @@ ValuesPanel::ValuesPanel(const ShownModel& shown, Selector& selector, Navigation
     auto* content = new QWidget;
     auto* row = new QHBoxLayout(content);
     row->setContentsMargins({});
-    row->addWidget(facts_);
+    form_ = new QComboBox;
+    form_->setObjectName("valuesForm");
+    form_->setAccessibleName("Numbers to show");
+    connect(form_, &QComboBox::activated, this, &ValuesPanel::showForm);
+    auto* choice = new QHBoxLayout;
+    choice->setContentsMargins(12, 0, 12, 0);
+    choice->addWidget(form_);
+    auto* left = new QVBoxLayout;
+    left->setSpacing(0);
+    left->addLayout(choice);
+    left->addWidget(facts_, 1);
+    row->addLayout(left);
     row->addLayout(pictures, 2);
     row->addWidget(makeTable(), 4);
     pages_->addWidget(message_);
@@ -84,7 +114,7 @@ ValuesPanel::ValuesPanel(const ShownModel& shown, Selector& selector, Navigation
     connect(&preferences, &Preferences::optionsChanged, this, [this] {
         if (tensor_) describe(statistics_);
     });
-    connect(&shown, &ShownModel::documentChanged, this, [this] { tensor_ = nullptr; });
+    connect(&shown, &ShownModel::documentChanged, this, [this] { stored_ = tensor_ = nullptr; });
     for (const Job* job : {&statisticsJob_, &pageJob_})
         connect(job, &Job::failed, this, [this](const QString& cause) {
             say("Its values cannot be shown: " + qt(printable(cause.toStdString())) + ".");
@@ -148,6 +178,9 @@ QWidget* ValuesPanel::makeTable() {
     table->horizontalHeader()->setDefaultSectionSize(104);
     table->horizontalHeader()->setDefaultAlignment(Qt::AlignRight);
     table->verticalHeader()->setDefaultSectionSize(22);
+    addRowMenus(*table, [](QMenu& menu, const QModelIndex& index) {
+        addCopying(menu, "Copy this cell", index.data().toString());
+    });
     auto* holder = new QWidget;
     auto* column = new QVBoxLayout(holder);
     column->setContentsMargins(0, 2, 8, 0);
@@ -162,7 +195,7 @@ void ValuesPanel::showEvent(QShowEvent* event) {
 }
 
 void ValuesPanel::hideEvent(QHideEvent* event) {
-    if (statisticsJob_.isRunning()) tensor_ = nullptr;
+    if (statisticsJob_.isRunning()) stored_ = tensor_ = nullptr;
     statisticsJob_.cancel();
     QWidget::hideEvent(event);
 }
@@ -174,10 +207,35 @@ void ValuesPanel::say(const QString& text) {
 
 void ValuesPanel::followSelection() {
     if (!isVisible() || !shown_.isLoaded()) return;
-    value_ = storedValueOf(shown_.model(), selector_.selection());
-    const TensorPtr tensor = value_ ? shown_.model().values[value_].constant : nullptr;
-    if (tensor && tensor == tensor_) return;
-    tensor_ = tensor;
+    value_ = storedValueOf(shown_.model(), shown_.inference(), selector_.selection());
+    TensorPtr tensor = value_ ? shown_.model().values[value_].constant : nullptr;
+    if (const auto [value, recorded] = recordedValueOf(shown_, selector_.selection()); recorded) {
+        value_ = value;
+        tensor = recorded;
+    }
+    if (tensor && tensor == stored_) return;
+    stored_ = tensor;
+    offerForms();
+    showForm();
+}
+
+void ValuesPanel::offerForms() {
+    const bool isOwn = stored_ && stored_ == shown_.model().values[value_].constant;
+    scaling_ = isOwn ? scalingOf(shown_.model(), shown_.inference(), value_) : std::nullopt;
+    const bool wasDequantised = form_->currentIndex() == static_cast<int>(ValuesForm::Dequantised);
+    form_->clear();
+    form_->addItems({"As stored", "Dequantised", "Scales"}); // as in ValuesForm
+    if (scaling_ && scaling_->zeroPoints) form_->addItem("Zero points");
+    if (wasDequantised) form_->setCurrentIndex(static_cast<int>(ValuesForm::Dequantised));
+    form_->setVisible(scaling_.has_value());
+}
+
+void ValuesPanel::showForm() {
+    const ValuesForm form = scaling_ ? static_cast<ValuesForm>(form_->currentIndex()) : ValuesForm::Stored;
+    tensor_ = form == ValuesForm::Scales       ? scaling_->scales
+              : form == ValuesForm::ZeroPoints ? scaling_->zeroPoints
+                                               : stored_;
+    applied_ = form == ValuesForm::Dequantised ? scaling_ : std::nullopt;
     statisticsJob_.cancel();
     pageJob_.cancel();
     if (!tensor_) return say("Select a weight, or a node that has one.");
@@ -185,21 +243,23 @@ void ValuesPanel::followSelection() {
     describe(nullptr);
     cells_.clear();
     goTo(0, 0);
-    statisticsJob_.start([this, tensor](const Progress& progress) -> std::function<void()> {
-        ElementReader reader(tensor);
-        return [this, statistics = std::make_shared<const Statistics>(statisticsOf(reader, progress))] {
-            status_->clear();
-            if (tensor_) describe(statistics);
-        };
-    });
+    statisticsJob_.start(
+        [this, tensor = tensor_, scaling = applied_](const Progress& progress) -> std::function<void()> {
+            RealReader reader(tensor, scaling);
+            return [this, statistics = std::make_shared<const Statistics>(statisticsOf(reader, progress))] {
+                status_->clear();
+                if (tensor_) describe(statistics);
+            };
+        });
 }
 
 void ValuesPanel::describe(const std::shared_ptr<const Statistics>& statistics) {
     statistics_ = statistics;
-    Page page(shown_, preferences_.theme());
-    page.paragraph(page.to(value_) + "<br>" + page.mono(page.types().type(shown_.inference().types[value_])));
+    Sheet page(shown_, preferences_.theme(), *facts_);
+    page.paragraph(page.name(value_, page.width()).markup + "<br>" +
+                   page.mono(page.types().type(shown_.inference().types[value_])));
     map_->show(statistics);
-    Plot::Series bars{.title = "Histogram", .amountText = withThousands, .asBars = true};
+    Plot::Series bars{.title = "Histogram", .asBars = true};
     if (statistics) {
         const Statistics& all = *statistics;
         const auto total = static_cast<double>(std::max<Int>(all.finite + all.nans + all.infinities, 1));
@@ -211,14 +271,16 @@ void ValuesPanel::describe(const std::shared_ptr<const Statistics>& statistics) 
         for (const auto& [name, count] : {std::pair{"NaN", all.nans}, {"infinite", all.infinities}})
             page.row(name, count == 0 ? page.mono("0") : colored(html(withThousands(count)), page.theme().error));
         bars.amounts.assign(all.histogram.begin(), all.histogram.end());
+        bars.across = {all.min, all.max, ChartAxis::Unit::Real, "value"};
         bars.marked = std::ranges::max_element(all.histogram) - all.histogram.begin();
         bars.pointText = [statistics](std::size_t bin) {
             return fmt::format("{:.3g}", std::lerp(statistics->min, statistics->max,
                                                    static_cast<double>(bin) / (Statistics::kBins - 1)));
         };
     }
-    if (const auto scaling = quantisationOf(shown_.model(), value_))
+    if (const auto scaling = quantisationOf(shown_.model(), shown_.inference(), value_))
         page.paragraph(page.muted("The stored numbers are quantised: " + quantisationText(*scaling) + "."));
+    if (applied_) page.paragraph(page.muted("Save .npy writes the stored numbers."));
     if (infoOf(tensor_->dtype).kind == DTypeClass::Complex)
         page.paragraph(page.muted("The statistics are those of the magnitudes."));
     histogram_->setSeries(std::move(bars));
@@ -232,29 +294,35 @@ void ValuesPanel::goTo(Int row, Int column) {
     column_ = std::clamp<Int>(column, 0, std::max<Int>(grid.columns - 1, 0));
     start_[0]->setText(QString::number(row_));
     start_[1]->setText(QString::number(column_));
-    pageJob_.start(
-        [this, tensor = tensor_, grid, top = row_, left = column_](const Progress& progress) -> std::function<void()> {
-            ElementReader reader(tensor);
-            std::vector<std::vector<std::string>> rows;
-            for (Int at = top; at < grid.rows && at - top < kPageRows && reader.count() > 0; ++at) {
-                progress.throwIfCancelled();
-                rows.push_back(reader.texts(at * grid.columns + left, std::min(kPageColumns, grid.columns - left)));
+    pageJob_.start([this, tensor = tensor_, scaling = applied_, grid, top = row_,
+                    left = column_](const Progress& progress) -> std::function<void()> {
+        RealReader reader(tensor, scaling);
+        std::vector<std::vector<std::string>> rows;
+        for (Int at = top; at < grid.rows && at - top < kPageRows && reader.count() > 0; ++at) {
+            progress.throwIfCancelled();
+            rows.push_back(reader.texts(at * grid.columns + left, std::min(kPageColumns, grid.columns - left)));
+        }
+        return [this, tensor, top, left, rows = std::move(rows)] {
+            cells_.clear();
+            for (const std::vector<std::string>& texts : rows) {
+                QList<QStandardItem*> items;
+                for (const std::string& text : texts)
+                    items.emplace_back(new QStandardItem(qt(text)))
+                        ->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
+                cells_.appendRow(items);
+                cells_.setHeaderData(cells_.rowCount() - 1, Qt::Vertical,
+                                     coordinates(*tensor, top + cells_.rowCount() - 1, false));
             }
-            return [this, tensor, top, left, rows = std::move(rows)] {
-                cells_.clear();
-                for (const std::vector<std::string>& texts : rows) {
-                    QList<QStandardItem*> items;
-                    for (const std::string& text : texts)
-                        items.emplace_back(new QStandardItem(qt(text)))
-                            ->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
-                    cells_.appendRow(items);
-                    cells_.setHeaderData(cells_.rowCount() - 1, Qt::Vertical,
-                                         coordinates(*tensor, top + cells_.rowCount() - 1, false));
-                }
-                for (int at = 0; at < cells_.columnCount(); ++at)
-                    cells_.setHeaderData(at, Qt::Horizontal, coordinates(*tensor, left + at, true));
-            };
-        });
+            for (int at = 0; at < cells_.columnCount(); ++at)
+                cells_.setHeaderData(at, Qt::Horizontal, coordinates(*tensor, left + at, true));
+        };
+    });
+}
+
+void ValuesPanel::goToElement(Int position) {
+    if (!tensor_) return;
+    const Int columns = std::max<Int>(Grid(*tensor_).columns, 1);
+    goTo(position / columns, position % columns);
 }
 
 void ValuesPanel::saveNpy(const QString& path) {

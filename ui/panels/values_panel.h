@@ -7,6 +7,7 @@
 #include "ui/panels/plot.h"
 #include "ui/state/job.h"
 
+class QComboBox;
 class QLabel;
 class QLineEdit;
 class QStackedWidget;
@@ -22,6 +23,8 @@ public:
                 QWidget* parent);
 
     void goTo(Int row, Int column);
+    /// By its position in row-major order. It becomes the first of the page.
+    void goToElement(Int position);
     void saveNpy(const QString& path);
 
 protected:
@@ -31,6 +34,8 @@ protected:
 private:
     QWidget* makeTable();
     void followSelection();
+    void offerForms();
+    void showForm();
     void describe(const std::shared_ptr<const Statistics>& statistics);
     void say(const QString& text);
 
@@ -38,7 +43,11 @@ private:
     const Selector& selector_;
     const Preferences& preferences_;
     ValueId value_;
-    TensorPtr tensor_;
+    TensorPtr stored_; ///< of the value
+    std::optional<Scaling> scaling_;
+    TensorPtr tensor_;               ///< on show: that, its scales or its zero points
+    std::optional<Scaling> applied_; ///< to what is on show
+    QComboBox* form_ = nullptr;
     std::shared_ptr<const Statistics> statistics_;
     Int row_ = 0;
     Int column_ = 0;

@@ -2,6 +2,8 @@
 
 #include <QHeaderView>
 
+#include "ui/canvas/context_menu.h"
+
 namespace shapescope {
 
 WeightsPanel::WeightsPanel(const ShownModel& shown, const Selector& selector, Navigation& navigation, QWidget* parent)
@@ -11,12 +13,16 @@ WeightsPanel::WeightsPanel(const ShownModel& shown, const Selector& selector, Na
     setModel(&model_);
     header()->setStretchLastSection(false);
     header()->setSectionResizeMode(WeightTreeModel::Name, QHeaderView::Stretch);
-    for (int column = WeightTreeModel::Type; const int width : {110, 170, 124, 90, 76, 70})
+    for (int column = WeightTreeModel::Type; const int width : {90, 140, 110, 84, 72, 60})
         header()->resizeSection(column++, width);
     connect(selectionModel(), &QItemSelectionModel::selectionChanged, this, [this](const QItemSelection& selected) {
         const QModelIndex index = selected.indexes().value(0); // not the current one, which taking the focus sets
         if (index.isValid() && model_.valueAt(index) != selector_.selection().value)
             navigation_.reveal({.value = model_.valueAt(index)});
+    });
+    addRowMenus(*this, [this](QMenu& menu, const QModelIndex& index) {
+        if (const ValueId value = model_.valueAt(index)) return navigation_.fillMenu(menu, {{.value = value}});
+        addCopying(menu, "Copy name", index.siblingAtColumn(WeightTreeModel::Name).data().toString());
     });
     connect(&shown, &ShownModel::documentChanged, this, [this] {
         outdated_ = true;
@@ -48,6 +54,7 @@ void WeightsPanel::refresh() {
     for (addChildren({}); !pending.empty();) {
         const QModelIndex index = pending.back();
         pending.pop_back();
+        if (model_.isFold(index)) continue;
         if (rows + model_.rowCount(index) > kRowsAtFirst && rows > kRowsAtFirst / 4) continue;
         rows += model_.rowCount(index);
         expand(index);

@@ -2,6 +2,7 @@
 
 #include <QDialog>
 
+#include "core/analysis/symbol_roles.h"
 #include "ui/state/shown_model.h"
 
 class QLabel;
@@ -30,6 +31,8 @@ private:
     std::shared_ptr<const Document> document_;
     Inference original_; ///< the inputs as the file has them
     std::vector<ValueId> inputs_;
+    NameChanges toShown_;
+    NameChanges toOwn_; ///< the reverse, so that a name as it is shown stays the same symbol
     QTableWidget* table_;
     QLabel* problem_;
 };

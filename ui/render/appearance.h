@@ -35,6 +35,14 @@ struct Highlight {
 
 using Badges = std::vector<std::pair<NodeId, Severity>>;
 
+/// Marks a box that has a bookmark, a note or both.
+struct Pin {
+    Member member;
+    bool isBookmark = false;
+    bool hasText = false;
+};
+using Pins = std::vector<Pin>;
+
 /// All that a picture depends on besides its Scene. None of it affects layout.
 struct Appearance {
     const Theme* theme = &Theme::of(false);
@@ -45,8 +53,10 @@ struct Appearance {
     Hit hovered = {};
     std::shared_ptr<const Highlight> highlight = {};
     Badges badges = {};
-    std::shared_ptr<const BlockAmounts> blockAmounts = {}; ///< of the metric; without them, blocks stay plain
+    Pins pins = {};
+    std::shared_ptr<const BlockAmounts> blockAmounts = {}; ///< of the metric; without them, blocks are grey
     std::shared_ptr<const Differences> differences = {};
+    std::shared_ptr<const Recording> recording = {};
 };
 
 /// The nodes that have something wrong with them at these sizes.
@@ -54,14 +64,16 @@ Badges badgesFor(const Findings& findings);
 /// Null unless the mode is that of a metric.
 MetricPtr metricFor(ColorMode mode);
 
-/// Invalid without amounts for the blocks.
-QColor blockColor(const Appearance& appearance, BlockId block);
-
+QColor blockColor(const Scene& scene, const Appearance& appearance, BlockId block);
 QColor headerColor(const Scene& scene, const Appearance& appearance, NodeId node);
 
 using Legend = std::vector<std::pair<std::string, QColor>>;
 
 /// What each colour in the scene's graph means; empty when the colours are those of operators, which name themselves.
 Legend legendFor(const Scene& scene, const Appearance& appearance);
+/// The families of the operators that the scene's boxes have.
+Legend operatorLegend(const Scene& scene, const Appearance& appearance);
+/// What the colours stand for, with the unit.
+std::string legendHeading(const Appearance& appearance);
 
 } // namespace shapescope

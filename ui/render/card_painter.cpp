@@ -1,8 +1,10 @@
 #include "ui/render/card_painter.h"
 
+#include <fmt/format.h>
 #include <QPainter>
 
 #include "core/base/text.h"
+#include "ui/render/live_text_device.h"
 
 namespace shapescope {
 namespace {
@@ -89,6 +91,8 @@ void CardPainter::linkMark(QPointF centre) {
 }
 
 void CardPainter::spans(const StyledText& text, QPointF left, double room, bool alignRight) {
+    if (auto* live = dynamic_cast<LiveTextDevice*>(painter_.device()))
+        return live->drawSizes(painter_, left, room, alignRight, text, theme_);
     const double width = text_.width(plainText(text), Font::Mono);
     // A number can outgrow the room that layout kept for it; it is squeezed, never cut.
     const bool squeezed = width > room + 0.5;
@@ -105,7 +109,7 @@ void CardPainter::spans(const StyledText& text, QPointF left, double room, bool 
     if (squeezed) painter_.restore();
 }
 
-void CardPainter::rows(const Card& card, const QRectF& rect, double top, bool indented) {
+void CardPainter::rows(const Card& card, const QRectF& rect, double top) {
     for (const Card::Row& row : card.rows) {
         QPointF left(rect.left() + kPadding, top + kRow / 2);
         if (row.value && (row.value == appearance_.selected.value || row.value == appearance_.hovered.value)) {
@@ -113,7 +117,7 @@ void CardPainter::rows(const Card& card, const QRectF& rect, double top, bool in
         }
         if (row.isLink) linkMark(left + QPointF(4, 0));
         if (row.body) triangle(left + QPointF(3, 0), false, theme_.accent);
-        if (indented || row.isLink || row.body) left.rx() += kDisclosure;
+        if (row.isLink || row.body) left.rx() += kDisclosure;
         left.rx() +=
             text_.draw(painter_, left, row.name, Font::Small, row.isLink || row.body ? theme_.accent : theme_.muted) +
             kColumnGap / 2;
@@ -122,18 +126,74 @@ void CardPainter::rows(const Card& card, const QRectF& rect, double top, bool in
     }
 }
 
-void CardPainter::node(Member member, const QRectF& rect, const QColor& header) {
-    const Card card = writer_.card(member, &appearance_.binding);
-    const QRectF head(rect.topLeft(), QSizeF(rect.width(), kHeader));
-    if (!card.rows.empty()) {
-        box(rect, kRadius, theme_.card, mixed(theme_.border, header, 0.25));
-        painter_.fillRect(head.adjusted(0, kHeader / 2, 0, 0), header);
+/// "1.2 ms · 14%"; empty for a part that has no amount.
+std::string CardPainter::measuredText(MaybeInt amount) const {
+    if (!amount) return {};
+    const Metric& metric = *appearance_.metric;
+    const MaybeInt whole = appearance_.blockAmounts ? (*appearance_.blockAmounts)[Outline::kRoot] : std::nullopt;
+    if (!metric.hasShares() || !(whole > 0)) return metric.text(*amount);
+    const double share = 100 * static_cast<double>(*amount) / static_cast<double>(*whole);
+    return share < 1 ? metric.text(*amount) : fmt::format("{} · {:.0f}%", metric.text(*amount), share);
+}
+
+/// A box has no room for it, so it sits on the upper edge.
+void CardPainter::measuredTag(const QRectF& rect, MaybeInt amount) {
+    constexpr double kTagHeight = 15;
+    const std::string text = measuredText(amount);
+    if (text.empty()) return;
+    const double width = text_.width(text, Font::Small) + kPadding;
+    // The label of the line that comes in stands to the right of the middle.
+    const QRectF tag(rect.center().x() - kPadding - width, rect.top() - kTagHeight + 4, width, kTagHeight);
+    box(tag, kTagHeight / 2, theme_.card, theme_.border);
+    text_.draw(painter_, {tag.left() + kPadding / 2, tag.center().y()}, text, Font::Small, theme_.text);
+}
+
+std::string CardPainter::shareOf(Member member) {
+    if (showsMeasured()) {
+        const bool isSummed = member.block && appearance_.blockAmounts;
+        const std::string text = isSummed ? measuredText((*appearance_.blockAmounts)[member.block]) : "";
+        const std::size_t share = text.rfind(' ');
+        return text.ends_with('%') ? text.substr(share + 1) : "";
     }
-    box(head, kRadius, header, {});
-    text_.draw(painter_, {head.left() + kPadding, head.center().y()}, card.title, Font::Title, Qt::white);
-    text_.draw(painter_, {head.right() - kPadding - text_.width(card.caption, Font::Small), head.center().y() + 1},
-               card.caption, Font::Small, mixed(header, Qt::white, 0.8));
-    rows(card, rect, head.bottom() + 2, false);
+    if (!shares_) shares_.emplace(writer_.shares(appearance_.binding));
+    return shares_->text(member);
+}
+
+void CardPainter::header(const Card& card, const QRectF& rect, const QColor& color, QMarginsF taken) {
+    // Under any other colouring, the colour of plumbing is part of the answer.
+    const bool isQuiet = card.isQuiet && appearance_.colorMode == ColorMode::Operator && !appearance_.metric;
+    const QColor fill = isQuiet ? theme_.quiet(color) : color;
+    const QColor ink = isQuiet ? mixed(theme_.text, color, 0.35) : QColor(Qt::white);
+    const QRectF head(rect.topLeft(), QSizeF(rect.width(), kHeader));
+    if (rect.height() > kHeader) {
+        box(rect, kRadius, theme_.card, mixed(theme_.border, fill, 0.3));
+        painter_.fillRect(head.adjusted(0, kHeader / 2, 0, 0), fill);
+    }
+    box(head, kRadius, fill, {});
+    const QRectF room = head.marginsRemoved(taken).adjusted(kPadding, 0, -kPadding, 0);
+    if (taken.left() > 0) triangle({head.left() + kPadding + 3, head.center().y()}, false, ink);
+    text_.draw(painter_, {room.left(), room.center().y()}, card.title, isQuiet ? Font::Body : Font::Title, ink);
+    rightAligned({room.right(), room.center().y() + 1}, card.caption, Font::Small, mixed(fill, ink, 0.8));
+}
+
+void CardPainter::rightAligned(QPointF right, std::string_view text, Font font, const QColor& color) {
+    text_.draw(painter_, right - QPointF(text_.width(text, font), 0), text, font, color);
+}
+
+void CardPainter::share(QPointF right, std::string_view lead, Member member, Font font, const QColor& color) {
+    const std::string amount = shareOf(member);
+    auto* live = dynamic_cast<LiveTextDevice*>(painter_.device());
+    if (live && !showsMeasured() && !amount.empty())
+        return live->drawShare(painter_, right, {std::string(lead), amount, member}, font, color);
+    rightAligned(right, std::string(lead) + amount, font, color);
+}
+
+void CardPainter::node(Member member, const QRectF& rect, const QColor& color) {
+    const Card card = writer_.card(member, &appearance_.binding);
+    const bool hasShare = card.hasCost && !shareOf(member).empty();
+    header(card, rect, color, {0, 0, hasShare ? kShare : 0, 0});
+    if (hasShare) share(rect.topRight() + QPointF(-kPadding, kHeader / 2 + 1), {}, member, Font::Small, Qt::white);
+    rows(card, rect, rect.top() + kHeader + 2);
 }
 
 void CardPainter::end(Member member, const QRectF& rect, bool isOutput) {
@@ -145,30 +205,50 @@ void CardPainter::end(Member member, const QRectF& rect, bool isOutput) {
     text_.draw(painter_, left + QPointF(0, 1), card.caption, Font::Small, theme_.muted);
 }
 
-void CardPainter::closedBlock(Member member, const QRectF& rect) {
-    const Card card = writer_.card(member, &appearance_.binding);
-    box(rect.adjusted(3, 3, 0, 0), kRadius, theme_.closedBlock, mixed(theme_.blockBorder, theme_.canvas, 0.35));
-    const QColor heat = blockColor(appearance_, member.block);
-    box(rect.adjusted(0, 0, -3, -3), kRadius,
-        heat.isValid() ? mixed(theme_.closedBlock, heat, 0.16) : theme_.closedBlock,
-        heat.isValid() ? heat : theme_.blockBorder);
-    const QPointF left = rect.topLeft() + QPointF(kPadding, 14);
-    triangle(left + QPointF(3, 0), false, theme_.text);
-    text_.draw(painter_, left + QPointF(kDisclosure, 0), card.title, Font::Title, theme_.text);
-    text_.draw(painter_, left + QPointF(kDisclosure, 16), card.caption, Font::Small, theme_.muted);
-    rows(card, rect, rect.top() + kClosedBlock - 4, true);
+void CardPainter::makeupBar(const BlockSummary& summary, const QRectF& card) {
+    const QRectF bar(card.left() + kRadius, card.bottom() - kMakeupBar - 1, card.width() - 2 * kRadius, kMakeupBar);
+    Int total = 0;
+    for (const auto& [family, count] : summary.makeup) total += count;
+    double left = bar.left();
+    for (const auto& [family, count] : summary.makeup) {
+        const double width = bar.width() * static_cast<double>(count) / static_cast<double>(total);
+        painter_.fillRect(QRectF(left, bar.top(), width, bar.height()),
+                          mixed(theme_.header(family), theme_.card, 0.25));
+        left += width;
+    }
 }
 
-void CardPainter::blockHeader(const Block& block, const QRectF& rect, double busyUntil) {
+void CardPainter::closedBlock(Member member, const QRectF& whole, const QColor& color, bool isStack) {
+    const Card card = writer_.card(member, &appearance_.binding);
+    const QRectF rect = whole.adjusted(0, 0, 0, isStack ? -kStack : 0);
+    for (int sheet = isStack ? 2 : 0; sheet > 0; --sheet) {
+        const double shift = sheet * kStack / 2;
+        box(rect.adjusted(1.5 * shift, shift, -1.5 * shift, shift), kRadius, theme_.card, theme_.blockBorder);
+    }
+    header(card, rect, color, {kDisclosure, 0, 0, 0});
+    const double middle = rect.top() + (kHeader + kClosedBlock - kMakeupBar) / 2;
+    const std::string amount = shareOf(member);
+    const double shareRoom = amount.empty() ? 0 : text_.width(amount, Font::Title) + 7;
+    text_.draw(painter_, {rect.left() + kPadding, middle}, card.detail, Font::Small, theme_.text);
+    rightAligned({rect.right() - kPadding - shareRoom, middle}, card.facts, Font::Small, theme_.muted);
+    share({rect.right() - kPadding, middle - 1}, {}, member, Font::Title, theme_.text);
+    rows(card, rect, rect.top() + kClosedBlock - 4);
+    if (appearance_.colorMode == ColorMode::Operator && !card.isQuiet) makeupBar(writer_.summary(member.block), rect);
+}
+
+void CardPainter::blockHeader(BlockId id, const Block& block, const QRectF& rect, double busyUntil) {
     const QPointF left = rect.topLeft() + QPointF(kPadding + 2, kBlockHeader / 2);
-    triangle(left + QPointF(3, 0), true, theme_.text);
-    const double title =
-        text_.draw(painter_, left + QPointF(kDisclosure, 0), CardWriter::blockTitle(block), Font::Title, theme_.text);
-    for (const std::string& note : {CardWriter::blockNote(block), counted(block.nodeCount, "node")}) {
-        const double start = rect.right() - kPadding - 2 - text_.width(note, Font::Small);
-        if (start < std::max(busyUntil, left.x() + kDisclosure + title) + kColumnGap) continue;
-        text_.draw(painter_, {start, left.y()}, note, Font::Small, theme_.muted);
-        return;
+    const QColor& ink = block.isSmall() ? theme_.muted : theme_.text;
+    triangle(left + QPointF(3, 0), true, ink);
+    const double title = text_.draw(painter_, left + QPointF(kDisclosure, 0), CardWriter::blockName(block),
+                                    block.isSmall() ? Font::Small : Font::Title, ink);
+    if (block.isSmall()) return;
+    const double room = rect.right() - kPadding - 2 - std::max(busyUntil, left.x() + kDisclosure + title) - kColumnGap;
+    const std::string amount = shareOf({.block = id});
+    for (const std::string& note : writer_.blockNotes(id)) {
+        const std::string lead = amount.empty() ? note : note + " · ";
+        if (text_.width(lead + amount, Font::Small) > room) continue;
+        return share({rect.right() - kPadding - 2, left.y()}, lead, {.block = id}, Font::Small, theme_.muted);
     }
 }
 
@@ -179,6 +259,11 @@ void CardPainter::label(ValueId value, const QRectF& rect) {
     for (const StyledText& line : lines) {
         spans(line, left, rect.width(), false);
         left.ry() += kLabelLine;
+    }
+    if (const Recording::Tensor* recorded = appearance_.recording ? appearance_.recording->of(value) : nullptr) {
+        const bool isAmiss = recorded->nans + recorded->overflows > 0;
+        text_.draw(painter_, left - QPointF(0, kLabelLine), recorded->brief(), Font::Mono,
+                   isAmiss ? theme_.error : theme_.muted);
     }
 }
 
@@ -212,19 +297,23 @@ void CardPainter::mark(const QRectF& rect, Difference difference) {
                signOf(difference), Font::Title, Qt::white);
 }
 
-void CardPainter::legend(QPointF bottomLeft, const std::vector<std::pair<std::string, QColor>>& entries) {
-    if (entries.empty()) return;
-    double widest = 0;
-    for (const auto& [name, color] : entries) widest = std::max(widest, text_.width(printable(name), Font::Small));
-    const double height = kRow * static_cast<double>(entries.size()) + kPadding;
-    const QRectF plate(bottomLeft.x(), bottomLeft.y() - height, widest + 2 * kPadding + 18, height);
-    box(plate, kRadius, theme_.card, theme_.border);
-    QPointF left = plate.topLeft() + QPointF(kPadding, (kPadding + kRow) / 2);
-    for (const auto& [name, color] : entries) {
-        box(QRectF(left - QPointF(0, 6), QSizeF(12, 12)), 3, color, {});
-        text_.draw(painter_, left + QPointF(18, 0), printable(name), Font::Small, theme_.text);
-        left.ry() += kRow;
+void CardPainter::pin(QPointF corner, const Pin& pin, double scale) {
+    painter_.save();
+    painter_.translate(corner);
+    painter_.scale(scale, scale);
+    if (pin.isBookmark) {
+        const std::array ribbon{QPointF(-5, -11), QPointF(7, -11), QPointF(7, 6), QPointF(1, 1.5), QPointF(-5, 6)};
+        painter_.setPen(QPen(theme_.canvas, 1));
+        painter_.setBrush(bookmarkColor());
+        painter_.drawPolygon(ribbon.data(), static_cast<int>(ribbon.size()));
+        painter_.translate(15, 0);
     }
+    if (pin.hasText) {
+        box({-6, -12, 17, 16}, 3, QColor(0xffe066), QColor(0xb08900));
+        for (const double top : {-8, -5, -2})
+            painter_.fillRect(QRectF(-2, top, top < -3 ? 9 : 6, 1.2), QColor(0x6b5300));
+    }
+    painter_.restore();
 }
 
 void CardPainter::chip(const QRectF& rect, std::string_view name) {

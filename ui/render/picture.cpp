@@ -13,7 +13,10 @@
 #include "core/base/text.h"
 #include "core/document/graph_json.h"
 #include "core/document/summary.h"
+#include "core/layout/cost_tables.h"
+#include "ui/render/caption.h"
 #include "ui/render/scene_painter.h"
+#include "ui/render/weight_diagram.h"
 
 namespace shapescope {
 namespace {
@@ -31,19 +34,32 @@ void markDamage(QPainter& painter, const Picture& picture, double zoom) {
                      "Part of the file could not be read.");
 }
 
+void paintOne(QPainter& painter, const Picture& picture, ScenePainter::Target target, double zoom) {
+    const Document& document = *picture.scene.source->document;
+    if (document.model().holdsOnlyWeights()) {
+        painter.save();
+        painter.translate(-picture.area.topLeft());
+        WeightDiagram(document, *picture.appearance.theme).paint(painter);
+        painter.restore();
+    } else {
+        ScenePainter(target).paint(painter, picture.scene, picture.appearance, picture.area, zoom);
+        const Caption caption(picture.scene, picture.appearance, picture.isTitled);
+        caption.paint(painter, picture.area, zoom, target == ScenePainter::Target::Vectors);
+    }
+    markDamage(painter, picture, zoom);
+}
+
 void paintOn(QPaintDevice& device, const Picture& picture, ScenePainter::Target target, double zoom,
              double pageScale = 1) {
     QPainter painter(&device);
     if (!painter.isActive()) throw Error("there is not enough memory for the picture");
     painter.scale(pageScale, pageScale);
     painter.fillRect(QRectF({}, picture.size() * zoom).adjusted(0, 0, 1, 1), picture.appearance.theme->canvas);
-    ScenePainter(target).paint(painter, picture.scene, picture.appearance, picture.area, zoom);
-    markDamage(painter, picture, zoom);
+    paintOne(painter, picture, target, zoom);
     if (!picture.beside) return;
     painter.translate(picture.area.width() * zoom, 0);
     painter.fillRect(QRectF(0, 0, 1, picture.size().height() * zoom), picture.appearance.theme->blockBorder);
-    ScenePainter(target).paint(painter, picture.beside->scene, picture.beside->appearance, picture.beside->area, zoom);
-    markDamage(painter, *picture.beside, zoom);
+    paintOne(painter, *picture.beside, target, zoom);
 }
 
 void writeSvg(const Picture& picture, QBuffer& buffer) {
@@ -66,6 +82,22 @@ void writePdf(const Picture& picture, QBuffer& buffer) {
                               QPageSize::ExactMatch));
     pdf.setPageMargins({});
     paintOn(pdf, picture, ScenePainter::Target::Vectors, 1, scale);
+}
+
+void markOpen(const Level& level, OpenBlocks& open) {
+    open[level.block] = true;
+    for (const std::shared_ptr<const Level>& inner : level.inner) {
+        if (inner) markOpen(*inner, open);
+    }
+}
+
+Scene turnedScene(const Scene& scene, const Progress& progress) {
+    SceneSource source = *scene.source;
+    source.display.direction = scene.direction() == Direction::Down ? Direction::Right : Direction::Down;
+    OpenBlocks open(scene.outline().blocks.size(), false);
+    markOpen(*scene.root, open);
+    SceneBuilder builder(std::make_shared<const SceneSource>(std::move(source)), textWidth());
+    return builder.build(open, scene.root->block, progress);
 }
 
 void addLabels(const Level& level, Point origin, const Rect& area, QRectF& widened) {
@@ -95,18 +127,36 @@ ExportFormat formatOf(const std::filesystem::path& path) {
     if (extension == ".svg") return ExportFormat::Svg;
     if (extension == ".pdf") return ExportFormat::Pdf;
     if (extension == ".json") return ExportFormat::Json;
-    throw Error(fmt::format("cannot write {}: the name must end in .json, .svg, .png or .pdf", path.string()));
+    if (extension == ".csv") return ExportFormat::Csv;
+    if (extension == ".html" || extension == ".htm") return ExportFormat::Html;
+    throw Error(
+        fmt::format("cannot write {}: the name must end in .csv, .json, .html, .svg, .png or .pdf", path.string()));
 }
 
 Picture wholePicture(Scene scene, Appearance appearance) {
-    constexpr double kBorder = 12;
-    constexpr double kLegendWidth = 140;
-    QRectF area = qt(scene.bounds().grown(kBorder));
-    if (const std::size_t entries = legendFor(scene, appearance).size(); entries > 0) {
-        area.setLeft(area.left() - kLegendWidth);
-        area.setHeight(std::max(area.height(), metrics::kRow * static_cast<double>(entries + 2)));
+    if (const Document& document = *scene.source->document; document.model().holdsOnlyWeights()) {
+        const QRectF whole({}, WeightDiagram(document, *appearance.theme).size());
+        return {std::move(scene), std::move(appearance), whole};
     }
-    return {std::move(scene), std::move(appearance), area};
+    const bool isBlock = scene.root->block != Outline::kRoot;
+    const QRectF area = Caption(scene, appearance, isBlock).areaAround(qt(scene.bounds()));
+    return {std::move(scene), std::move(appearance), area, isBlock};
+}
+
+Picture slideOf(Scene scene, Appearance appearance, const Progress& progress) {
+    constexpr double kGainWorthTurning = 1.3;
+    if (scene.source->document->model().holdsOnlyWeights()) {
+        Picture diagram = wholePicture(std::move(scene), std::move(appearance));
+        diagram.area = Caption::asSlide(diagram.area);
+        return diagram;
+    }
+    const auto framed = [&](const Scene& each) {
+        const QRectF area = Caption(each, appearance, true).areaAround(qt(each.bounds()));
+        return Picture{each, appearance, Caption::asSlide(area), true};
+    };
+    const Picture asShown = framed(scene);
+    const Picture other = framed(turnedScene(scene, progress));
+    return other.area.width() * kGainWorthTurning < asShown.area.width() ? other : asShown;
 }
 
 QRectF withWholeLabels(const Scene& scene, const QRectF& area) {
@@ -164,9 +214,13 @@ std::string exportPicture(const Picture& picture, const std::filesystem::path& p
         return {};
     }
     const Document& document = *picture.scene.source->document;
-    if (document.model().holdsOnlyWeights())
-        throw Error("the file holds no graph to draw; its tensors can be exported as JSON");
     document.refuseToOverwrite(path);
+    if (format == ExportFormat::Csv) {
+        const Table table = makeTable(TableKind::Weights, picture.scene.source, picture.appearance.binding).table;
+        writeAtomically(path, [&](const ByteSink& sink) { table.writeCsv(table.arrange("", SIZE_MAX, false), sink); });
+        return {};
+    }
+    if (format == ExportFormat::Html) throw Error("a web page shows one model; export this as a picture");
     std::string note;
     writeAtomically(path, [&](const ByteSink& sink) {
         progress.report("Drawing", 0, 1);

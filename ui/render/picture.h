@@ -7,7 +7,11 @@
 
 namespace shapescope {
 
-enum class ExportFormat : std::uint8_t { Png, Svg, Pdf, Json };
+enum class ExportFormat : std::uint8_t { Png, Svg, Pdf, Json, Csv, Html };
+
+constexpr bool isPicture(ExportFormat format) {
+    return format <= ExportFormat::Pdf;
+}
 
 /// By the extension. Throws Error for any other.
 ExportFormat formatOf(const std::filesystem::path& path);
@@ -17,13 +21,16 @@ struct Picture {
     Scene scene;
     Appearance appearance;
     QRectF area;
+    bool isTitled = false;
     std::shared_ptr<const Picture> beside = {}; ///< goes to its right
 
     QSizeF size() const;
 };
 
-/// All of the scene, with a margin and room for the legend.
+/// All of the scene, with room for its caption. That of a block has a title.
 Picture wholePicture(Scene scene, Appearance appearance);
+/// The same, with a title and in the shape of a slide. The graph turns by a quarter if it is then much larger on it.
+Picture slideOf(Scene scene, Appearance appearance, const Progress& progress = {});
 
 /// `area`, widened until it cuts no label.
 QRectF withWholeLabels(const Scene& scene, const QRectF& area);
@@ -35,7 +42,8 @@ struct Raster {
 Raster rasterise(const Picture& picture);
 QByteArray encodePng(const QImage& image);
 
-/// Replaces the file all at once, or throws Error and leaves it as it was. Returns a note for the user, if any.
+/// For any format but a web page. Replaces the file all at once, or throws Error and leaves it as it was. Returns a
+/// note for the user, if any.
 std::string exportPicture(const Picture& picture, const std::filesystem::path& path, const Progress& progress = {});
 void exportJson(const Document& document, const Binding& binding, const std::filesystem::path& path,
                 const Progress& progress = {});

@@ -35,8 +35,6 @@ public:
           zoom_(zoom),
           detail_(detail) {}
 
-    CardPainter& cards() { return cards_; }
-
     /// Qt writes an SVG's numbers with six digits. So far from the corner, the origin follows what is drawn in round
     /// steps.
     void keepNumbersSmall() { movesOrigin_ = true; }
@@ -56,6 +54,12 @@ public:
             moveOriginNear(turned(rect->origin(), scene_.direction()));
             cards_.badge(qt(*rect).topRight() - corner_, severity, std::max(1.0, 0.7 / zoom_));
         }
+        for (const Pin& pin : appearance_.pins) {
+            const auto rect = scene_.rectOf(pin.member);
+            if (!rect || !isVisible(*rect)) continue;
+            moveOriginNear(turned(rect->origin(), scene_.direction()));
+            cards_.pin(qt(*rect).topLeft() - corner_, pin, std::max(1.0, 0.7 / zoom_));
+        }
         painter_.restore();
     }
 
@@ -69,13 +73,15 @@ public:
                 return std::ranges::none_of(
                     taken, [&](const QRectF& other) { return other.intersects(chip.adjusted(-1, -1, 1, 1)); });
             };
-            const std::string name = CardWriter::blockTitle(outline_.blocks[id]);
+            const std::string name = CardWriter::blockName(outline_.blocks[id]);
             QRectF chip(std::max(box.left(), 0.0) + 2, std::max(box.top(), 0.0) + 2,
                         text_.width(name, Font::Small) + 10, 17);
-            if (chip.width() > box.width() + 24) {
+            // A name that is larger than its box lies across the middle of it, so that it is never taken for another's.
+            if (chip.width() > box.width()) {
                 if (outline_.blocks[id].depth > 2 && box.height() < 40) continue;
-                chip.moveLeft(box.right() + 4);
+                chip.moveLeft(box.center().x() - chip.width() / 2);
             }
+            if (chip.height() > box.height()) chip.moveTop(box.center().y() - chip.height() / 2);
             // A block often begins where the one around it does.
             if (!isFree(chip) && box.height() > 4 * chip.height()) chip.translate(0, chip.height() + 2);
             if (chip.top() > box.bottom() + 2 || !isFree(chip)) continue;
@@ -112,7 +118,10 @@ private:
         const auto rect = scene_.rectOf(member);
         if (!rect || !isVisible(*rect) || member.block == Outline::kRoot) return;
         const bool isEnd = member.unit && !outline_.folded.units[member.unit].node && scene_.visible(member) == member;
-        cards_.ring(drawn(clipped(turned(*rect, scene_.direction()))), isEnd ? rect->height / 2 : 6, strong);
+        const Rect box = turned(*rect, scene_.direction());
+        cards_.ring(drawn(clipped(box)), isEnd ? rect->height / 2 : 6, strong);
+        // The ring has crossed the tag on the node's edge.
+        if (member.unit && scene_.visible(member) == member) tag(member, box);
     }
 
     void level(const Level& level, Point origin) {
@@ -151,22 +160,36 @@ private:
         const QRectF shown = drawn(clipped(rect));
         QPainterPath outline;
         outline.addRoundedRect(shown, 9, 9);
-        if (detail_ >= kCurveZoom) {
-            painter_.fillPath(outline, theme_.openBlock(block.depth));
-        } else {
-            painter_.fillRect(shown, theme_.openBlock(block.depth));
+        if (!block.isSmall()) {
+            if (detail_ >= kCurveZoom) {
+                painter_.fillPath(outline, theme_.openBlock(block.depth));
+            } else {
+                painter_.fillRect(shown, theme_.openBlock(block.depth));
+            }
+            painter_.strokePath(outline, QPen(theme_.blockBorder, 0));
         }
-        painter_.strokePath(outline, QPen(theme_.blockBorder, 0));
         if (detail_ < kTextZoom) return;
         const std::vector<double>& entries = level.arrangement->entries;
         const double busy = scene_.direction() == Direction::Down && !entries.empty() ? std::ranges::max(entries) : 0;
-        cards_.blockHeader(block, drawn(rect), drawn(rect).left() + busy);
+        cards_.blockHeader(level.block, block, drawn(rect), drawn(rect).left() + busy);
     }
 
     QColor colorOfBox(Member box) const {
-        if (!box.unit) return appearance_.blockAmounts ? blockColor(appearance_, box.block) : theme_.blockBorder;
+        if (!box.unit) return blockColor(scene_, appearance_, box.block);
         const NodeId node = outline_.folded.units[box.unit].node;
         return node ? headerColor(scene_, appearance_, node) : theme_.muted;
+    }
+
+    MaybeInt measuredOn(Member box) const {
+        if (!box.unit) return appearance_.blockAmounts ? (*appearance_.blockAmounts)[box.block] : std::nullopt;
+        const NodeId node = outline_.folded.units[box.unit].node;
+        if (!node) return std::nullopt;
+        const Document& document = *scene_.source->document;
+        return appearance_.metric->ofNode(document.model(), document.inference(), appearance_.binding, node);
+    }
+
+    void tag(Member box, const Rect& rect) {
+        if (cards_.showsMeasured() && detail_ >= kTextZoom) cards_.measuredTag(drawn(rect), measuredOn(box));
     }
 
     void member(Member member, const Level* inner, const Rect& rect) {
@@ -184,16 +207,18 @@ private:
             painter_.fillRect(QRectF(box.topLeft(), box.size().expandedTo(QSizeF(1, 1) / zoom_)),
                               appearance_.differences ? marked : color);
         } else if (!unit) {
-            cards_.closedBlock(member, drawn(rect));
+            cards_.closedBlock(member, drawn(rect), color, outline_.blocks[member.block].isStack());
         } else if (unit->node) {
             cards_.node(member, drawn(rect), color);
         } else {
             cards_.end(member, drawn(rect), unit->kind == Unit::Kind::Output);
         }
         if (difference != Difference::None && detail_ >= kTextZoom) cards_.mark(drawn(rect), difference);
+        tag(member, rect);
         if (isLit(member)) return;
         // A veil, because the parts of a box overlap and would show through each other.
-        const int depth = outline_.blocks[outline_.placeOf(member).block].depth;
+        const Block& around = outline_.blocks[outline_.placeOf(member).block];
+        const int depth = around.depth > 0 && around.isSmall() ? around.depth - 1 : around.depth;
         QColor veil = depth == 0 ? theme_.canvas : theme_.openBlock(depth);
         veil.setAlphaF(1 - kDimmed);
         painter_.fillRect(drawn(clipped(rect.grown(0.5))), veil);
@@ -267,12 +292,9 @@ private:
 
 void ScenePainter::paint(QPainter& painter, const Scene& scene, const Appearance& appearance, const QRectF& area,
                          double zoom) {
-    if (const std::tuple key(appearance.theme, appearance.colorMode, appearance.metric);
-        source_ != scene.source || legendKey_ != key || !writer_) {
+    if (source_ != scene.source || !writer_) {
         source_ = scene.source;
         writer_.emplace(source_->cardWriter());
-        legend_ = legendFor(scene, appearance);
-        legendKey_ = key;
     }
     const double detail = target_ == Target::Vectors   ? 1
                           : target_ == Target::Minimap ? std::min(zoom, kCurveZoom * 0.99)
@@ -283,7 +305,6 @@ void ScenePainter::paint(QPainter& painter, const Scene& scene, const Appearance
     if (target_ == Target::Minimap) return;
     painter.setRenderHint(QPainter::Antialiasing);
     pass.paintNames();
-    pass.cards().legend({12, area.height() * zoom - 12}, legend_);
 }
 
 } // namespace shapescope

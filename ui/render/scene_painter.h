@@ -21,8 +21,6 @@ private:
     TextPainter text_;
     std::shared_ptr<const SceneSource> source_;
     std::optional<CardWriter> writer_;
-    Legend legend_;
-    std::tuple<const Theme*, ColorMode, MetricPtr> legendKey_;
 };
 
 } // namespace shapescope

@@ -5,6 +5,8 @@
 #include <QRawFont>
 #include <algorithm>
 
+#include "core/base/text.h"
+
 namespace shapescope {
 namespace {
 
@@ -37,7 +39,13 @@ double advance(char c, Font font) {
 } // namespace
 
 QString html(std::string_view text) {
-    return qt(text).toHtmlEscaped();
+    constexpr std::size_t kLongest = 4000;
+    return qt(shortened(text, kLongest)).toHtmlEscaped();
+}
+
+QString plainLine(std::string_view text) {
+    constexpr std::size_t kLongest = 300;
+    return qt(printable(shortened(text, kLongest)));
 }
 
 QFont fontFor(Font font) {

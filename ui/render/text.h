@@ -15,8 +15,10 @@ inline QString qt(std::string_view text) {
     return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
 }
 
-/// A model's text as HTML that shows exactly that text.
+/// A model's text as HTML that shows that text. Qt would take minutes over a very long one, so that loses its middle.
 QString html(std::string_view text);
+/// The same as plain text on one line, for a list or a label.
+QString plainLine(std::string_view text);
 
 QFont fontFor(Font font);
 

@@ -84,6 +84,10 @@ QColor Theme::header(DType dtype) const {
     return mixed(dtypeColors(dtype)[0], 0x4a5568, dark ? 0.25 : 0.15);
 }
 
+QColor Theme::quiet(const QColor& fill) const {
+    return mixed(card, fill, dark ? 0.3 : 0.16);
+}
+
 QColor Theme::heat(std::size_t level) const {
     static constexpr std::array<QRgb, 5> kByLevel{0x3f5f8a, 0x2b7574, 0x7d7a22, 0xb4551f, 0xb3202c};
     return QColor(kByLevel.at(level)).lighter(dark ? 106 : 100);

@@ -36,9 +36,16 @@ struct Theme {
     QColor header(Family family) const;
     QColor header(DType dtype) const;
     QColor header(Dynamism dynamism) const;
+    /// The pale form of such a fill, for plumbing.
+    QColor quiet(const QColor& fill) const;
     /// From 0 for next to nothing to 4 for the most.
     QColor heat(std::size_t level) const;
 };
+
+/// The same in both themes.
+inline QColor bookmarkColor() {
+    return {0xd6336c};
+}
 
 QColor mixed(const QColor& from, const QColor& to, double share);
 

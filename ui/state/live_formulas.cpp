@@ -9,10 +9,10 @@ LiveFormulas::LiveFormulas(const ShownModel& shown, QObject* parent) : QObject(p
     });
 }
 
-const Formulas& LiveFormulas::of(std::span<const NodeId> nodes) {
-    if (asked_ && std::ranges::equal(*asked_, nodes)) return formulas_;
+const Formulas* LiveFormulas::of(std::span<const NodeId> nodes) {
+    if (asked_ && std::ranges::equal(*asked_, nodes)) return formulas_ ? &*formulas_ : nullptr;
     asked_.emplace(nodes.begin(), nodes.end());
-    formulas_ = {};
+    formulas_.reset();
     job_.start([this, document = shown_.sharedDocument(), names = shown_.names(),
                 summed = *asked_](const Progress& progress) -> std::function<void()> {
         return [this, written = formulasOf(document->model(), document->inference(), names, summed, progress)] {
@@ -20,7 +20,7 @@ const Formulas& LiveFormulas::of(std::span<const NodeId> nodes) {
             Q_EMIT arrived();
         };
     });
-    return formulas_;
+    return nullptr;
 }
 
 } // namespace shapescope

@@ -13,8 +13,8 @@ class LiveFormulas : public QObject {
 public:
     LiveFormulas(const ShownModel& shown, QObject* parent);
 
-    /// Empty until `arrived`.
-    const Formulas& of(std::span<const NodeId> nodes);
+    /// Null until `arrived`.
+    const Formulas* of(std::span<const NodeId> nodes);
 
 Q_SIGNALS:
     void arrived();
@@ -22,7 +22,7 @@ Q_SIGNALS:
 private:
     const ShownModel& shown_;
     std::optional<std::vector<NodeId>> asked_;
-    Formulas formulas_;
+    std::optional<Formulas> formulas_;
     Job job_{this};
 };
 

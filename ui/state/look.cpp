@@ -5,23 +5,28 @@
 namespace shapescope {
 
 Look::Look(const Preferences& preferences, const ShownModel& shown, const BoundSizes& sizes,
-           const LiveFindings& findings, const Selector& selector, QObject* parent)
+           const LiveFindings& findings, const Selector& selector, const Notes& notes, QObject* parent)
     : QObject(parent),
       preferences_(preferences),
       shown_(shown),
       sizes_(sizes),
       findings_(findings),
       selector_(selector),
+      notes_(notes),
+      mode_(preferences.options().colorMode),
       metric_(metricFor(preferences.options().colorMode)) {
     connect(&preferences, &Preferences::optionsChanged, this, &Look::applyOptions);
     connect(&sizes, &BoundSizes::changed, this, &Look::applySizes);
     connect(&findings, &LiveFindings::changed, this, &Look::changed);
+    connect(&notes, &Notes::changed, this, &Look::changed);
     connect(&selector, &Selector::selectionChanged, this, &Look::changed);
     connect(&selector, &Selector::highlightChanged, this, &Look::recoloured);
     connect(this, &Look::recoloured, this, &Look::changed);
 }
 
 Appearance Look::appearance() const {
+    const Measurements* measured = shown_.isLoaded() ? shown_.measurements() : nullptr;
+    const bool isRecorded = measured && !measured->recordings.empty();
     return {.theme = &theme(),
             .colorMode = preferences_.options().colorMode,
             .metric = metric_,
@@ -29,8 +34,10 @@ Appearance Look::appearance() const {
             .selected = selector_.marked(),
             .highlight = selector_.highlight(),
             .badges = findings_.badges(),
+            .pins = notes_.pins(),
             .blockAmounts = blockAmounts_,
-            .differences = differences_};
+            .differences = differences_,
+            .recording = isRecorded ? measured->recordings.back() : nullptr};
 }
 
 void Look::markDifferences(IdVector<NodeId, Difference> nodes) {
@@ -40,19 +47,33 @@ void Look::markDifferences(IdVector<NodeId, Difference> nodes) {
 
 void Look::follow(const ViewChange& change) {
     if (change.ofDocument) differences_ = nullptr;
+    if (change.ofMeasurements || change.ofDocument) {
+        const Measurements* measured = shown_.measurements();
+        measured_ = measured ? measured->metrics[measured->leading] : nullptr;
+        chooseMetric();
+    }
     if (!change.ofOutline) return;
     if (differences_) differences_ = std::make_shared<Differences>(differences_->nodes, shown_.outline());
     blockAmounts_ = nullptr;
     sumBlocks();
 }
 
-void Look::applyOptions() {
-    const MetricPtr before = std::exchange(metric_, metricFor(preferences_.options().colorMode));
-    if (metric_ != before) {
-        blockAmounts_ = nullptr;
-        sumBlocks();
-    }
+void Look::colourBy(MetricPtr measured) {
+    measured_ = std::move(measured);
+    chooseMetric();
     Q_EMIT recoloured();
+}
+
+void Look::applyOptions() {
+    const bool picksOthers = std::exchange(mode_, options().colorMode) != options().colorMode;
+    colourBy(picksOthers ? nullptr : measured_);
+}
+
+void Look::chooseMetric() {
+    const MetricPtr before = std::exchange(metric_, measured_ ? measured_ : metricFor(mode_));
+    if (metric_ == before) return;
+    blockAmounts_ = nullptr;
+    sumBlocks();
 }
 
 void Look::applySizes() {

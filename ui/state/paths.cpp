@@ -1,5 +1,8 @@
 #include "ui/state/paths.h"
 
+#include <QDir>
+#include <QStandardPaths>
+
 namespace shapescope {
 namespace {
 
@@ -27,6 +30,19 @@ std::filesystem::path toPath(const QString& text) {
         i += length - 1;
     }
     return bytes;
+}
+
+std::vector<std::filesystem::path> toPaths(const QStringList& texts) {
+    std::vector<std::filesystem::path> paths;
+    for (const QString& text : texts) paths.push_back(toPath(text));
+    return paths;
+}
+
+QString folderForSaving(const QString& folder) {
+    const QFileInfo info(folder);
+    const QString cache = QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation);
+    const bool isCached = info.absoluteFilePath().startsWith(cache + "/");
+    return info.isWritable() && !isCached ? folder : QDir::homePath();
 }
 
 } // namespace shapescope

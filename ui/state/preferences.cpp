@@ -17,8 +17,13 @@ void forEachOption(ViewOptions& a, const ViewOptions& b, Visit visit) {
     visit("view/attributes", a.display.attributes, b.display.attributes, true);
     visit("view/weights", a.display.weights, b.display.weights, true);
     visit("view/names", a.display.names, b.display.names, true);
+    visit("view/tensorNames", a.display.tensorNames, b.display.tensorNames, true);
     visit("view/colour", a.colorMode, b.colorMode, ColorMode::Flops);
     visit("view/dark", a.dark, b.dark, true);
+    visit("view/minimap", a.minimap, b.minimap, true);
+    visit("view/legend", a.legend, b.legend, true);
+    visit("view/leftPanel", a.leftPanel, b.leftPanel, true);
+    visit("view/rightPanel", a.rightPanel, b.rightPanel, true);
 }
 
 } // namespace

@@ -16,6 +16,10 @@ struct ViewOptions {
     Display display;
     ColorMode colorMode = ColorMode::Operator;
     bool dark = false;
+    bool minimap = true;
+    bool legend = true;
+    bool leftPanel = true;
+    bool rightPanel = true;
 
     bool operator==(const ViewOptions&) const = default;
 };

@@ -15,10 +15,6 @@ namespace {
 constexpr int kViewVersion = 1;
 constexpr qsizetype kMostViews = 200;
 
-QString keyOf(const QString& path) {
-    return "views/" + QCryptographicHash::hash(path.toUtf8(), QCryptographicHash::Sha1).toHex();
-}
-
 std::string textOf(const QJsonValue& value) {
     return value.toString().toStdString();
 }
@@ -78,10 +74,8 @@ void readInto(Map& map, const QJsonValue& value, Convert convert) {
 
 } // namespace
 
-SavedView loadView(QSettings& settings, const QString& path) {
-    const QJsonObject record = QJsonDocument::fromJson(settings.value(keyOf(path)).toString().toUtf8()).object();
+SavedView viewFrom(const QJsonObject& record) {
     SavedView view;
-    if (record["version"] != kViewVersion) return view;
     view.spot.graph = textOf(record["graph"]);
     if (record.contains("open")) view.spot.openBlocks = toTexts(record["open"]);
     if (record["zoom"].toDouble() > 0)
@@ -95,9 +89,8 @@ SavedView loadView(QSettings& settings, const QString& path) {
     return view;
 }
 
-void storeView(QSettings& settings, const QString& path, const SavedView& view) {
+QJsonObject recordOf(const SavedView& view) {
     QJsonObject record{
-        {"version", kViewVersion},
         {"graph", qt(view.spot.graph)},
         {"values", toJson(view.sizing.values, [](Int value) { return qint64{value}; })},
         {"inputs", toJson(view.sizing.assumptions.inputs, [](const DeclaredType& type) { return toJson(type); })},
@@ -109,7 +102,23 @@ void storeView(QSettings& settings, const QString& path, const SavedView& view) 
         record["y"] = camera->centre.y();
         record["zoom"] = camera->zoom;
     }
-    const QString key = keyOf(path);
+    return record;
+}
+
+QString settingsKey(const QString& group, const QString& path) {
+    return group + "/" + QCryptographicHash::hash(path.toUtf8(), QCryptographicHash::Sha1).toHex();
+}
+
+SavedView loadView(QSettings& settings, const QString& path) {
+    const QString text = settings.value(settingsKey("views", path)).toString();
+    const QJsonObject record = QJsonDocument::fromJson(text.toUtf8()).object();
+    return record["version"] == kViewVersion ? viewFrom(record) : SavedView();
+}
+
+void storeView(QSettings& settings, const QString& path, const SavedView& view) {
+    QJsonObject record = recordOf(view);
+    record["version"] = kViewVersion;
+    const QString key = settingsKey("views", path);
     settings.setValue(key, QString::fromUtf8(QJsonDocument(record).toJson(QJsonDocument::Compact)));
     QStringList order = settings.value("viewOrder").toStringList();
     order.removeAll(key);

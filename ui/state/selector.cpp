@@ -1,6 +1,23 @@
 #include "ui/state/selector.h"
 
 namespace shapescope {
+namespace {
+
+/// Marks the nodes that take the value, of those whose boxes `wasAskedIn` accepts.
+template <typename Accepts>
+void markTakers(Marks& marks, const ShownModel& shown, ValueId value, Accepts wasAskedIn) {
+    const Outline& outline = shown.outline();
+    const ValueId drawn = outline.folded.drawn(value);
+    for (const UnitId id : outline.folded.units.ids()) {
+        const Unit& unit = outline.folded.units[id];
+        if (!unit.node || !wasAskedIn(id)) continue;
+        const bool takesIt = std::ranges::count(unit.wires, drawn) + std::ranges::count(unit.links, drawn) > 0;
+        const bool isRow = std::ranges::count(shown.model().nodes[unit.node].inputs, value) > 0;
+        if (isRow || takesIt) marks.nodes[unit.node] = true;
+    }
+}
+
+} // namespace
 
 void Selector::select(const Selection& selection) {
     const Model& model = shown_.model();
@@ -28,12 +45,23 @@ void Selector::highlightFlow(Flow flow) {
     setMarks(reachable(shown_.model(), selection_.node, selection_.value, flow));
 }
 
-void Selector::explain(ValueId value, Int axis) {
+void Selector::explain(ValueId value, Int axis, Member askedIn) {
+    Q_EMIT aboutToExplain(value, axis);
     const std::optional<Shape>& shape = shown_.inference().types[value].shape;
-    Why chain = shape && axis < std::ssize(*shape) ? traceAxis(shown_.model(), shown_.inference(), value, axis) : Why();
+    const bool isWeight = shown_.model().values[value].kind == ValueKind::Weight;
+    Why chain = !isWeight && shape && axis < std::ssize(*shape)
+                    ? traceAxis(shown_.model(), shown_.inference(), value, axis)
+                    : Why();
     if (!chain.steps.empty()) {
         highlightedSymbol_ = {};
         Marks marks = marksOf(shown_.model(), chain);
+        const Outline& outline = shown_.outline();
+        const Member box = askedIn == Member() ? marked_.member : askedIn;
+        const bool asksAgain = box == Member() && why_ && selection_.value == value;
+        markTakers(marks, shown_, value, [&](UnitId id) -> bool {
+            if (asksAgain) return highlight_->units[id];
+            return box.block ? outline.contains(box.block, outline.places[id].block) : id == box.unit;
+        });
         setMarks(std::move(marks), std::move(chain));
     }
     select({.value = value});

@@ -24,8 +24,9 @@ public:
 
     void select(const Selection& selection);
     void highlightFlow(Flow flow);
-    /// Selects the value, and lights up where this axis of it comes from.
-    void explain(ValueId value, Int axis);
+    /// Selects the value, and lights up where this axis of it comes from. The box in which the user asked stays lit:
+    /// `askedIn`, or else the selected one. A weight's sizes have no cause, so it is only selected.
+    void explain(ValueId value, Int axis, Member askedIn = {});
     /// Again for the same symbol turns it off.
     void toggleHighlight(SymbolId symbol);
     void clear();
@@ -39,6 +40,8 @@ Q_SIGNALS:
     void highlightChanged();
     /// The selection should be brought into view.
     void revealed();
+    /// While the old selection still stands.
+    void aboutToExplain(shapescope::ValueId value, shapescope::Int axis);
 
 private:
     Selection carriedOver(const View& before) const;

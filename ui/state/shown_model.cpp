@@ -21,12 +21,13 @@ ViewChange ShownModel::replace(std::shared_ptr<const View> view) {
     if (!change.before) return change;
     change.ofDocument = change.before->document() != sharedDocument();
     change.ofOutline = &change.before->scene.outline() != &outline();
+    change.ofMeasurements = change.before->measurements != view_->measurements;
     change.ofNames = !std::ranges::equal(change.before->scene.source->names, names());
     return change;
 }
 
 void ShownModel::announce(const ViewChange& change, const Arrival& arrival) {
-    if (change.ofDocument || change.ofNames) Q_EMIT documentChanged();
+    if (change.ofDocument || change.ofNames || change.ofMeasurements) Q_EMIT documentChanged();
     Q_EMIT sceneChanged(arrival);
 }
 

@@ -11,10 +11,12 @@ struct Arrival {
         First,   ///< start at the inputs
         Restore, ///< go to `camera`
         Reveal,  ///< bring the selection into view
+        Frame,   ///< show all of `block`; without one, centre the rows that are in view
     };
 
     Kind kind = Kind::Stay;
     Camera camera = {};
+    BlockId block = {};
 };
 
 /// How a view differs from the one that it replaced.
@@ -23,6 +25,7 @@ struct ViewChange {
     bool ofDocument = true;
     bool ofOutline = true;
     bool ofNames = true;
+    bool ofMeasurements = true;
 };
 
 /// The document that is loaded, and its graph as it is laid out.
@@ -47,6 +50,8 @@ public:
     const Outline& outline() const { return scene().outline(); }
     GraphId graph() const { return outline().folded.graph; }
     const SymbolNames& names() const { return scene().source->names; }
+    /// Null if there are none.
+    const Measurements* measurements() const { return view_->measurements.get(); }
     bool isOpen(BlockId block) const { return view_->open[block]; }
     std::string nameOf(const Selection& selection) const;
 
@@ -55,7 +60,8 @@ public:
     void announce(const ViewChange& change, const Arrival& arrival);
 
 Q_SIGNALS:
-    /// Before sceneChanged, when the model was read or inferred again, or a symbol was renamed.
+    /// Before sceneChanged, when the model was read or inferred again, a symbol was renamed, or measurements came or
+    /// went.
     void documentChanged();
     void sceneChanged(const shapescope::Arrival& arrival);
 

@@ -1,5 +1,7 @@
 #include "ui/state/sizes.h"
 
+#include "core/document/size_guide.h"
+
 namespace shapescope {
 
 void ChosenSizes::set(const std::string& name, MaybeInt value) {
@@ -25,13 +27,31 @@ BoundSizes::BoundSizes(std::shared_ptr<ChosenSizes> chosen, const ShownModel& sh
     connect(chosen_.get(), &ChosenSizes::changed, this, &BoundSizes::rebind);
 }
 
+bool BoundSizes::isExample(SymbolId symbol) const {
+    return !isChosen(symbol) && allValues_.contains(shown_.inference().names[symbol]);
+}
+
 void BoundSizes::follow(const ViewChange& change) {
-    if (change.ofDocument) binding_ = Binding(shown_.inference(), values());
+    if (change.ofDocument) bind();
+}
+
+void BoundSizes::bind() {
+    allValues_ = shown_.document().guide().examples(values());
+    allValues_.insert(values().begin(), values().end());
+    binding_ = Binding(shown_.inference(), allValues_);
+    job_.start([this, document = shown_.sharedDocument(),
+                binding = binding_](const Progress& progress) -> std::function<void()> {
+        return [this, closer = document->inferredAt(binding, progress)] {
+            if (!closer) return;
+            binding_ = *closer;
+            Q_EMIT changed();
+        };
+    });
 }
 
 void BoundSizes::rebind() {
     if (!shown_.isLoaded()) return;
-    binding_ = Binding(shown_.inference(), values());
+    bind();
     Q_EMIT changed();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/state/job.h"
 #include "ui/state/shown_model.h"
 
 namespace shapescope {
@@ -24,7 +25,8 @@ private:
     SymbolValues values_;
 };
 
-/// The chosen sizes, bound to the symbols of one view's model.
+/// The chosen sizes, bound to the symbols of one view's model. The other symbols have examples, which fit the chosen
+/// ones and are never stored.
 class BoundSizes : public QObject {
     Q_OBJECT
 
@@ -32,12 +34,24 @@ public:
     BoundSizes(std::shared_ptr<ChosenSizes> chosen, const ShownModel& shown, QObject* parent);
 
     const std::shared_ptr<ChosenSizes>& chosen() const { return chosen_; }
+    /// Only those that the user chose.
     const SymbolValues& values() const { return chosen_->values(); }
+    /// Those and the examples.
+    const SymbolValues& allValues() const { return allValues_; }
     const Binding& binding() const { return binding_; }
     /// Whether the user gave the symbol its value.
     bool isChosen(SymbolId symbol) const { return values().contains(shown_.inference().names[symbol]); }
+    bool isExample(SymbolId symbol) const;
+    /// Whether any size is still an example.
+    bool hasExamples() const { return allValues_.size() > values().size(); }
 
     void setValue(SymbolId symbol, MaybeInt value) { chosen_->set(shown_.inference().names[symbol], value); }
+    /// Of a language model without a graph; unknown for the model's own.
+    DType cacheDType() const { return cacheDType_; }
+    void setCacheDType(DType dtype) {
+        cacheDType_ = dtype;
+        Q_EMIT changed();
+    }
     /// For a new view. It emits nothing.
     void follow(const ViewChange& change);
 
@@ -46,11 +60,15 @@ Q_SIGNALS:
     void changed();
 
 private:
+    void bind();
     void rebind();
 
     std::shared_ptr<ChosenSizes> chosen_;
     const ShownModel& shown_;
+    SymbolValues allValues_;
     Binding binding_;
+    DType cacheDType_ = DType::Unknown;
+    Job job_{this}; ///< infers at the sizes, where the expressions leave some open
 };
 
 } // namespace shapescope

@@ -1,12 +1,12 @@
 #include "ui/window/banner.h"
 
-#include <QHBoxLayout>
+#include <QBoxLayout>
 #include <QLabel>
 #include <QToolButton>
 
 namespace shapescope {
 
-Banner::Banner(const QString& kind, QWidget* parent)
+Banner::Banner(const QString& kind, QWidget* parent, Qt::Orientation orientation)
     : QFrame(parent), label_(new QLabel(this)), action_(new QToolButton(this)) {
     setObjectName(kind);
     label_->setTextFormat(Qt::PlainText);
@@ -15,12 +15,16 @@ Banner::Banner(const QString& kind, QWidget* parent)
     label_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     auto* dismiss = new QToolButton(this);
     dismiss->setText("Dismiss");
-    auto* layout = new QHBoxLayout(this);
+    auto* links = new QHBoxLayout;
+    links->addStretch();
+    auto* layout =
+        new QBoxLayout(orientation == Qt::Horizontal ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom, this);
     layout->setContentsMargins(14, 5, 8, 5);
     layout->addWidget(label_, 1);
+    layout->addLayout(links);
     for (QToolButton* button : {action_, dismiss}) {
         button->setObjectName("link");
-        layout->addWidget(button);
+        links->addWidget(button);
     }
     connect(action_, &QToolButton::clicked, this, &Banner::actionClicked);
     connect(dismiss, &QToolButton::clicked, this, &Banner::hide);

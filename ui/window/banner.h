@@ -12,7 +12,8 @@ class Banner : public QFrame {
     Q_OBJECT
 
 public:
-    Banner(const QString& kind, QWidget* parent);
+    /// A narrow one is vertical, with its links below the text.
+    Banner(const QString& kind, QWidget* parent, Qt::Orientation orientation = Qt::Horizontal);
 
     /// With `action`, a link of that name follows the text.
     void say(const QString& text, const QString& action = {});

@@ -1,7 +1,10 @@
 #include "ui/window/breadcrumbs.h"
 
+#include <QContextMenuEvent>
+
 #include "core/base/text.h"
 #include "core/formats/formats.h"
+#include "ui/canvas/context_menu.h"
 #include "ui/render/rich_text.h"
 #include "ui/state/paths.h"
 
@@ -36,6 +39,20 @@ Breadcrumbs::Breadcrumbs(QWidget* parent) : QLabel(parent) {
         if (!session_) return;
         if (target.startsWith("graph")) return session_->enter(GraphId(index));
         session_->reveal({.block = BlockId(index)});
+    });
+    connect(this, &QLabel::linkHovered, this, [this](const QString& target) { hovered_ = target; });
+}
+
+void Breadcrumbs::contextMenuEvent(QContextMenuEvent* event) {
+    if (!session_ || !session_->shown().isLoaded()) return;
+    const ShownModel& shown = session_->shown();
+    const auto index = static_cast<std::size_t>(hovered_.section(':', 1).toULongLong());
+    popUpMenu(*this, event->pos(), [&](QMenu& menu) {
+        if (hovered_.startsWith("block") && index < shown.outline().blocks.size())
+            return session_->fillMenu(menu, {{.block = BlockId(index)}});
+        if (hovered_.startsWith("graph") && index < shown.model().graphs.size())
+            addCopying(menu, "Copy name", qt(shown.model().graphs[GraphId(index)].name));
+        addCopying(menu, "Copy the file's path", session_->path());
     });
 }
 

@@ -17,8 +17,12 @@ public:
     /// Null for none.
     void showPathIn(Session* session);
 
+protected:
+    void contextMenuEvent(QContextMenuEvent* event) override;
+
 private:
     QPointer<Session> session_;
+    QString hovered_; ///< the link under the pointer
 };
 
 } // namespace shapescope

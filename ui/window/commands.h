@@ -28,17 +28,24 @@ private:
     void makeFileMenu(QMenu& menu);
     void makeEditMenu(QMenu& menu);
     void makeViewMenu(QMenu& menu);
+    void addDisplayOptions(QMenu& menu);
+    void addParts(QMenu& menu);
     void makeGraphMenu(QMenu& menu);
-    /// Enabled while the current tab can run it.
-    QAction* add(QMenu& menu, const QString& text, const QKeySequence& keys, Command command);
+    void makeHelpMenu(QMenu& menu);
+    /// Enabled while the current tab can run it, and hidden if it never can.
+    QAction* add(QMenu& menu, const QString& text, const QKeySequence& keys, Command command,
+                 Needs needs = Needs::Nothing);
     template <typename Access>
-    void addToggle(QMenu& menu, const QString& text, const QKeySequence& keys, Access option);
+    void addToggle(QMenu& menu, const QString& text, const QKeySequence& keys, Needs needs, Access option);
     template <typename Access>
-    void addChoice(QToolBar& bar, const QString& label, const QStringList& items, Access option);
+    void addChoice(QMenu& menu, const QString& label, const QStringList& items, Needs needs, Access option);
+    void showOnlyWith(Needs needs, QAction* action);
 
     MainWindow& window_;
     QAction* fit_ = nullptr;
+    QList<QAction*> arrows_;
     QList<QAction*> buttons_;
+    QList<QMenu*> choices_;
     QList<QAction*> contextActions_;
 };
 

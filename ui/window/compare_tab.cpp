@@ -1,24 +1,32 @@
 #include "ui/window/compare_tab.h"
 
-#include <fmt/format.h>
 #include <QBoxLayout>
-#include <QCheckBox>
 #include <QFileDialog>
 #include <QLabel>
 #include <QPushButton>
-#include <QScopedValueRollback>
-#include <QScrollBar>
+#include <QScrollArea>
+#include <QStackedWidget>
+#include <QTabBar>
+#include <QTabWidget>
 
 #include "core/base/text.h"
 #include "core/formats/formats.h"
-#include "core/layout/navigation.h"
 #include "core/layout/opening.h"
-#include "ui/panels/comparison_page.h"
+#include "ui/panels/changes_panel.h"
+#include "ui/panels/dimensions_panel.h"
 #include "ui/panels/inspector.h"
+#include "ui/panels/paired_search.h"
+#include "ui/panels/weight_differences.h"
+#include "ui/panels/weights_panel.h"
+#include "ui/panels/what_if_dialog.h"
 #include "ui/render/picture.h"
 #include "ui/state/paths.h"
+#include "ui/window/banner.h"
 #include "ui/window/canvas_commands.h"
 #include "ui/window/job_progress.h"
+#include "ui/window/measured_bar.h"
+#include "ui/window/paired_history.h"
+#include "ui/window/selection_menu.h"
 
 namespace shapescope {
 namespace {
@@ -36,53 +44,167 @@ IdVector<NodeId, Difference> differencesOn(std::size_t side, const Comparison& c
     return marks;
 }
 
-/// The nearest node that has a partner, among those that use or make the values of these.
-NodeId nearestMatched(const Model& model, const IdVector<NodeId, NodeId>& partners, const std::vector<NodeId>& nodes) {
-    NodeId found;
-    for (const NodeId id : nodes) {
-        model.nodes[id].forEachOperand([&](ValueId operand) {
-            const NodeId producer = model.values[operand].producer;
-            if (!found && producer && partners[producer]) found = producer;
-        });
-        for (const ValueId output : model.nodes[id].outputs) {
-            for (const NodeId user : output ? model.values[output].consumers : std::vector<NodeId>())
-                found = !found && partners[user] ? user : found;
-        }
-    }
-    return found;
+QLabel* captionFor(std::size_t side, const QString& path) {
+    auto* caption = new QLabel(qt((side == 0 ? "A  " : "B  ") + printable(shortened(modelTitle(toPath(path)), 60))));
+    caption->setTextFormat(Qt::PlainText);
+    caption->setContentsMargins(12, 9, 12, 7);
+    caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    return caption;
+}
+
+QVBoxLayout* tightColumn(QWidget* holder) {
+    auto* layout = new QVBoxLayout(holder);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    return layout;
 }
 
 } // namespace
 
 CompareTab::CompareTab(const Both<QString>& files, const OpenRequest& request, Preferences& preferences) {
-    for (const std::size_t side : {0U, 1U})
-        sessions_.at(side) = std::make_unique<Session>(files.at(side), request, preferences, nullptr, this);
-    addWidget(makeSummary());
-    for (const std::size_t side : {0U, 1U}) addWidget(makeSide(side));
+    const auto sizes = std::make_shared<ChosenSizes>();
+    for (const std::size_t side : {0U, 1U}) {
+        OpenRequest own = request;
+        own.data = filesOfEachSide(request.data).at(side);
+        sessions_.at(side) = std::make_unique<Session>(files.at(side), own, preferences, sizes, this);
+    }
+    sides_ = {makeSide(0), makeSide(1)};
+    link_ = new ViewLink({&session(0), &session(1)}, canvases_, this);
+    for (const std::size_t side : {0U, 1U}) link_->leadFrom(side, *sides_.at(side));
+    weightsPane_ = makeWeightsPane();
+    for (QWidget* pane : {makeSidebar(), sides_[0], sides_[1], weightsPane_}) addWidget(pane);
+    weightsPane_->hide();
     setHandleWidth(1);
     setChildrenCollapsible(false);
-    setStretchFactor(1, 1);
-    setStretchFactor(2, 1);
-    setSizes({380, 450, 450});
+    for (const int pane : {1, 2, 3}) setStretchFactor(pane, 1);
+    setSizes({350, 450, 450, 900});
     setFocusProxy(canvases_[0]);
-    for (Job* job : {&job_, &exportJob_}) {
-        new JobProgress(*job, canvases_[0]);
+    new JobProgress(job_, sidebar_);
+    new JobProgress(exportJob_, sidebar_);
+    for (Job* job : {&job_, &contrastJob_, &exportJob_})
         connect(job, &Job::failed, this, [this](const QString& cause) { Q_EMIT failed(session(0).path(), cause); });
-    }
-    connect(&preferences, &Preferences::optionsChanged, this, &CompareTab::showComparison);
     for (const std::size_t side : {0U, 1U}) relaySession(side, request);
     offerCommands();
+    offerHistory();
+    offerMenus();
 }
 
 CompareTab::~CompareTab() {
     // They refer to the sessions, which would otherwise be gone before them.
+    delete link_;
     while (count() > 0) delete widget(0);
 }
 
+bool CompareTab::holdOnlyWeights() const {
+    return areLoaded() && shown(0).model().holdsOnlyWeights() && shown(1).model().holdsOnlyWeights();
+}
+
+QWidget* CompareTab::makeSidebar() {
+    changes_ = new ChangesPanel(shown(0), session(0).preferences(), nullptr);
+    sizes_ = makeSizes();
+    search_ = new PairedSearch(
+        {new SearchPanel(shown(0), session(0), nullptr), new SearchPanel(shown(1), session(1), nullptr)});
+    sidebar_ = new QTabWidget;
+    sidebar_->setObjectName("navigator");
+    sidebar_->tabBar()->setDrawBase(false);
+    sidebar_->addTab(changes_, "Changes");
+    sidebar_->addTab(sizes_, "Sizes");
+    sidebar_->setTabVisible(sidebar_->addTab(search_, "Results"), false);
+    connect(search_, &PairedSearch::picked, link_, &ViewLink::lead);
+    connect(changes_, &ChangesPanel::byValueToggled, this, [this](bool byValue) {
+        byValue_ = byValue;
+        startComparing();
+    });
+    connect(changes_, &ChangesPanel::placeChosen, this, [this](const ChangedPlace& place) {
+        if (holdOnlyWeights()) return weights_->showPair(place.values);
+        link_->show(place);
+    });
+    parting_ = new Banner("notice", nullptr, Qt::Vertical);
+    connect(parting_, &Banner::actionClicked, this, [this] { link_->show({.values = firstApart_}); });
+    auto* holder = new QWidget;
+    QVBoxLayout* layout = tightColumn(holder);
+    layout->addWidget(parting_);
+    layout->addWidget(sidebar_, 1);
+    return holder;
+}
+
+/// Each model has its own panel, as it may have other symbols and other needs. Symbols of one name move together.
+QWidget* CompareTab::makeSizes() {
+    auto* holder = new QWidget;
+    QVBoxLayout* layout = tightColumn(holder);
+    for (const std::size_t side : {0U, 1U}) {
+        Session& own = session(side);
+        auto* panel = new DimensionsPanel(own.shown(), own.sizes(), own.selector(), own, own.preferences(), nullptr);
+        layout->addWidget(captionFor(side, own.path()));
+        layout->addWidget(panel);
+        connect(panel, &DimensionsPanel::renameRequested, &own, &Session::rename);
+        connect(panel, &DimensionsPanel::whatIfRequested, this, [this, &own] {
+            auto* dialog = new WhatIfDialog(own.shown(), this);
+            connect(dialog, &WhatIfDialog::requested, &own, &Session::whatIf);
+            dialog->open();
+        });
+    }
+    layout->addStretch(1);
+    auto* area = new QScrollArea;
+    area->setWidgetResizable(true);
+    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    area->setWidget(holder);
+    area->setEnabled(false);
+    holder->setAutoFillBackground(false);
+    return area;
+}
+
+QWidget* CompareTab::makeSide(std::size_t side) {
+    Session& own = session(side);
+    canvases_.at(side) = new Canvas(own.shown(), own.selector(), own.look(), own, nullptr);
+    auto* centre = new QStackedWidget;
+    centre->addWidget(canvases_.at(side));
+    centre->addWidget(new WeightsPanel(own.shown(), own.selector(), own, nullptr));
+    auto* totals = new LiveTotals(own.shown(), own.sizes(), &own);
+    auto* inspector = new Inspector(own.shown(), own.sizes(), own.findings(), own.notes(), *totals, own.selector(), own,
+                                    own.preferences(), nullptr);
+    inspector->hide();
+    auto* holder = new QWidget;
+    QVBoxLayout* layout = tightColumn(holder);
+    layout->addWidget(captionFor(side, own.path()));
+    measuredBars_.at(side) = new MeasuredBar(own);
+    layout->addWidget(measuredBars_.at(side));
+    layout->addWidget(centre, 3);
+    layout->addWidget(inspector, 2);
+    new JobProgress(own.job(), centre);
+
+    connect(&own.shown(), &ShownModel::documentChanged, centre,
+            [centre, &own] { centre->setCurrentIndex(own.shown().model().holdsOnlyWeights() ? 1 : 0); });
+    for (const auto& either : sessions_) {
+        connect(&either->selector(), &Selector::selectionChanged, inspector, [this, inspector] {
+            inspector->setVisible(
+                std::ranges::any_of(sessions_, [](const auto& each) { return !each->selector().selection().empty(); }));
+        });
+    }
+    return holder;
+}
+
+QWidget* CompareTab::makeWeightsPane() {
+    weights_ = new WeightDifferences(nullptr, [this](const std::filesystem::path& path) {
+        for (const std::size_t side : {0U, 1U}) shown(side).document().refuseToOverwrite(path);
+    });
+    auto* captions = new QHBoxLayout;
+    for (const std::size_t side : {0U, 1U}) captions->addWidget(captionFor(side, session(side).path()));
+    auto* holder = new QWidget;
+    QVBoxLayout* layout = tightColumn(holder);
+    layout->addLayout(captions);
+    layout->addWidget(weights_, 1);
+    return holder;
+}
+
 void CompareTab::relaySession(std::size_t side, const OpenRequest& request) {
+    connect(&shown(side), &ShownModel::documentChanged, this, &CompareTab::startComparing);
+    connect(&session(side).sizes(), &BoundSizes::changed, this, &CompareTab::contrast);
     connect(&session(side), &Session::failed, this, [this, side, request](const QString& cause) {
         // There is nothing to compare, but the other can still be looked at.
-        if (!shown(side).isLoaded()) Q_EMIT modelRequested(session(1 - side).path(), request);
+        if (!shown(side).isLoaded())
+            Q_EMIT modelRequested(session(1 - side).path(),
+                                  {request.sizes, request.graph, request.scope, request.expand});
         Q_EMIT failed(session(side).path(), cause);
     });
     connect(&session(side).job(), &Job::ended, this, [this, side] {
@@ -93,19 +215,72 @@ void CompareTab::relaySession(std::size_t side, const OpenRequest& request) {
 void CompareTab::offerCommands() {
     const auto onBoth = [this](const std::function<void(Session&)>& action) {
         return [this, action] {
+            link_->lead(link_->leader());
             for (const std::size_t side : {0U, 1U}) {
                 if (shown(side).isLoaded()) action(session(side));
             }
         };
     };
+    const auto hasGraphs = [this] { return !holdOnlyWeights(); };
+    const auto hasChanges = [this] { return changes_->hasChanges(); };
     offer(Command::Reload, onBoth(&Session::reload));
-    offer(Command::OpenAllBlocks, onBoth([](Session& each) { each.expandTo(kAllLevels); }));
-    offer(Command::CloseAllBlocks, onBoth([](Session& each) { each.expandTo(0); }));
+    offer(Command::OpenAllBlocks, onBoth([](Session& each) { each.expandTo(kAllLevels); }), hasGraphs);
+    offer(Command::CloseAllBlocks, onBoth([](Session& each) { each.expandTo(0); }), hasGraphs);
     offer(Command::Export, [this] { askToExport(); });
-    offer(Command::NextChange, [this] { step(1); });
-    offer(Command::PreviousChange, [this] { step(-1); });
-    for (const auto& entry : canvasCommands())
-        offer(entry.first, [this, action = entry.second] { action(canvas(leader_)); });
+    offer(
+        Command::NextChange, [this] { changes_->step(1); }, hasChanges);
+    offer(
+        Command::PreviousChange, [this] { changes_->step(-1); }, hasChanges);
+    offer(Command::Find, [this] { Q_EMIT searchRequested(); });
+    offer(Command::FindNext, [this] { stepSearch(1); });
+    offer(Command::FindPrevious, [this] { stepSearch(-1); });
+    offer(Command::Clear, [this] { clearSearchOrMarks(); });
+    for (const auto& entry : canvasCommands()) {
+        const auto onLeader = [this, action = entry.second] {
+            link_->lead(link_->leader());
+            action(canvas(link_->leader()));
+        };
+        if (entry.first != Command::Fit) offer(entry.first, onLeader, hasGraphs);
+    }
+    offer(
+        Command::Fit, [this] { link_->fit(); }, hasGraphs);
+}
+
+void CompareTab::offerSaving(const std::function<void()>& save) {
+    auto* button = new QPushButton("Save B…");
+    button->setObjectName("savePreview");
+    button->setToolTip("B is a preview of the copy, and is not saved yet");
+    sidebar_->setCornerWidget(button);
+    connect(button, &QPushButton::clicked, this, save);
+    offer(Command::SaveCopy, save);
+}
+
+void CompareTab::offerHistory() {
+    auto* history = new PairedHistory({&session(0), &session(1)}, *link_);
+    connect(history, &PairedHistory::changed, this, &Tab::contextChanged);
+    for (const int direction : {-1, 1}) {
+        const auto step = [history, direction] { history->step(direction); };
+        const auto canStep = [history, direction] { return history->canStep(direction); };
+        offer(direction < 0 ? Command::Back : Command::Forward, step, canStep);
+    }
+}
+
+void CompareTab::offerMenus() {
+    for (const auto& each : sessions_) offerSelectionMenus(*each, *this);
+    const auto fill = [this](QMenu* menu, const ChangedPlace& place) {
+        if (!comparison_) return; // the ids are those of the models that were compared
+        for (const std::size_t side : {0U, 1U}) {
+            const std::vector<NodeId>& nodes = place.nodes.at(side);
+            const ValueId value = place.values.at(side);
+            if (!value && nodes.empty()) continue;
+            const Selection selection = value ? Selection{.value = value} : Selection{nodes.front()};
+            session(side).fillMenu(*menu->addMenu(side == 0 ? "In A" : "In B"), {selection});
+            connect(&shown(side), &ShownModel::documentChanged, menu, &QMenu::close);
+        }
+    };
+    connect(changes_, &ChangesPanel::menuWanted, this, fill);
+    connect(weights_, &TableView::menuWanted, this,
+            [this, fill](QMenu* menu, std::size_t row) { fill(menu, {.values = weights_->pairAt(row)}); });
 }
 
 QString CompareTab::title() const {
@@ -113,252 +288,125 @@ QString CompareTab::title() const {
 }
 
 QString CompareTab::status() const {
-    return comparison_ ? qt(verdictOf(*comparison_)) : QString();
+    if (!comparison_) return {};
+    return qt(holdOnlyWeights() ? weightsVerdict({&shown(0).document(), &shown(1).document()}, *comparison_)
+                                : verdictOf(*comparison_));
 }
 
 void CompareTab::addCanvasActions(const QList<QAction*>& keys, const QList<QAction*>& /*menu*/) {
     for (Canvas* each : canvases_) each->addActions(keys);
 }
 
-QWidget* CompareTab::makeSummary() {
-    summary_ = new QTextBrowser;
-    summary_->setObjectName("comparison");
-    summary_->setAccessibleName("Comparison");
-    summary_->setOpenLinks(false);
-    summary_->setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
-    summary_->document()->setDocumentMargin(12);
-    byValue_ = new QCheckBox("Compare weights by value");
-    position_ = new QLabel;
-    position_->setObjectName("muted");
-    position_->setTextFormat(Qt::PlainText);
-    position_->setWordWrap(true);
-    auto* steps = new QHBoxLayout;
-    for (const int direction : {-1, 1}) {
-        auto* button = new QPushButton(direction < 0 ? "Previous" : "Next change");
-        button->setToolTip(direction < 0 ? "Shift+F7" : "F7");
-        steps->addWidget(button);
-        connect(button, &QPushButton::clicked, this, [this, direction] { step(direction); });
-        connect(this, &Tab::contextChanged, button, [this, button] { button->setEnabled(!changes_.empty()); });
-    }
-    auto* controls = new QVBoxLayout;
-    controls->setContentsMargins(12, 8, 12, 10);
-    controls->setSpacing(6);
-    controls->addWidget(position_);
-    controls->addLayout(steps);
-    controls->addWidget(byValue_);
-    auto* holder = new QWidget;
-    auto* layout = new QVBoxLayout(holder);
-    layout->setContentsMargins({});
-    layout->addWidget(summary_, 1);
-    layout->addLayout(controls);
-    connect(byValue_, &QCheckBox::toggled, this, &CompareTab::startComparing);
-    connect(summary_, &QTextBrowser::anchorClicked, this, [this](const QUrl& url) {
-        const auto group = static_cast<std::size_t>(url.path().toULongLong());
-        if (!comparison_ || group >= comparison_->groups.size()) return;
-        // Again on the same group goes to its next change.
-        const std::vector<Change>& all = comparison_->groups[group].changes;
-        const auto at = std::ranges::find(all, current_ ? changes_[*current_] : nullptr,
-                                          [](const Change& change) { return &change; });
-        const Change* next = at == all.end() || at + 1 == all.end() ? &all.front() : &at[1];
-        goTo(static_cast<std::size_t>(std::ranges::find(changes_, next) - changes_.begin()));
-    });
-    return holder;
+void CompareTab::setQuery(const QString& query) {
+    query_ = query;
+    const bool listsResults = !holdOnlyWeights() && !query.trimmed().isEmpty();
+    weights_->setFilter(holdOnlyWeights() ? query : QString());
+    search_->setQuery(listsResults ? query : QString());
+    if (listsResults || sidebar_->currentWidget() == search_)
+        sidebar_->setCurrentIndex(listsResults ? sidebar_->indexOf(search_) : 0);
+    sidebar_->setTabVisible(sidebar_->indexOf(search_), listsResults);
 }
 
-QWidget* CompareTab::makeSide(std::size_t side) {
-    Session& own = session(side);
-    auto* caption =
-        new QLabel(qt((side == 0 ? "A  " : "B  ") + printable(shortened(modelTitle(toPath(own.path())), 60))));
-    caption->setTextFormat(Qt::PlainText);
-    caption->setContentsMargins(12, 7, 12, 7);
-    caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    canvases_.at(side) = new Canvas(own.shown(), own.selector(), own.look(), own, nullptr);
-    auto* inspector =
-        new Inspector(own.shown(), own.sizes(), own.findings(), own.selector(), own, own.preferences(), nullptr);
-    inspector->hide();
-    auto* holder = new QWidget;
-    auto* layout = new QVBoxLayout(holder);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addWidget(caption);
-    layout->addWidget(canvases_.at(side), 7);
-    layout->addWidget(inspector, 3);
-    new JobProgress(own.job(), canvases_.at(side));
+void CompareTab::stepSearch(int direction) {
+    if (holdOnlyWeights()) return weights_->step(direction);
+    if (!query_.trimmed().isEmpty()) search_->step(direction);
+}
 
-    connect(&own.shown(), &ShownModel::documentChanged, this, &CompareTab::startComparing);
-    connect(&own.selector(), &Selector::selectionChanged, this, [this, side] { followSelection(side); });
-    connect(&own.shown(), &ShownModel::sceneChanged, this, [this, side] { followBlocks(side); });
-    connect(canvases_.at(side), &Canvas::touched, this, [this, side] { leader_ = side; });
-    connect(canvases_.at(side), &Canvas::cameraChanged, this, [this] { followCamera(leader_); });
-    for (const auto& either : sessions_) {
-        connect(&either->selector(), &Selector::selectionChanged, inspector, [this, inspector] {
-            inspector->setVisible(
-                std::ranges::any_of(sessions_, [](const auto& each) { return !each->selector().selection().empty(); }));
-        });
-    }
-    return holder;
+void CompareTab::clearSearchOrMarks() {
+    // From the search field, the first Esc leaves the result selected.
+    const bool searching = !query_.isEmpty();
+    Q_EMIT searchDismissed();
+    if (searching || !areLoaded()) return;
+    for (const auto& each : sessions_) each->selector().clear();
 }
 
 void CompareTab::startComparing() {
     comparison_.reset();
-    changes_.clear();
-    current_.reset();
-    if (!shown(0).isLoaded() || !shown(1).isLoaded()) return;
-    const Both<Binding> bindings{session(0).sizes().binding(), session(1).sizes().binding()};
-    job_.start([this, a = shown(0).sharedDocument(), b = shown(1).sharedDocument(), bindings,
-                byValue = byValue_->isChecked()](const Progress& progress) -> std::function<void()> {
-        const Both<const Document*> documents{a.get(), b.get()};
-        const auto result = std::make_shared<const Comparison>(compare(documents, byValue, progress));
-        return [this, result, rows = contrastsOf(documents, bindings)] {
-            contrasts_ = rows;
-            adopt(result);
+    link_->setComparison(nullptr);
+    changes_->setChanges("Comparing…", {});
+    parting_->say({});
+    if (!areLoaded()) return;
+    arrangePanes();
+    contrast();
+    job_.start(
+        [this, shared = Both<std::shared_ptr<const Document>>{shown(0).sharedDocument(), shown(1).sharedDocument()},
+         measured =
+             Both<std::shared_ptr<const Measurements>>{shown(0).view()->measurements, shown(1).view()->measurements},
+         byValue = byValue_, wantsTable = holdOnlyWeights()](const Progress& progress) -> std::function<void()> {
+            const Both<const Document*> documents{shared[0].get(), shared[1].get()};
+            const auto result = std::make_shared<const Comparison>(compare(documents, byValue, progress));
+            const auto table = wantsTable ? std::make_shared<const WeightTable>(weightTable(shared, *result)) : nullptr;
+            const auto runs = pairRuns(documents, *result, {measured[0].get(), measured[1].get()}, progress);
+            return [this, result, table, runs, list = listChanges(documents, *result)]() mutable {
+                comparison_ = result;
+                for (const std::size_t side : {0U, 1U})
+                    session(side).look().markDifferences(differencesOn(side, *result));
+                if (table) weights_->setWeights(table);
+                changes_->setChanges(status().toStdString(), std::move(list));
+                if (runs && runs->first[1]) link_->lead(1); // or the start would close the blocks around that place
+                link_->setComparison(result);
+                if (runs) showRuns(*runs);
+                Q_EMIT contextChanged();
+            };
+        });
+}
+
+void CompareTab::showRuns(const PairedRuns& runs) {
+    for (const std::size_t side : {0U, 1U}) measuredBars_.at(side)->addComparison(runs.errors.at(side));
+    firstApart_ = runs.first;
+    parting_->say(qt(printable(runs.verdict)), runs.first[1] ? "Go there" : "");
+    if (runs.first[1]) link_->show({.values = runs.first});
+}
+
+/// Of two files the first is for A. One goes to the model that has fewer.
+bool CompareTab::takeMeasurements(const QStringList& paths) {
+    if (!areLoaded()) return false;
+    const auto countOn = [&](std::size_t side) {
+        return shown(side).measurements() ? shown(side).measurements()->files.size() : 0;
+    };
+    Both<std::vector<std::filesystem::path>> files;
+    if (paths.size() % 2 == 0) {
+        files = filesOfEachSide(toPaths(paths));
+    } else {
+        files.at(countOn(1) < countOn(0) ? 1 : 0) = toPaths(paths);
+    }
+    for (const std::size_t side : {0U, 1U}) {
+        const auto isData = [&](const std::filesystem::path& file) {
+            return looksLikeMeasurements(shown(side).model(), file);
+        };
+        if (!std::ranges::all_of(files.at(side), isData)) return false;
+    }
+    for (const std::size_t side : {0U, 1U}) session(side).addMeasurements(files.at(side));
+    return true;
+}
+
+void CompareTab::arrangePanes() {
+    const bool showsTable = holdOnlyWeights();
+    sizes_->setEnabled(true);
+    if (weightsPane_->isHidden() != showsTable) return;
+    for (QWidget* side : sides_) side->setVisible(!showsTable);
+    weightsPane_->setVisible(showsTable);
+    sidebar_->setTabVisible(sidebar_->indexOf(sizes_), !showsTable);
+    setFocusProxy(showsTable ? static_cast<QWidget*>(weights_) : canvases_[0]);
+    setQuery(query_);
+}
+
+void CompareTab::contrast() {
+    if (!areLoaded()) return;
+    contrastJob_.start([this, a = shown(0).sharedDocument(), b = shown(1).sharedDocument(),
+                        bindings = Both<Binding>{session(0).sizes().binding(), session(1).sizes().binding()},
+                        names = Both<SymbolNames>{shown(0).names(), shown(1).names()}](
+                           const Progress& /*progress*/) -> std::function<void()> {
+        return [this, rows = windowContrasts({a.get(), b.get()}, bindings, names)] {
+            changes_->setContrasts(rows, session(0).sizes().hasExamples() || session(1).sizes().hasExamples());
         };
     });
-}
-
-void CompareTab::adopt(const std::shared_ptr<const Comparison>& comparison) {
-    comparison_ = comparison;
-    for (const ChangeGroup& group : comparison->groups) {
-        for (const Change& change : group.changes) changes_.push_back(&change);
-    }
-    std::ranges::stable_sort(changes_, {}, &Change::depth);
-    for (const std::size_t side : {0U, 1U}) session(side).look().markDifferences(differencesOn(side, *comparison));
-    position_->setText(changes_.empty() ? "" : qt(counted(std::ssize(changes_), "change")));
-    showComparison();
-    followCamera(leader_);
-    Q_EMIT contextChanged();
-}
-
-void CompareTab::showComparison() {
-    if (!comparison_) return;
-    const int position = summary_->verticalScrollBar()->value();
-    Page page(shown(0), session(0).preferences().theme());
-    addComparison(page, *comparison_, contrasts_);
-    summary_->setHtml(page.finish());
-    summary_->verticalScrollBar()->setValue(position);
-}
-
-void CompareTab::step(int direction) {
-    if (changes_.empty()) return;
-    const std::size_t last = changes_.size() - 1;
-    const std::size_t from = current_.value_or(direction > 0 ? last : 0);
-    goTo(direction > 0 ? (from == last ? 0 : from + 1) : (from == 0 ? last : from - 1));
-}
-
-void CompareTab::goTo(std::size_t change) {
-    const QScopedValueRollback following(isFollowing_, true);
-    const Change& target = *changes_[change];
-    current_ = change;
-    leader_ = target.nodes[1].empty() ? 0 : 1;
-    for (const std::size_t side : {1 - leader_, leader_}) {
-        // Where one model has nothing, it shows the place at which the other has something.
-        const std::size_t other = 1 - side;
-        const auto& partners = comparison_->matching.partners.at(other);
-        const NodeId beside = target.nodes.at(side).empty()
-                                  ? nearestMatched(shown(other).model(), partners, target.nodes.at(other))
-                                  : NodeId();
-        const auto hasBox = [&](NodeId id) {
-            const FoldedGraph& folded = shown(side).outline().folded;
-            return folded.unitOf[id] && folded.units[folded.unitOf[id]].node == id;
-        };
-        const auto drawn = std::ranges::find_if(target.nodes.at(side), hasBox);
-        const NodeId node = drawn != target.nodes.at(side).end() ? *drawn
-                            : !target.nodes.at(side).empty()     ? target.nodes.at(side).front()
-                            : beside                             ? partners[beside]
-                                                                 : NodeId();
-        if (node) {
-            session(side).reveal({node});
-        } else {
-            selector(side).select({});
-        }
-    }
-    const auto group = std::ranges::find_if(comparison_->groups, [&](const ChangeGroup& each) {
-        return &target >= each.changes.data() && &target <= &each.changes.back();
-    });
-    position_->setText(
-        qt(fmt::format("{} of {}: {}", change + 1, changes_.size(),
-                       printable(shortened(target.what.empty() ? group->text : joined(target.what, "; "), 200)))));
-}
-
-Member CompareTab::partnerOf(std::size_t side, Member member) const {
-    const Outline& ours = shown(side).outline();
-    const Outline& theirs = shown(1 - side).outline();
-    if (member.unit) {
-        const NodeId node = ours.folded.units[member.unit].node;
-        const NodeId partner = node ? comparison_->matching.partners.at(side)[node] : NodeId();
-        return {partner ? theirs.folded.unitOf[partner] : UnitId()};
-    }
-    if (!member.block) return {};
-    for (const Member inner : ours.blocks[member.block].members) {
-        const Member found = partnerOf(side, inner);
-        const BlockId around = found == Member() ? BlockId() : theirs.placeOf(found).block;
-        if (found != Member()) return around && around != Outline::kRoot ? Member{.block = around} : found;
-    }
-    return {};
-}
-
-void CompareTab::followSelection(std::size_t from) {
-    if (!comparison_ || isFollowing_ || from != leader_) return;
-    const QScopedValueRollback following(isFollowing_, true);
-    const auto [node, value, block] = selector(from).selection();
-    Session& other = session(1 - from);
-    const Model& model = shown(from).model();
-    const NodeId maker = value ? model.values[value].producer : node;
-    const NodeId partner = maker ? comparison_->matching.partners.at(from)[maker] : NodeId();
-    if (current_ && std::ranges::count(changes_[*current_]->nodes.at(from), node) > 0 && !partner) return;
-    if (!partner) return other.selector().select({.block = partnerOf(from, {.block = block}).block});
-    const std::vector<ValueId>& ours = model.nodes[maker].outputs;
-    const std::vector<ValueId>& theirs = other.shown().model().nodes[partner].outputs;
-    const auto position = static_cast<std::size_t>(std::ranges::find(ours, value) - ours.begin());
-    other.reveal(value && position < theirs.size() ? Selection{.value = theirs[position]} : Selection{partner});
-}
-
-void CompareTab::followBlocks(std::size_t from) {
-    if (!comparison_ || from != leader_) return;
-    Session& other = session(1 - from);
-    const BlockId block = selector(from).selection().block;
-    const BlockId partner = block ? partnerOf(from, {.block = block}).block : BlockId();
-    if (partner && other.shown().isOpen(partner) != shown(from).isOpen(block))
-        other.setOpen(partner, shown(from).isOpen(block), false);
-    const NodeId owner = shown(from).model().graphs[shown(from).graph()].owner;
-    const NodeId theirs = owner ? comparison_->matching.partners.at(from)[owner] : NodeId();
-    if (shown(from).graph() == Model::kMainGraph && !selector(from).selection().node) other.enter(Model::kMainGraph);
-    if (!theirs) return;
-    const auto ours = shown(from).model().nodes[owner].bodies();
-    const auto bodies = other.shown().model().nodes[theirs].bodies();
-    const auto position = static_cast<std::size_t>(
-        std::ranges::find(ours, shown(from).graph(), &std::pair<std::string, GraphId>::second) - ours.begin());
-    if (position < bodies.size()) other.enter(bodies[position].second);
-}
-
-void CompareTab::followCamera(std::size_t from) {
-    if (!comparison_ || isFollowing_) return;
-    const QScopedValueRollback following(isFollowing_, true);
-    const Scene& ours = shown(from).scene();
-    const Scene& theirs = shown(1 - from).scene();
-    const Camera camera = canvas(from).camera();
-    // What is selected on both sides stays level while it is in view; else the matched box nearest to the middle does.
-    Both<Member> anchors{selector(from).marked().member, selector(1 - from).marked().member};
-    const auto selected = ours.rectOf(anchors[0]);
-    if (!selected || !canvas(from).visibleArea().intersects(qt(*selected)) || !theirs.rectOf(anchors[1])) {
-        anchors[0] = nearestBox(ours, toPoint(camera.centre));
-        anchors[1] = partnerOf(from, anchors[0]);
-        if (anchors[1] == Member() && anchors[0] != Member())
-            anchors[0] = {.block = ours.outline().placeOf(anchors[0]).block};
-        if (anchors[1] == Member()) anchors[1] = partnerOf(from, anchors[0]);
-    }
-    const auto here = ours.rectOf(anchors[0]);
-    const auto there = theirs.rectOf(anchors[1]);
-    const auto topOf = [](const Rect& rect) { return QPointF(rect.x + rect.width / 2, rect.y); };
-    const QPointF share(camera.centre.x() / ours.bounds().width, camera.centre.y() / ours.bounds().height);
-    const QPointF proportional(share.x() * theirs.bounds().width, share.y() * theirs.bounds().height);
-    canvas(1 - from).setCamera(
-        {here && there ? camera.centre - topOf(*here) + topOf(*there) : proportional, camera.zoom});
 }
 
 void CompareTab::askToExport() {
-    const QString path = QFileDialog::getSaveFileName(this, "Export the comparison", "comparison.png",
-                                                      "Pictures and JSON (*.png *.svg *.pdf *.json)");
+    const QString name = holdOnlyWeights() ? "comparison.json" : "comparison.png";
+    const QString kinds = holdOnlyWeights() ? "JSON (*.json)" : "Pictures and JSON (*.png *.svg *.pdf *.json)";
+    const QString path = QFileDialog::getSaveFileName(this, "Export the comparison", name, kinds);
     if (!path.isEmpty()) exportTo(path);
 }
 

@@ -12,8 +12,8 @@ namespace shapescope {
 std::span<const Example> examples() {
     static const std::vector<Example> kExamples = [] {
         QFile list(":/examples.tsv");
-        list.open(QIODevice::ReadOnly);
         std::vector<Example> all;
+        if (!list.open(QIODevice::ReadOnly)) return all;
         for (const QString& line : QString::fromUtf8(list.readAll()).split('\n', Qt::SkipEmptyParts)) {
             all.push_back({line.section('\t', 0, 0), line.section('\t', 1)});
         }

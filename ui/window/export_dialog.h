@@ -4,6 +4,7 @@
 
 #include "ui/window/model_tab.h"
 
+class QCheckBox;
 class QComboBox;
 class QLabel;
 class QLineEdit;
@@ -22,10 +23,12 @@ public:
 private:
     void setExtension();
     void browse();
+    bool isSlide() const;
 
     ModelTab& tab_;
     QComboBox* area_;
     QComboBox* format_;
+    QCheckBox* slide_;
     QLineEdit* path_;
     QLabel* warning_;
     QString mayReplace_;

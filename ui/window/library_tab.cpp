@@ -12,8 +12,11 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/formats/formats.h"
 #include "core/library/scan.h"
+#include "ui/canvas/context_menu.h"
 #include "ui/panels/library_pages.h"
+#include "ui/state/paths.h"
 
 namespace shapescope {
 namespace {
@@ -29,10 +32,12 @@ LibraryTab::LibraryTab(QString folder, Preferences& preferences)
       preferences_(preferences),
       pages_(new QTabWidget),
       operators_(addPage("Operators")),
-      duplicates_(addPage("Redundancy")) {
+      duplicates_(addPage("Redundancy")),
+      verdict_(addPage("Novelty")) {
     constexpr int kCollectMs = 300;
     pages_->setObjectName("navigator");
     pages_->tabBar()->setDrawBase(false);
+    pages_->setTabVisible(pages_->indexOf(verdict_), false);
     addWidget(makeTable());
     addWidget(pages_);
     setHandleWidth(1);
@@ -51,9 +56,15 @@ LibraryTab::LibraryTab(QString folder, Preferences& preferences)
                 showPages();
             };
         });
+        startJudging();
+    });
+    connect(&judging_, &Job::failed, this, [this](const QString& cause) {
+        pages_->setTabVisible(pages_->indexOf(verdict_), false);
+        Q_EMIT failed(std::exchange(sample_, {}), cause);
     });
     connect(&preferences, &Preferences::optionsChanged, this, &LibraryTab::showPages);
     offer(Command::Reload, [this] { rescan(); });
+    offer(Command::JudgeSample, [this] { askForSample(); });
     rescan();
 }
 
@@ -66,6 +77,14 @@ QTextBrowser* LibraryTab::addPage(const QString& title) {
     page->document()->setDocumentMargin(10);
     pages_->addTab(page, title);
     connect(page, &QTextBrowser::anchorClicked, this, &LibraryTab::follow, Qt::QueuedConnection);
+    addLinkMenus(*page, [this](QMenu& menu, const QUrl& url) {
+        const auto index = static_cast<std::size_t>(url.path().toULongLong());
+        if (url.scheme() == "op" && index < uses_.size()) addCopying(menu, "Copy name", qt(uses_[index].op));
+        if (url.scheme() != "model" || index >= entries_.size()) return;
+        const QString path = qt(entries_[index]->path);
+        menu.addAction("Open", this, [this, path] { Q_EMIT openRequested(path); });
+        addCopying(menu, "Copy the path", path);
+    });
     return page;
 }
 
@@ -84,9 +103,11 @@ QWidget* LibraryTab::makeTable() {
     bar->setFixedSize(220, 6);
     auto* cancel = new QPushButton("Cancel");
     auto* compare = new QPushButton("Compare the two selected");
+    auto* isNew = new QPushButton("Is my model new?…");
     auto* save = new QPushButton("Save as JSON Lines…");
     cancel->setObjectName("cancel");
     compare->setObjectName("compare");
+    isNew->setObjectName("isNew");
     compare->setEnabled(false);
     auto* buttons = new QHBoxLayout;
     buttons->setContentsMargins(12, 6, 12, 8);
@@ -97,6 +118,7 @@ QWidget* LibraryTab::makeTable() {
         connect(&scan_, &Job::ended, widget, &QWidget::hide);
     }
     buttons->addStretch();
+    buttons->addWidget(isNew);
     buttons->addWidget(compare);
     buttons->addWidget(save);
     auto* holder = new QWidget;
@@ -109,9 +131,16 @@ QWidget* LibraryTab::makeTable() {
     connect(&scan_, &Job::progressed, bar,
             [bar](const QString&, double fraction) { bar->setValue(qRound(fraction * kSteps)); });
     connect(cancel, &QPushButton::clicked, &scan_, &Job::cancel);
+    connect(isNew, &QPushButton::clicked, this, &LibraryTab::askForSample);
     connect(operator_, &QComboBox::activated, this, &LibraryTab::showRows);
     connect(table_, &TableView::rowActivated, this,
             [this](std::size_t row) { Q_EMIT openRequested(qt(listed_[row]->path)); });
+    connect(table_, &TableView::menuWanted, this, [this, compare](QMenu* menu, std::size_t row) {
+        const QString path = qt(listed_[row]->path);
+        menu->addAction("Open", this, [this, path] { Q_EMIT openRequested(path); });
+        if (compare->isEnabled()) menu->addAction(compare->text(), compare, &QPushButton::click);
+        addCopying(*menu, "Copy the path", path);
+    });
     connect(table_, &TableView::selectionChanged, compare,
             [this, compare] { compare->setEnabled(table_->selectedRows().size() == 2); });
     connect(compare, &QPushButton::clicked, this, [this] {
@@ -127,16 +156,56 @@ QWidget* LibraryTab::makeTable() {
     return holder;
 }
 
+std::filesystem::path LibraryTab::cacheFolder() const {
+    // Without settings nothing is to be remembered, as for a screenshot.
+    return preferences_.settings() ? EntryCache::usualFolder() : std::filesystem::path();
+}
+
+void LibraryTab::askForSample() {
+    auto* dialog = new QFileDialog(this, "Choose your model, or a file in its folder");
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    connect(dialog, &QFileDialog::fileSelected, this, &LibraryTab::judge);
+    dialog->open();
+}
+
+void LibraryTab::judge(const QString& sample) {
+    sample_ = sample;
+    likeness_.reset();
+    pages_->setTabVisible(pages_->indexOf(verdict_), true);
+    pages_->setCurrentWidget(verdict_);
+    showPages();
+    startJudging();
+}
+
+void LibraryTab::startJudging() {
+    if (sample_.isEmpty() || scan_.isRunning()) return;
+    judging_.start([this, cache = cacheFolder(), sample = toPath(sample_),
+                    entries = entries_](const Progress& progress) -> std::function<void()> {
+        return [this, found = likenessOf(scanSample(sample, EntryCache(cache), progress), entries)] {
+            likeness_ = found;
+            showPages();
+        };
+    });
+}
+
+QString LibraryTab::verdictPage() const {
+    const Theme& theme = preferences_.theme();
+    if (!likeness_) return colored("This follows the scan.", theme.muted);
+    const QString page = likenessPage(toPath(folder_), entries_, modelTitle(toPath(sample_)), *likeness_, theme);
+    return page + "<p>" + colored("The folder has " + status() + ".", theme.muted) + "</p>";
+}
+
 void LibraryTab::rescan() {
     entries_.clear();
     redundancy_.reset();
     isComplete_ = false;
+    likeness_.reset();
     analysis_.cancel();
+    judging_.cancel();
     inbox_ = std::make_shared<Inbox>();
     collector_.start();
-    // Without settings nothing is to be remembered, as for a screenshot.
-    const std::filesystem::path cache = preferences_.settings() ? EntryCache::usualFolder() : std::filesystem::path();
-    scan_.start([this, cache, folder = folder_.toStdString(),
+    scan_.start([this, cache = cacheFolder(), folder = folder_.toStdString(),
                  inbox = inbox_](const Progress& progress) -> std::function<void()> {
         const auto deliver = [&](LibraryEntry entry) {
             const std::scoped_lock lock(inbox->mutex);
@@ -185,6 +254,7 @@ void LibraryTab::showPages() {
     operators_->verticalScrollBar()->setValue(position);
     duplicates_->setHtml(redundancy_ ? redundancyPage(folder_.toStdString(), entries_, *redundancy_, theme)
                                      : colored("This follows the scan.", theme.muted));
+    verdict_->setHtml(verdictPage());
 }
 
 void LibraryTab::follow(const QUrl& url) {
@@ -196,6 +266,7 @@ void LibraryTab::follow(const QUrl& url) {
     };
     if (url.scheme() == "model") Q_EMIT openRequested(pathAt(0));
     if (url.scheme() == "pair") Q_EMIT compareRequested(pathAt(0), pathAt(1));
+    if (url.scheme() == "like") Q_EMIT compareRequested(pathAt(0), sample_);
     if (url.scheme() != "op" || number(0) >= uses_.size()) return;
     operator_->setCurrentIndex(operator_->findData(qt(uses_[number(0)].op)));
     showRows();

@@ -3,7 +3,7 @@
 #include <QTimer>
 #include <mutex>
 
-#include "core/library/redundancy.h"
+#include "core/library/likeness.h"
 #include "ui/panels/table_view.h"
 #include "ui/window/tab.h"
 
@@ -31,6 +31,8 @@ public:
     void rescan();
     /// The rows that are shown.
     void saveJsonLines(const QString& path);
+    /// Says whether the model is new to the folder, as soon as the scan has ended.
+    void judge(const QString& sample);
 
 private:
     /// Where the scan's threads leave entries for the window to collect.
@@ -41,9 +43,13 @@ private:
 
     QWidget* makeTable();
     QTextBrowser* addPage(const QString& title);
+    std::filesystem::path cacheFolder() const;
+    void askForSample();
+    void startJudging();
     void collect();
     void showRows();
     void showPages();
+    QString verdictPage() const;
     void follow(const QUrl& url);
 
     QString folder_;
@@ -53,15 +59,19 @@ private:
     LibraryEntries listed_; ///< those in the table
     std::vector<OperatorUse> uses_;
     std::optional<Redundancy> redundancy_;
+    QString sample_;
+    std::optional<Likeness> likeness_;
     bool isComplete_ = false;
     TableView* table_ = nullptr;
     QComboBox* operator_ = nullptr;
     QTabWidget* pages_;
     QTextBrowser* operators_;
     QTextBrowser* duplicates_;
+    QTextBrowser* verdict_;
     QTimer collector_;
     Job scan_{this};
     Job analysis_{this};
+    Job judging_{this};
 };
 
 } // namespace shapescope

@@ -1,8 +1,11 @@
 #include "ui/window/main_window.h"
 
 #include <fmt/format.h>
+#include <QClipboard>
 #include <QDropEvent>
 #include <QFileDialog>
+#include <QGuiApplication>
+#include <QInputDialog>
 #include <QLineEdit>
 #include <QMimeData>
 #include <QScreen>
@@ -12,19 +15,26 @@
 #include <QTabBar>
 #include <QToolBar>
 #include <QVBoxLayout>
+#include <QWindow>
+#include <utility>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/formats/formats.h"
+#include "core/formats/wrapped.h"
+#include "ui/state/job.h"
 #include "ui/state/paths.h"
 #include "ui/window/banner.h"
 #include "ui/window/breadcrumbs.h"
 #include "ui/window/commands.h"
 #include "ui/window/compare_tab.h"
 #include "ui/window/examples.h"
+#include "ui/window/file_open_events.h"
 #include "ui/window/library_tab.h"
 #include "ui/window/model_tab.h"
+#include "ui/window/pasted_text.h"
 #include "ui/window/style.h"
+#include "ui/window/unsaved_edits.h"
 #include "ui/window/welcome.h"
 
 namespace shapescope {
@@ -55,6 +65,7 @@ std::vector<std::filesystem::path> modelsToOpen(const QString& path) {
 
 /// Empty unless the path is one model.
 QString onlyModelAt(const QString& path) {
+    if (isViewFile(toPath(path))) return {};
     try {
         const std::vector<std::filesystem::path> files = modelsToOpen(path);
         return files.size() == 1 ? fromPath(files[0]) : QString();
@@ -66,7 +77,7 @@ QString onlyModelAt(const QString& path) {
 } // namespace
 
 MainWindow::MainWindow(Preferences& preferences) : preferences_(preferences) {
-    applyStyle(preferences.theme());
+    applyStyle(preferences.theme(), *this);
     tabBar_ = new QTabBar;
     pages_ = new QStackedWidget;
     failure_ = new Banner("failure", nullptr);
@@ -75,6 +86,7 @@ MainWindow::MainWindow(Preferences& preferences) : preferences_(preferences) {
     search_ = new QLineEdit;
     status_ = new QLabel;
     commands_ = new Commands(*this);
+    new FileOpenEvents(*this);
     setAcceptDrops(true);
     setContextMenuPolicy(Qt::NoContextMenu);
     makeToolBar();
@@ -99,14 +111,15 @@ MainWindow::MainWindow(Preferences& preferences) : preferences_(preferences) {
     statusBar()->setSizeGripEnabled(false);
     statusBar()->addWidget(status_);
 
-    connect(tabBar_, &QTabBar::tabCloseRequested, this, [this](int index) { closeTab(*tabAt(index)); });
+    connect(tabBar_, &QTabBar::tabCloseRequested, this, [this](int index) { askToClose(*tabAt(index)); });
     connect(tabBar_, &QTabBar::currentChanged, this, &MainWindow::showContext);
     connect(&preferences, &Preferences::optionsChanged, this, [this] {
-        applyStyle(preferences_.theme());
+        applyStyle(preferences_.theme(), *this);
         showContext();
     });
 
-    resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
+    const QMargins roomForFrame(8, 40, 8, 8);
+    resize(QSize(1440, 900).boundedTo(screen()->availableSize().shrunkBy(roomForFrame)));
     if (const QSettings* settings = preferences.settings()) {
         restoreGeometry(settings->value("window/geometry").toByteArray());
         panelSizes_ = settings->value("window/panels").toByteArray();
@@ -125,6 +138,7 @@ MainWindow::~MainWindow() {
 
 void MainWindow::makeToolBar() {
     QToolBar* bar = addToolBar("Tools");
+    bar->setObjectName("tools");
     bar->setMovable(false);
     commands_->addButtons(*bar);
     auto* stretch = new QWidget;
@@ -135,15 +149,32 @@ void MainWindow::makeToolBar() {
     commands_->addChoices(*bar);
     search_->setObjectName("search");
     search_->setAccessibleName("Search");
-    search_->setPlaceholderText("Search: op:MatMul dtype:f32 dim:seq");
+    search_->setPlaceholderText("Search, or Ctrl+P for any command");
+    search_->setToolTip("A name, op:MatMul, dtype:f32 or dim:seq");
     search_->setFixedWidth(290);
     search_->setAcceptDrops(false);
     search_->installEventFilter(this);
-    bar->addWidget(search_);
+    searchPlace_ = bar->addWidget(search_);
     connect(search_, &QLineEdit::textChanged, this, [this](const QString& query) { currentTab().setQuery(query); });
 }
 
+void MainWindow::showEvent(QShowEvent* event) {
+    windowHandle()->installEventFilter(this); // a table would take any button of the mouse for a click
+    QMainWindow::showEvent(event);
+}
+
+bool MainWindow::takesHistoryButton(const QEvent& event) {
+    const QEvent::Type type = event.type();
+    if (type != QEvent::MouseButtonPress && type != QEvent::MouseButtonRelease && type != QEvent::MouseButtonDblClick)
+        return false;
+    const Qt::MouseButton button = static_cast<const QMouseEvent&>(event).button();
+    if (button != Qt::BackButton && button != Qt::ForwardButton) return false;
+    if (type == QEvent::MouseButtonPress) currentTab().run(button == Qt::BackButton ? Command::Back : Command::Forward);
+    return true;
+}
+
 bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
+    if (watched->isWindowType()) return takesHistoryButton(*event);
     if (event->type() != QEvent::KeyPress) return QMainWindow::eventFilter(watched, event);
     const auto* press = static_cast<QKeyEvent*>(event);
     const bool isEnter = press->key() == Qt::Key_Return || press->key() == Qt::Key_Enter;
@@ -186,15 +217,79 @@ void MainWindow::stepTab(int direction) {
 
 void MainWindow::open(const QStringList& paths, const OpenRequest& request) {
     failure_->hide();
-    for (const QString& path : paths) {
+    QStringList viewsLast = paths; // so that a view finds the model that came with it
+    std::stable_partition(viewsLast.begin(), viewsLast.end(),
+                          [](const QString& path) { return !isViewFile(toPath(path)); });
+    for (const QString& path : viewsLast) {
         try {
+            if (isViewFile(toPath(path))) {
+                openView(path, request);
+                continue;
+            }
             const std::vector<std::filesystem::path> files = modelsToOpen(path);
             if (files.empty()) openLibrary(path);
-            for (const std::filesystem::path& file : files) openModel(fromPath(file), request);
+            for (const std::filesystem::path& file : files) {
+                if (mayHoldSeveralModels(file)) {
+                    openArchive(fromPath(file), request);
+                } else {
+                    openModel(fromPath(file), request);
+                }
+            }
         } catch (const Error& error) {
             report(path, qt(error.what()));
         }
     }
+}
+
+void MainWindow::openView(const QString& path, OpenRequest request) {
+    request.view = std::make_shared<const ViewFile>(readViewFile(toPath(path)));
+    if (const QString model = modelForView(path, request.view->model); !model.isEmpty()) openModel(model, request);
+}
+
+/// An open model of its name, else the one beside the view, else the one in front.
+QString MainWindow::modelForView(const QString& path, const ModelIdentity& model) {
+    const QString name = QFileInfo(qt(model.name)).fileName();
+    std::vector<const Session*> sessions{currentTab().onlySession()};
+    for (int index = 0; index < tabCount(); ++index) sessions.push_back(tabAt(index)->onlySession());
+    for (const Session* session : sessions) {
+        if (session && QFileInfo(session->path()).fileName() == name) return session->path();
+    }
+    const QString beside = QFileInfo(path).dir().filePath(name);
+    if (!name.isEmpty() && QFileInfo::exists(beside) && !onlyModelAt(beside).isEmpty()) return onlyModelAt(beside);
+    if (sessions.front()) return sessions.front()->path();
+    throw Error(
+        fmt::format("this is a view of {}, which is not beside it. Open your copy of that model, and then drop "
+                    "the view on it.",
+                    shortened(model.name, 80)));
+}
+
+void MainWindow::openArchive(const QString& path, const OpenRequest& request) {
+    auto* job = new Job(welcome_);
+    connect(job, &Job::failed, this, [this, path](const QString& cause) { report(path, cause); });
+    connect(job, &Job::ended, job, &QObject::deleteLater);
+    job->start([this, path, request](const Progress& progress) -> std::function<void()> {
+        QStringList models;
+        for (const std::filesystem::path& model : modelsInArchive(toPath(path), progress)) models += fromPath(model);
+        return [this, path, request, models] { openOrAsk(path, models, request); };
+    });
+}
+
+void MainWindow::openOrAsk(const QString& archive, const QStringList& models, const OpenRequest& request) {
+    if (std::cmp_less_equal(models.size(), kMostTabsFromFolder)) {
+        for (const QString& model : models) openModel(model, request);
+        return;
+    }
+    QStringList names;
+    for (const QString& model : models) names += model.mid(archive.size() + 1);
+    auto* dialog = new QInputDialog(this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle(tabTitle(archive));
+    dialog->setLabelText("This archive holds several models. Choose one to open.");
+    dialog->setOption(QInputDialog::UseListViewForComboBoxItems);
+    dialog->setComboBoxItems(names);
+    connect(dialog, &QInputDialog::textValueSelected, this,
+            [this, archive, request](const QString& name) { openModel(archive + "/" + name, request); });
+    dialog->open();
 }
 
 void MainWindow::openExample(const QString& name, const OpenRequest& request) {
@@ -202,6 +297,14 @@ void MainWindow::openExample(const QString& name, const OpenRequest& request) {
         open({unpackExample(name)}, request);
     } catch (const Error& error) {
         report(name, qt(error.what()));
+    }
+}
+
+void MainWindow::openPasted() {
+    try {
+        open({storePastedText(QGuiApplication::clipboard()->text())});
+    } catch (const Error& error) {
+        report("The clipboard", qt(error.what()));
     }
 }
 
@@ -223,7 +326,7 @@ void MainWindow::openLibrary(const QString& folder) {
 QStringList MainWindow::askForModels(const QString& title) {
     const QString folder =
         preferences_.recentFiles().empty() ? QString() : QFileInfo(preferences_.recentFiles().front()).path();
-    const std::string filter = fmt::format("Models ({});;All files (*)", filePatterns());
+    const std::string filter = fmt::format("Models and views ({} *{});;All files (*)", filePatterns(), kViewExtension);
     return QFileDialog::getOpenFileNames(this, title, folder, qt(filter));
 }
 
@@ -245,12 +348,14 @@ void MainWindow::browseForLibrary() {
 
 void MainWindow::openModel(const QString& path, const OpenRequest& request) {
     for (int index = 0; index < tabCount(); ++index) {
-        const Session* other = tabAt(index)->onlySession();
+        Session* other = tabAt(index)->onlySession();
         if (!other) continue;
         std::error_code gone;
         const bool isSame =
             other->path() == path || std::filesystem::equivalent(toPath(other->path()), toPath(path), gone);
-        if (isSame) return tabBar_->setCurrentIndex(index);
+        if (!isSame) continue;
+        if (request.view) other->openView(request.view);
+        return tabBar_->setCurrentIndex(index);
     }
     Tab* tab = new ModelTab(path, request, preferences_);
     if (!panelSizes_.isEmpty()) tab->restoreState(panelSizes_);
@@ -270,6 +375,7 @@ void MainWindow::addPage(Tab* tab) {
     connect(tab, &Tab::searchDismissed, this, &MainWindow::clearSearch);
     connect(tab, &Tab::browseRequested, this, &MainWindow::browse);
     connect(tab, &Tab::openRequested, this, [this](const QString& path) { open({path}); });
+    connect(tab, &Tab::tabRequested, this, &MainWindow::showTab);
     connect(tab, &Tab::modelRequested, this, &MainWindow::openModel);
     connect(tab, &Tab::exampleRequested, this, [this](const QString& name) { openExample(name); });
     connect(tab, &Tab::compareRequested, this,
@@ -285,8 +391,34 @@ void MainWindow::addTab(Tab* tab) {
     showContext();
 }
 
+void MainWindow::showTab(Tab* tab) {
+    for (int index = 0; index < tabCount(); ++index) {
+        if (tabAt(index) == tab) return tabBar_->setCurrentIndex(index);
+    }
+    addTab(tab);
+}
+
+void MainWindow::askToClose(Tab& tab, const std::function<void()>& then) {
+    const auto closeIt = [this, &tab, then] {
+        closeTab(tab);
+        if (then) then();
+    };
+    if (!tab.hasUnsavedEdits()) return closeIt();
+    showTab(&tab);
+    askAboutUnsavedEdits(tab, closeIt);
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    for (int index = 0; index < tabCount(); ++index) {
+        if (!tabAt(index)->hasUnsavedEdits()) continue;
+        event->ignore();
+        return askToClose(*tabAt(index), [this] { close(); });
+    }
+}
+
 void MainWindow::closeTab(Tab& tab) {
     if (&tab == welcome_) return;
+    tab.leaveWindow();
     for (int index = 0; index < tabCount(); ++index) {
         if (tabAt(index) == &tab) tabBar_->removeTab(index);
     }
@@ -322,7 +454,7 @@ void MainWindow::showContext() {
         search_->setText(tab.query().value_or(QString()));
         tab.setFocus();
     }
-    search_->setEnabled(tab.query().has_value());
+    searchPlace_->setVisible(tab.query().has_value());
     breadcrumbs_->showPathIn(tab.onlySession());
     setWindowTitle(&tab == welcome_ ? "Shapescope" : tab.title() + " – Shapescope");
     status_->setText(tab.status());
@@ -339,6 +471,9 @@ void MainWindow::dropEvent(QDropEvent* event) {
     event->setDropAction(Qt::CopyAction);
     event->accept();
     const QStringList paths = localFiles(*event->mimeData());
+    failure_->hide();
+    if (std::ranges::any_of(toPaths(paths), isViewFile)) return open(paths);
+    if (currentTab().takeMeasurements(paths)) return;
     const QString first = paths.size() == 2 ? onlyModelAt(paths[0]) : QString();
     const QString second = first.isEmpty() ? first : onlyModelAt(paths[1]);
     if (second.isEmpty() || first == second) return open(paths);

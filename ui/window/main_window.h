@@ -29,6 +29,8 @@ public:
     /// gets a message.
     void open(const QStringList& paths, const OpenRequest& request = {});
     void openExample(const QString& name, const OpenRequest& request = {});
+    /// The graph whose text is on the clipboard.
+    void openPasted();
     void compare(const QString& first, const QString& second, const OpenRequest& request = {});
     void openLibrary(const QString& folder);
     void browse();
@@ -36,6 +38,8 @@ public:
     void browseForLibrary();
     /// The start page stays.
     void closeTab(Tab& tab);
+    /// The same, but with unsaved edits the user decides. `then` follows if the tab closes.
+    void askToClose(Tab& tab, const std::function<void()>& then = {});
     void stepTab(int direction);
 
     Preferences& preferences() const { return preferences_; }
@@ -52,15 +56,25 @@ Q_SIGNALS:
     void problemReported(const QString& message);
 
 protected:
+    void closeEvent(QCloseEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
+    void showEvent(QShowEvent* event) override;
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
     void makeToolBar();
     void openModel(const QString& path, const OpenRequest& request);
+    /// On the model that it names, wherever that can be found.
+    void openView(const QString& path, OpenRequest request);
+    QString modelForView(const QString& path, const ModelIdentity& model);
+    void openArchive(const QString& path, const OpenRequest& request);
+    /// A few models of an archive get a tab each, and among more the user chooses.
+    void openOrAsk(const QString& archive, const QStringList& models, const OpenRequest& request);
     void addPage(Tab* tab);
     void addTab(Tab* tab);
+    void showTab(Tab* tab);
+    bool takesHistoryButton(const QEvent& event);
     void focusSearch();
     void clearSearch();
     QStringList askForModels(const QString& title);
@@ -78,6 +92,7 @@ private:
     Banner* note_;
     Breadcrumbs* breadcrumbs_;
     QLineEdit* search_;
+    QAction* searchPlace_ = nullptr; ///< in the tool bar
     QLabel* status_;
     Commands* commands_ = nullptr;
     QByteArray panelSizes_;

@@ -2,28 +2,35 @@
 
 #include <fmt/format.h>
 #include <QClipboard>
+#include <QFileDialog>
 #include <QGuiApplication>
 #include <QStackedWidget>
 #include <QVBoxLayout>
 
 #include "core/base/text.h"
 #include "core/document/summary.h"
-#include "core/layout/navigation.h"
 #include "core/layout/opening.h"
 #include "ui/panels/cost_panel.h"
 #include "ui/panels/dimensions_panel.h"
-#include "ui/panels/inspector.h"
+#include "ui/panels/edits_panel.h"
+#include "ui/panels/fit_panel.h"
+#include "ui/panels/glance_strip.h"
+#include "ui/panels/lazy_page.h"
 #include "ui/panels/memory_plan_panel.h"
 #include "ui/panels/metadata_panel.h"
+#include "ui/panels/side_column.h"
 #include "ui/panels/tables_panel.h"
+#include "ui/panels/target_panel.h"
 #include "ui/panels/values_panel.h"
-#include "ui/panels/weights_panel.h"
+#include "ui/panels/weights_page.h"
 #include "ui/panels/what_if_dialog.h"
 #include "ui/state/paths.h"
 #include "ui/window/banner.h"
 #include "ui/window/canvas_commands.h"
 #include "ui/window/export_dialog.h"
 #include "ui/window/job_progress.h"
+#include "ui/window/measured_bar.h"
+#include "ui/window/selection_menu.h"
 
 namespace shapescope {
 namespace {
@@ -43,10 +50,11 @@ QWidget* stacked(QWidget* top, QWidget* rest) {
 ModelTab::ModelTab(const QString& path, const OpenRequest& request, Preferences& preferences,
                    const std::shared_ptr<ChosenSizes>& sizes)
     : session_(path, request, preferences, sizes, this),
-      navigator_(new Navigator(shown_, session_.findings(), selector_, session_, preferences, nullptr)),
+      navigator_(new Navigator(shown_, session_.sizes(), session_.findings(), session_.notes(), selector_, session_,
+                               preferences, nullptr)),
       canvas_(new Canvas(shown_, selector_, look_, session_, nullptr)) {
     QWidget* details = makeDetails();
-    addWidget(navigator_);
+    addWidget(makeSide());
     addWidget(makeCentre());
     addDrawerPages();
     addWidget(details);
@@ -57,8 +65,15 @@ ModelTab::ModelTab(const QString& path, const OpenRequest& request, Preferences&
     setFocusProxy(canvas_);
     new JobProgress(session_.job(), canvas_);
     new JobProgress(exportJob_, canvas_);
+    new JobProgress(readings_.job(), widget(1));
     relaySession();
     offerCommands();
+    offerHistory();
+    offerEdits();
+    offerNotes();
+    offerSelectionMenus(session_, *this, &desk_, &noteDesk_);
+    showPanels();
+    connect(&preferences, &Preferences::optionsChanged, this, &ModelTab::showPanels);
 }
 
 ModelTab::~ModelTab() {
@@ -67,16 +82,30 @@ ModelTab::~ModelTab() {
     while (count() > 0) delete widget(0);
 }
 
-QWidget* ModelTab::makeDetails() {
-    const Preferences& preferences = session_.preferences();
-    auto* dimensions = new DimensionsPanel(shown_, session_.sizes(), selector_, session_, preferences, nullptr);
-    auto* inspector =
-        new Inspector(shown_, session_.sizes(), session_.findings(), selector_, session_, preferences, nullptr);
-    QWidget* details = stacked(dimensions, inspector);
-    details->setMinimumWidth(280);
-    details->setEnabled(false);
+QWidget* ModelTab::makeSide() {
+    auto* dimensions =
+        new DimensionsPanel(shown_, session_.sizes(), selector_, session_, session_.preferences(), nullptr);
     connect(dimensions, &DimensionsPanel::whatIfRequested, this, &ModelTab::askWhatIf);
     connect(dimensions, &DimensionsPanel::renameRequested, &session_, &Session::rename);
+    dimensions->offerSaving();
+    connect(dimensions, &DimensionsPanel::fixingRequested, this, [this] { run(Command::FixSizes); });
+    connect(dimensions, &DimensionsPanel::freeingRequested, this, [this] { desk_.add(freeingStep(shown_, {})); });
+    auto* side = new SideColumn(navigator_, dimensions);
+    const auto follow = [this, side] { side->setWanted(session_.preferences().options().leftPanel); };
+    connect(&session_.preferences(), &Preferences::optionsChanged, side, follow);
+    follow();
+    return side;
+}
+
+QWidget* ModelTab::makeDetails() {
+    const Preferences& preferences = session_.preferences();
+    inspector_ = new Inspector(shown_, session_.sizes(), session_.findings(), session_.notes(), totals_, selector_,
+                               session_, preferences, nullptr);
+    connect(inspector_, &Inspector::valuesRequested, this, [this] { drawer_->open(drawer_->page("Values")); });
+    connect(inspector_, &Inspector::pictureRequested, this, [this] { copyPicture(ExportArea::Selection); });
+    QWidget* details = inspector_;
+    details->setMinimumWidth(280);
+    details->setEnabled(false);
     connect(&shown_, &ShownModel::documentChanged, details, [details] { details->setEnabled(true); });
     return details;
 }
@@ -84,11 +113,14 @@ QWidget* ModelTab::makeDetails() {
 QWidget* ModelTab::makeCentre() {
     auto* notice = new Banner("notice", nullptr);
     auto* caveat = new Banner("caveat", nullptr);
-    auto* weights = new WeightsPanel(shown_, selector_, session_, nullptr);
+    auto* weights = new WeightsPage(shown_, selector_, session_, session_.preferences());
     auto* centre = new QStackedWidget;
     centre->addWidget(canvas_);
     centre->addWidget(weights);
     drawer_ = new Drawer(centre);
+    auto* strip =
+        new GlanceStrip(shown_, session_.sizes(), session_.findings(), totals_, session_.preferences(), nullptr);
+    connect(strip, &GlanceStrip::chosen, this, &ModelTab::explain);
 
     connect(caveat, &Banner::actionClicked, this, &ModelTab::askWhatIf);
     connect(&shown_, &ShownModel::documentChanged, this, [=, this, said = QString()]() mutable {
@@ -97,43 +129,76 @@ QWidget* ModelTab::makeCentre() {
         centre->setFocusProxy(front);
         setFocusProxy(front);
         const QString text = qt(caveatOf(shown_.document()));
-        const bool asks = lacksInputTypes(shown_.model(), shown_.inference());
+        const bool asks =
+            lacksInputTypes(shown_.model(), shown_.inference()) || hasGuessedInputs(shown_.model(), shown_.inference());
         if (std::exchange(said, text) == text) return;
         caveat->say(text, asks ? "Give their types…" : "");
         if (asks && isVisible()) askWhatIf();
     });
     connect(notice, &Banner::actionClicked, navigator_, &Navigator::showFindings);
     connect(&shown_, &ShownModel::documentChanged, this, [this, notice, said = QString()]() mutable {
-        const Findings& all = shown_.document().findings();
+        const Findings& all = session_.findings().all();
+        // The strip tells of warnings. An error, or trouble with the file itself, is worth its whole message.
         const bool isQuiet =
-            all.empty() || (all.front().severity == Severity::Note && shown_.model().readerNotices.empty());
+            all.empty() || (all.front().severity != Severity::Error && shown_.model().readerNotices.empty());
         const QString text = isQuiet ? QString() : qt(printable(shortened(all.front().message, 300)));
         const bool isNews = std::exchange(said, text) != text;
         if (isNews || !notice->isHidden())
             notice->say(text, all.size() > 1 ? qt(counted(std::ssize(all), "finding")) : "Details");
     });
-    return stacked(notice, stacked(caveat, drawer_));
+    return stacked(strip, stacked(new MeasuredBar(session_), stacked(notice, stacked(caveat, drawer_))));
+}
+
+void ModelTab::explain(Topic topic) {
+    if (topic == Topic::Problems) return navigator_->showFindings();
+    if (topic == Topic::Memory) return drawer_->open(drawer_->page("Cost"));
+    if (topic == Topic::Cache) return drawer_->open(drawer_->page("Fit"));
+    ViewOptions options = session_.preferences().options();
+    options.rightPanel = true;
+    session_.preferences().setOptions(options);
+    if (!selector_.selection().empty()) session_.reveal({}); // so that Back returns to the selection
+    inspector_->explain(topic);
+}
+
+QWidget* ModelTab::makeTables() {
+    auto* tables = new TablesPanel(shown_, session_.sizes(), readings_, session_, nullptr);
+    connect(tables, &TablesPanel::checkRequested, &readings_, &WeightReadings::check);
+    connect(tables, &TablesPanel::comparisonRequested, this, &ModelTab::askForReference);
+    connect(tables, &TablesPanel::elementRequested, this, [this](Int position) {
+        drawer_->open(drawer_->page("Values"));
+        if (auto* values = findChild<ValuesPanel*>()) values->goToElement(position);
+    });
+    return tables;
 }
 
 void ModelTab::addDrawerPages() {
-    const Preferences& preferences = session_.preferences();
-    auto* cost = new CostPanel(shown_, session_.sizes(), session_, preferences, nullptr);
-    auto* plan = new MemoryPlanPanel(shown_, selector_, look_, session_, nullptr);
+    auto* cost = new LazyPage(
+        [this] { return new CostPanel(shown_, session_.sizes(), session_, session_.preferences(), nullptr); });
+    auto* tables = new LazyPage([this] { return makeTables(); });
+    auto* values =
+        new LazyPage([this] { return new ValuesPanel(shown_, selector_, session_, session_.preferences(), nullptr); });
+    auto* metadata = new LazyPage([this] { return new MetadataPanel(shown_, nullptr); });
+    auto* plan = new LazyPage(
+        [this] { return new MemoryPlanPanel(shown_, session_.sizes(), selector_, look_, session_, nullptr); });
+    auto* fit = new LazyPage(
+        [this] { return new FitPanel(shown_, session_.sizes(), selector_, session_, session_.preferences()); });
+    auto* target = new LazyPage([this] { return new TargetPanel(shown_, session_.sizes(), look_, session_); });
     drawer_->addPage(cost, "Cost");
-    drawer_->addPage(new TablesPanel(shown_, session_.sizes(), session_, nullptr), "Tables");
-    drawer_->addPage(new ValuesPanel(shown_, selector_, session_, preferences, nullptr), "Values");
-    auto* metadata = new MetadataPanel(shown_, nullptr);
+    drawer_->addPage(tables, "Tables");
+    drawer_->addPage(values, "Values");
+    drawer_->addPage(fit, "Fit");
+    drawer_->addPage(target, "Target");
     drawer_->addPage(metadata, "Metadata");
     drawer_->setAvailable(metadata, false);
     drawer_->addPage(plan, "Memory plan");
     drawer_->setAvailable(plan, false);
-    connect(&shown_, &ShownModel::documentChanged, this, [this, cost, metadata, plan, isFirst = true]() mutable {
+    connect(&readings_, &WeightReadings::arrived, this, [this, tables] { drawer_->open(tables); });
+    connect(&shown_, &ShownModel::documentChanged, this, [this, cost, metadata, plan, target] {
         const Model& model = shown_.model();
-        const auto hasPlan = [](const Graph& graph) { return !graph.plan.tensors.empty(); };
-        drawer_->setAvailable(plan, std::ranges::any_of(model.graphs, hasPlan));
+        drawer_->setAvailable(plan, has(Needs::MemoryPlan));
         drawer_->setAvailable(metadata, model.holdsOnlyWeights() && !model.metadata.empty());
+        drawer_->setAvailable(target, !model.holdsOnlyWeights());
         drawer_->setAvailable(cost, !model.holdsOnlyWeights());
-        if (std::exchange(isFirst, false)) drawer_->open(plan);
     });
 }
 
@@ -146,6 +211,12 @@ void ModelTab::relaySession() {
     connect(&shown_, &ShownModel::documentChanged, this, remember, Qt::SingleShotConnection);
     connect(&session_, &Session::failed, this, fail);
     connect(&exportJob_, &Job::failed, this, fail);
+    connect(&viewJob_, &Job::failed, this, fail);
+    connect(&session_, &Session::viewOpened, this, [this](const QString& difference) {
+        if (!session_.notes().all().empty()) navigator_->showNotes();
+        Q_EMIT announced("Opened the view", difference);
+    });
+    connect(&readings_.job(), &Job::failed, this, fail);
     connect(&session_.job(), &Job::ended, this, [this] {
         if (!shown_.isLoaded()) Q_EMIT closeRequested();
     });
@@ -170,10 +241,13 @@ void ModelTab::offerCommands() {
     const auto showFindings = [this] { navigator_->showFindings(); };
 
     offerOnModel(Command::Reload, [this] { session_.reload(); });
+    offerOnModel(Command::AddMeasurements, [this] { askForMeasurements(); });
     offerOnModel(Command::Export, exporting(ExportArea::Graph));
     offerOnModel(Command::ExportBlock, exporting(ExportArea::Selection), hasBlock);
     offerOnModel(Command::CopyName, copyName, hasSelection);
     offerOnModel(Command::CopyPicture, [this] { copyPicture(ExportArea::View); });
+    offerOnModel(Command::CopyInputsAsPython, [this] { copyInputsAsPython(session_, *this); });
+    offerOnModel(Command::CopyInputsAsTrtexec, [this] { copyInputsAsTrtexec(session_, *this); });
     offerOnModel(Command::Find, [this] { Q_EMIT searchRequested(); });
     offerOnModel(Command::FindNext, [this] { navigator_->search().step(1); });
     offerOnModel(Command::FindPrevious, [this] { navigator_->search().step(-1); });
@@ -182,8 +256,14 @@ void ModelTab::offerCommands() {
     offerOnModel(Command::ShowCost, toggling("Cost"));
     offerOnModel(Command::ShowTables, toggling("Tables"));
     offerOnModel(Command::ShowValues, toggling("Values"));
+    offerOnModel(Command::ShowMemoryPlan, toggling("Memory plan"));
+    offerOnModel(Command::ShowBudget, toggling("Fit"));
+    offerOnModel(Command::ShowTarget, toggling("Target"));
+    offerOnModel(Command::ShowPrecision, [this] { explain(Topic::Precision); });
+    offerOnModel(Command::CheckWeights, [this] { readings_.check(); });
+    offerOnModel(Command::CompareWeights, [this] { askForReference(); });
     offerOnModel(Command::ResetView, [this] { session_.reset(); });
-    offerOnModel(Command::Back, [this] { goBack(); });
+    offerOnModel(Command::Leave, [this] { leave(); });
     offerOnModel(Command::HighlightUpstream, highlighting(Flow::Upstream), hasNodeOrValue);
     offerOnModel(Command::HighlightDownstream, highlighting(Flow::Downstream), hasNodeOrValue);
     offerOnModel(Command::WhatIf, [this] { askWhatIf(); });
@@ -193,17 +273,114 @@ void ModelTab::offerCommands() {
         offerOnModel(entry.first, [this, action = entry.second] { action(*canvas_); });
 }
 
+void ModelTab::offerHistory() {
+    for (const int direction : {-1, 1}) {
+        const auto step = [this, direction] {
+            session_.returnTo(history_.step(direction, session_.here()));
+            Q_EMIT contextChanged();
+        };
+        offerOnModel(direction < 0 ? Command::Back : Command::Forward, step,
+                     [this, direction] { return history_.canStep(direction); });
+    }
+    connect(&session_, &Session::jumped, this, [this](const Stop& from) {
+        history_.leave(from);
+        Q_EMIT contextChanged();
+    });
+}
+
+void ModelTab::offerEdits() {
+    EditedCopy& copy = desk_.copy();
+    EditList& list = copy.list();
+    auto* page = new LazyPage([this] {
+        auto* panel = new EditsPanel(desk_.copy());
+        connect(panel, &EditsPanel::compareRequested, &desk_, &EditDesk::compare);
+        connect(panel, &EditsPanel::saveRequested, this, [this] { desk_.askToSave(); });
+        return panel;
+    });
+    drawer_->addPage(page, "Edits");
+    drawer_->setAvailable(page, false);
+    connect(&list, &EditList::changed, this, [this, page] {
+        drawer_->setAvailable(page, true);
+        drawer_->open(page);
+    });
+    for (const PageView* view : findChildren<PageView*>()) {
+        connect(view, &PageView::followed, this, [this](const QString& kind, std::size_t index) {
+            if (kind == "free" && index < shown_.inference().symbols.size())
+                desk_.add(freeingStep(shown_, SymbolId(index)));
+        });
+    }
+    new JobProgress(copy.saveJob(), canvas_);
+    offerOnModel(
+        Command::SaveCopy, [this] { desk_.askToSave(); }, [&copy] { return copy.canSave(); });
+    offerOnModel(
+        Command::UndoEdit, [&list] { list.step(-1); }, [&list] { return list.canUndo(); });
+    offerOnModel(
+        Command::RedoEdit, [&list] { list.step(1); }, [&list] { return list.canRedo(); });
+    const auto freeFrozen = [this] {
+        for (const SymbolId symbol : freeableSymbols(session_.findings().all())) desk_.add(freeingStep(shown_, symbol));
+    };
+    const auto hasFrozen = [this] { return !freeableSymbols(session_.findings().all()).empty(); };
+    offerOnModel(Command::FreeFrozenSizes, freeFrozen, hasFrozen);
+    offerOnModel(Command::FixSizes, [this] { desk_.add(fixingStep(shown_, session_.sizes().binding())); });
+    offerOnModel(Command::DeclareShapes, [this] { desk_.add(shapesStep()); });
+    offerOnModel(
+        Command::CompareCopy, [this] { desk_.compare(); }, [&copy] { return !copy.previewPath().isEmpty(); });
+}
+
+void ModelTab::offerNotes() {
+    const auto hasSelection = [this] { return NoteDesk::takesNotes(selector_.selection()); };
+    const auto hasNotes = [this] { return !session_.notes().all().empty(); };
+    const auto editNote = [this] { noteDesk_.edit(session_.notes().on(selector_.selection())); };
+    const auto toggleBookmark = [this] { noteDesk_.toggleBookmark(selector_.selection()); };
+    const auto stepping = [this](int direction) { return [this, direction] { noteDesk_.step(direction); }; };
+    offerOnModel(Command::EditNote, editNote, hasSelection);
+    offerOnModel(Command::ToggleBookmark, toggleBookmark, hasSelection);
+    offerOnModel(Command::NextNote, stepping(1), hasNotes);
+    offerOnModel(Command::PreviousNote, stepping(-1), hasNotes);
+    offerOnModel(Command::SaveView, [this] { askToSaveView(); });
+    offerOnModel(Command::OpenView, [this] { askToOpenView(); });
+    connect(&session_.notes(), &Notes::changed, this, &Tab::contextChanged);
+    for (const PageView* view : findChildren<PageView*>())
+        connect(view, &PageView::followed, &noteDesk_, &NoteDesk::follow);
+}
+
+void ModelTab::showPanels() {
+    const ViewOptions& options = session_.preferences().options();
+    navigator_->setWanted(options.leftPanel);
+    widget(2)->setVisible(options.rightPanel);
+}
+
 QString ModelTab::status() const {
     if (!shown_.isLoaded()) return {};
     const Model& model = shown_.model();
     const CostModel& cost = shown_.document().cost();
-    return qt(fmt::format("{} · {} · {} parameters · {}", printable(formatLine(model)), sizeLine(model),
-                          humanCount(cost.parameters()), knowledgeLine(cost)));
+    const std::string graphs = model.graphs.size() > 1 ? " in " + counted(std::ssize(model.graphs), "graph") : "";
+    return qt(fmt::format("{} · {}{} · {}", printable(shortened(formatLine(model), 120)), sizeLine(model), graphs,
+                          knowledgeLine(cost)));
 }
 
 void ModelTab::addCanvasActions(const QList<QAction*>& /*keys*/, const QList<QAction*>& menu) {
     canvas_->addActions(menu);
-    canvas_->setContextMenuPolicy(Qt::ActionsContextMenu);
+}
+
+bool ModelTab::takeMeasurements(const QStringList& paths) {
+    const std::vector<std::filesystem::path> files = toPaths(paths);
+    const auto isData = [&](const std::filesystem::path& file) { return looksLikeMeasurements(shown_.model(), file); };
+    if (!shown_.isLoaded() || !std::ranges::all_of(files, isData)) return false;
+    session_.addMeasurements(files);
+    return true;
+}
+
+void ModelTab::askForMeasurements() {
+    const QStringList paths = QFileDialog::getOpenFileNames(this, "Add a profile, a table or recorded tensors",
+                                                            QFileInfo(session_.path()).path());
+    if (!paths.empty()) session_.addMeasurements(toPaths(paths));
+}
+
+void ModelTab::askForReference() {
+    const QString path = QFileDialog::getOpenFileName(this, "The model to hold these weights against",
+                                                      QFileInfo(session_.path()).path());
+    if (!path.isEmpty()) readings_.compareWith(toPath(path));
 }
 
 void ModelTab::askWhatIf() {
@@ -220,68 +397,14 @@ void ModelTab::clearSearchOrMarks() {
 }
 
 /// With no graph to go back to, it closes the block around the selection.
-void ModelTab::goBack() {
+void ModelTab::leave() {
     const Member member = selector_.marked().member;
-    if (session_.goBack() || member == Member()) return;
+    if (session_.leaveGraph() || member == Member()) return;
     const bool isOpenBlock = member.block && shown_.isOpen(member.block);
     const BlockId around = isOpenBlock ? member.block : shown_.outline().placeOf(member).block;
     if (!around || around == Outline::kRoot) return;
     selector_.select({.block = around});
     session_.setOpen(around, false, false);
-}
-
-bool ModelTab::hasSelectionToExport() const {
-    return !selectedArea().isEmpty();
-}
-
-QRectF ModelTab::selectedArea() const {
-    const Scene& scene = shown_.scene();
-    QRectF area;
-    const auto add = [&](Member member) {
-        if (const auto rect = scene.rectOf(member)) area |= qt(rect->grown(24));
-    };
-    if (const auto& highlight = selector_.highlight()) {
-        for (const UnitId unit : highlight->units.ids()) {
-            if (highlight->units[unit]) add({unit});
-        }
-    } else if (const Member member = scene.visible(memberFor(shown_.model(), scene.outline(), selector_.selection()));
-               member != Member()) {
-        add(member);
-        for (const Flow flow : {Flow::Upstream, Flow::Downstream})
-            std::ranges::for_each(neighbours(scene, member, flow), add);
-    }
-    return withWholeLabels(scene, area);
-}
-
-std::function<Picture(const Progress&)> ModelTab::picture(ExportArea area) const {
-    Appearance appearance = look_.appearance();
-    appearance.selected = {};
-    const BlockId block = selector_.selection().block;
-    if (area == ExportArea::Selection && block && !appearance.highlight) {
-        return [appearance, block, view = shown_.view()](const Progress& progress) {
-            return wholePicture(view->builder->build(view->open, block, progress), appearance);
-        };
-    }
-    Picture whole = wholePicture(shown_.scene(), appearance);
-    if (area != ExportArea::Graph) whole.area = area == ExportArea::View ? canvas_->visibleArea() : selectedArea();
-    return [whole](const Progress&) { return whole; };
-}
-
-void ModelTab::exportTo(const QString& path, ExportArea area) {
-    exportJob_.start([this, path, make = picture(area)](const Progress& progress) -> std::function<void()> {
-        return [this, path, note = exportPicture(make(progress), toPath(path), progress)] {
-            Q_EMIT announced("Exported " + path, qt(note));
-        };
-    });
-}
-
-void ModelTab::copyPicture(ExportArea area) {
-    exportJob_.start([this, make = picture(area)](const Progress& progress) -> std::function<void()> {
-        return [this, raster = rasterise(make(progress))] {
-            QGuiApplication::clipboard()->setImage(raster.image);
-            Q_EMIT announced("Copied the picture", qt(raster.note));
-        };
-    });
 }
 
 } // namespace shapescope

@@ -24,8 +24,7 @@ public:
 
 } // namespace
 
-void applyStyle(const Theme& theme) {
-    auto* application = qobject_cast<QApplication*>(QCoreApplication::instance());
+void applyStyle(const Theme& theme, QWidget& window) {
     QFile file(":/style.qss");
     QString sheet = file.open(QIODevice::ReadOnly) ? QString::fromUtf8(file.readAll()) : QString();
     for (const auto& [name, color] : std::initializer_list<std::pair<const char*, QColor>>{
@@ -42,12 +41,13 @@ void applyStyle(const Theme& theme) {
              {"@failureTint", mixed(theme.canvas, theme.error, 0.13)}}) {
         sheet.replace(name, color.name());
     }
-    if (application->styleSheet() == sheet) return;
-    if (application->styleSheet().isEmpty()) {
+    if (window.styleSheet() == sheet) return;
+    if (!dynamic_cast<PlainStyle*>(QApplication::style())) {
         QApplication::setStyle(new PlainStyle);
         QFont font(fontFor(Font::Body).family());
         font.setStyleHint(QFont::SansSerif);
-        font.setStyleStrategy(QFont::NoSubpixelAntialias);
+        // Shaping would turn a name's "->" into an arrow, and reading the font's tables for it delays the start.
+        font.setStyleStrategy(QFont::StyleStrategy(QFont::PreferNoShaping | QFont::NoSubpixelAntialias));
         font.setPixelSize(13);
         QApplication::setFont(font);
     }
@@ -68,7 +68,8 @@ void applyStyle(const Theme& theme) {
     for (const auto role : {QPalette::Text, QPalette::WindowText, QPalette::ButtonText})
         palette.setColor(QPalette::Disabled, role, mixed(theme.muted, theme.panel, 0.35));
     QApplication::setPalette(palette);
-    application->setStyleSheet(sheet);
+    // A sheet on the application would style each widget again whenever it gets a parent, and once for each ancestor.
+    window.setStyleSheet(sheet);
 }
 
 } // namespace shapescope

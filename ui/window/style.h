@@ -2,9 +2,11 @@
 
 #include "ui/render/theme.h"
 
+class QWidget;
+
 namespace shapescope {
 
-/// Gives the whole application the theme's palette, font and style sheet.
-void applyStyle(const Theme& theme);
+/// Gives the application the theme's palette and font, and the window its style sheet.
+void applyStyle(const Theme& theme, QWidget& window);
 
 } // namespace shapescope

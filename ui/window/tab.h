@@ -14,8 +14,25 @@ enum class Command : std::uint8_t {
     Reload,
     Export,
     ExportBlock,
+    AddMeasurements,
+    JudgeSample,
+    SaveCopy,
+    UndoEdit,
+    RedoEdit,
+    FreeFrozenSizes,
+    FixSizes,
+    DeclareShapes,
+    CompareCopy,
+    SaveView,
+    OpenView,
+    EditNote,
+    ToggleBookmark,
+    NextNote,
+    PreviousNote,
     CopyName,
     CopyPicture,
+    CopyInputsAsPython,
+    CopyInputsAsTrtexec,
     Find,
     FindNext,
     FindPrevious,
@@ -28,8 +45,16 @@ enum class Command : std::uint8_t {
     ShowCost,
     ShowTables,
     ShowValues,
+    ShowMemoryPlan,
+    ShowBudget,
+    ShowTarget,
+    ShowPrecision,
+    CheckWeights,
+    CompareWeights,
     ResetView,
     Back,
+    Forward,
+    Leave,
     HighlightUpstream,
     HighlightDownstream,
     WhatIf,
@@ -37,6 +62,20 @@ enum class Command : std::uint8_t {
     CloseAllBlocks,
     NextChange,
     PreviousChange,
+};
+
+/// What a file must have for a control to mean anything.
+enum class Needs : std::uint8_t {
+    Nothing,
+    Model,
+    Graph,
+    Blocks,
+    Symbols,
+    Quantisation,
+    MemoryPlan,
+    Inputs,
+    DynamicInputs,
+    SidePanels
 };
 
 /// All that the window knows of what it shows: a model, a comparison, a library or the start page. Its panes stand
@@ -62,6 +101,18 @@ public:
     /// The window's actions for a canvas's context menu. `keys` are those of them whose keys work only on a canvas.
     virtual void addCanvasActions(const QList<QAction*>& /*keys*/, const QList<QAction*>& /*menu*/) {}
 
+    /// Returns false, and does nothing, unless all the files are measurements of what it shows.
+    virtual bool takeMeasurements(const QStringList& /*paths*/) { return false; }
+    virtual bool hasUnsavedEdits() const { return false; }
+    /// Asks where to. `then` follows only if they are saved.
+    virtual void saveEdits(const std::function<void()>& /*then*/) {}
+    /// Just before it is closed.
+    virtual void leaveWindow() {}
+
+    /// Whether any model that it shows has this.
+    bool has(Needs needs) const;
+    /// Whether it can ever run the command.
+    bool offers(Command command) const { return offers_.contains(command); }
     bool canRun(Command command) const;
     /// Does nothing unless it can.
     void run(Command command);
@@ -89,6 +140,8 @@ Q_SIGNALS:
     void modelRequested(const QString& path, const shapescope::OpenRequest& request);
     void exampleRequested(const QString& name);
     void compareRequested(const QString& first, const QString& second);
+    /// The window brings it to the front, and takes it over if it is new.
+    void tabRequested(shapescope::Tab* tab);
 
 protected:
     /// Without `applies`, it can always be run.

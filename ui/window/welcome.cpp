@@ -6,6 +6,7 @@
 #include <QVBoxLayout>
 
 #include "core/formats/catalogue.h"
+#include "ui/render/text.h"
 #include "ui/window/examples.h"
 
 namespace shapescope {
@@ -34,11 +35,12 @@ Welcome::Welcome(Preferences& preferences) : preferences_(preferences), recent_(
     auto* invitation = new QVBoxLayout(zone);
     invitation->setContentsMargins(32, 48, 32, 48);
     invitation->setSpacing(12);
-    for (QWidget* widget :
-         std::initializer_list<QWidget*>{styledLabel("Drop a model here", "invitation"),
-                                         styledLabel(QString::fromStdString(formatTitles("or")), "muted"), browse}) {
-        invitation->addWidget(widget, 0, Qt::AlignHCenter);
-    }
+    QLabel* formats = styledLabel(QString::fromStdString(formatTitles("or")), "muted");
+    formats->setWordWrap(true);
+    formats->setAlignment(Qt::AlignHCenter);
+    invitation->addWidget(styledLabel("Drop a model here", "invitation"), 0, Qt::AlignHCenter);
+    invitation->addWidget(formats);
+    invitation->addWidget(browse, 0, Qt::AlignHCenter);
     auto* column = new QVBoxLayout;
     column->setSpacing(4);
     column->addStretch(2);
@@ -50,6 +52,18 @@ Welcome::Welcome(Preferences& preferences) : preferences_(preferences), recent_(
         column->addWidget(button);
         connect(button, &QToolButton::clicked, this, [this, &example] { Q_EMIT exampleRequested(example.name); });
     }
+    column->addSpacing(16);
+    column->addWidget(styledLabel("FROM PYTHON", "heading"));
+    QLabel* calls = styledLabel(
+        "import shapescope\n"
+        "shapescope.show(model, inputs)        # the graph\n"
+        "shapescope.measure(model, inputs)     # where the time goes\n"
+        "shapescope.compare_runs(a, b, inputs) # where outputs part",
+        "pythonCalls");
+    calls->setFont(fontFor(Font::Mono));
+    calls->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    column->addWidget(calls);
+    column->addWidget(styledLabel("Or paste a printed graph or a log, with Ctrl+V.", "muted"));
     column->addSpacing(16);
     column->addLayout(recent_);
     column->addStretch(3);

@@ -1,5 +1,6 @@
 #include "core/formats/executorch/container.h"
 
+#include <fmt/ranges.h>
 #include <set>
 
 #include "core/formats/pytorch/dtypes.h"

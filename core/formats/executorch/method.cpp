@@ -1,5 +1,6 @@
 #include "core/formats/executorch/method.h"
 
+#include <fmt/ranges.h>
 #include <set>
 
 #include "core/formats/executorch/views.h"
@@ -166,13 +167,15 @@ private:
             model_.nodes[source.producer].outputs.push_back(id);
             return;
         }
-        view.kind = ValueKind::Weight;
+        const ValueKind kind = source.kind == ValueKind::Weight ? ValueKind::Weight : ValueKind::Intermediate;
+        view.kind = kind;
         if (source.isState()) markState(view);
         if (!source.constant && !hasOpenSizes_) return;
         StoredTensor stored = source.constant ? *source.constant : StoredTensor{view.declared.dtype};
         stored.dims = flat::integers(content(index).content_as_Tensor()->sizes());
         if (stored.place && !stored.place->strides.empty()) stored.place = nullptr;
         builder_.addWeight(id, std::move(stored));
+        view.kind = kind;
     }
 
     ValueId valueIn(Int index) {

@@ -5,6 +5,7 @@
 
 #include "core/formats/gguf/dtypes.h"
 #include "core/formats/gguf/keys.h"
+#include "core/formats/gguf/language.h"
 #include "core/model/block_types.h"
 #include "core/model/builder.h"
 
@@ -39,7 +40,7 @@ public:
             if (number == own) continue;
             const std::filesystem::path path = shardBeside(first.path(), number);
             try {
-                if (path.empty() || path == first.path()) throw Error("this file's name does not tell its name");
+                if (path.empty() || path == first.path()) throw Error("its name cannot be worked out from this file's");
                 add(InputFile(builder_.model().companions.emplace_back(path)), path.filename().string());
             } catch (const Error& error) {
                 missing.push_back(
@@ -51,6 +52,7 @@ public:
             builder_.notice(Severity::Warning, RuleId::MissingWeights,
                             fmt::format("The tensors of {} of {} are missing: {}.", missing.size(),
                                         counted(count, "shard"), listed(missing, 3)));
+        if (auto language = languageOf(builder_.model())) builder_.model().describeLanguage(std::move(*language));
         return builder_.finish();
     }
 
@@ -101,7 +103,7 @@ private:
     }
 
     void add(const InputFile& file, const std::string& location) {
-        if (!recognise(file.bytes(), file.path())) throw Error("it is no GGUF file");
+        if (!recognise(file.bytes(), file.path())) throw Error("it is not a GGUF file");
         ByteReader reader(file.bytes().substr(0, kMostHeaderBytes), file.bytes().size() > kMostHeaderBytes
                                                                         ? "the header, of which 512 MiB are read,"
                                                                         : "the file");

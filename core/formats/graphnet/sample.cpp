@@ -30,16 +30,6 @@ const Expression& assigned(const std::vector<Statement>& statements, std::string
     return kAbsent;
 }
 
-const Statement* findForward(const std::vector<Statement>& statements) {
-    for (const Statement& type : statements) {
-        for (const Statement& method : type.body) {
-            if (type.name == "GraphModule" && method.kind == Statement::Kind::Function && method.name == "forward")
-                return &method;
-        }
-    }
-    return nullptr;
-}
-
 StoredTensor::Elements elementsOf(const std::vector<Statement>& fields, const StoredTensor& tensor) {
     const Expression& data = assigned(fields, "data");
     if (!tensor.wantsElements()) return {};
@@ -97,6 +87,16 @@ Recorded recordOf(const std::vector<Statement>& fields) {
 }
 
 } // namespace
+
+const Statement* findForward(const std::vector<Statement>& statements) {
+    for (const Statement& type : statements) {
+        for (const Statement& method : type.body) {
+            if (type.name == "GraphModule" && method.kind == Statement::Kind::Function && method.name == "forward")
+                return &method;
+        }
+    }
+    return nullptr;
+}
 
 fs::path codeOf(const fs::path& folder) {
     if (!isFile(folder / "graph_net.json") && !isFile(folder / "weight_meta.py") && !isFile(folder / "input_meta.py"))
@@ -202,7 +202,9 @@ void Sample::readDescription() {
             for (const auto& [key, value] : description.items()) metadata_.emplace_back(key, displayText(value));
             const auto passes = description.find("dimension_generalization_passes");
             if (passes != description.end() && !passes->empty())
-                metadata_.emplace_back(kFrozenSizesKey, "The sample is fixed as written; its passes rewrite this.");
+                metadata_.emplace_back(
+                    kFrozenSizesKey,
+                    "The sample is written for fixed sizes. GraphNet's own passes rewrite this to make it dynamic.");
         } catch (const Error& error) {
             builder_.notice(Severity::Warning, RuleId::UnknownSyntax,
                             fmt::format("{}graph_net.json is left out: {}.", prefix_, error.what()));

@@ -57,6 +57,9 @@ private:
     int problems_ = 0;
 };
 
+/// Among the statements of a model.py; null if there is none.
+const python::Statement* findForward(const std::vector<python::Statement>& statements);
+
 /// The sample's model.py, which for a folder of patched shapes is its parent's; empty if the folder is no sample.
 std::filesystem::path codeOf(const std::filesystem::path& folder);
 

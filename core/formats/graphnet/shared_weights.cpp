@@ -1,6 +1,7 @@
 #include "core/formats/graphnet/shared_weights.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "core/model/remarks.h"

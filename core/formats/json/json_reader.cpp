@@ -47,7 +47,7 @@ DeclaredType typeOf(const Json& record, DTypeNames& dtypes) {
     if (record.contains("number")) type.number = dimOf(field(record, "number"));
     for (const Json& name : listField(record, "containers")) {
         const auto container = containerNamed(asText(name, "a container"));
-        if (!container) throw Error(fmt::format("{} is no container", name.dump()));
+        if (!container) throw Error(fmt::format("{} is not a kind of container", name.dump()));
         type.containers.push_back(*container);
     }
     const Json& tensor = record.contains("element") ? field(record, "element") : record;
@@ -196,6 +196,9 @@ private:
         DeclaredSymbol symbol{name, std::string(textField(record, "label")), asInt(field(range, "min"), "\"min\""),
                               asInt(field(range, "max"), "\"max\""), asInt(field(record, "value"), "\"value\"")};
         if (symbol.max && symbol.min > symbol.max) throw Error(fmt::format("the range of {} is empty", name));
+        for (const Json& size : listField(record, "choices"))
+            symbol.choices.push_back(asInt(size, "a choice").value_or(0));
+        std::ranges::sort(symbol.choices);
         model().symbols.push_back(std::move(symbol));
     }
 

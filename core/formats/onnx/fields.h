@@ -40,7 +40,7 @@ namespace function_field {
 enum : std::uint32_t { Name = 1, Input = 4, Output, Node = 7, Doc, Opset, Domain, Default, ValueInfo, Overload, Props };
 }
 namespace node_field {
-enum : std::uint32_t { Input = 1, Output, Name, Op, Attribute, Doc, Domain, Overload, Props };
+enum : std::uint32_t { Input = 1, Output, Name, Op, Attribute, Doc, Domain, Overload, Props, Devices };
 }
 namespace attribute_field {
 enum : std::uint32_t {
@@ -84,6 +84,43 @@ enum : std::uint32_t {
 }
 namespace type_field {
 enum : std::uint32_t { Tensor = 1, Sequence = 4, Map, Opaque = 7, Sparse, Optional };
+}
+
+namespace tensor_type_field {
+enum : std::uint32_t { DataType = 1, Shape };
+}
+namespace container_field {
+enum : std::uint32_t { Item = 1 };
+}
+namespace map_field {
+enum : std::uint32_t { Key = 1, Value };
+}
+namespace shape_field {
+enum : std::uint32_t { Dim = 1 };
+}
+namespace dim_field {
+enum : std::uint32_t { Size = 1, Name };
+}
+namespace info_field {
+enum : std::uint32_t { Name = 1, Type };
+}
+namespace sparse_field {
+enum : std::uint32_t { Values = 1, Indices };
+}
+namespace entry_field {
+enum : std::uint32_t { Key = 1, Value };
+}
+namespace annotation_field {
+enum : std::uint32_t { Tensor = 1, Parameters };
+}
+namespace training_field {
+enum : std::uint32_t { Initialisation = 1, Algorithm };
+}
+namespace devices_field {
+enum : std::uint32_t { Sharding = 2 };
+}
+namespace sharding_field {
+enum : std::uint32_t { Tensor = 1 };
 }
 
 } // namespace shapescope::onnx

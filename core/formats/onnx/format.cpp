@@ -1,4 +1,5 @@
 #include "core/formats/format.h"
+#include "core/formats/onnx/module_path.h"
 #include "core/formats/onnx/onnx_reader.h"
 #include "core/formats/other_files.h"
 
@@ -21,6 +22,10 @@ Format descriptor() {
         .stackTraceKeys = "stack_trace pkg.torch.onnx.stack_trace",
         .frameworkFolders = "/torch/ /paddle/",
         .numberedSymbolPrefix = "p2o.DynamicDimension.",
+        .learnedAttributes = "coefficients intercepts rho class_weights target_weights leaf_weights",
+        .fittedAttributes = "support_vectors prob_a prob_b nodes_values nodes_splits",
+        .paddingDomains = "com.microsoft.nchwc",
+        .moduleClass = moduleClass,
     };
     return {
         .title = "ONNX",

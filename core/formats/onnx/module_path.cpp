@@ -24,4 +24,13 @@ std::vector<std::string_view> modulePath(std::string_view nodeName, std::string_
     return path;
 }
 
+std::string_view moduleClass(const Node& node, std::string_view path) {
+    // Such as ": Net/encoder: models.Encoder/encoder.fc: torch.nn.Linear/linear: aten.linear.default".
+    for (const std::string_view entry : split(lookUp(node.metadata, "namespace"), '/')) {
+        if (entry.starts_with(path) && entry.substr(path.size()).starts_with(": "))
+            return entry.substr(path.size() + 2);
+    }
+    return {};
+}
+
 } // namespace shapescope::onnx

@@ -45,8 +45,8 @@ Attribute::Data emptyAttribute(Int kind) {
 
 class ModelReader {
 public:
-    ModelReader(const InputFile& file, const Progress& progress)
-        : file_(file.bytes()), progress_(progress), tensors_(file.path(), file_.data()), position_(file_.data()) {}
+    ModelReader(std::string_view bytes, const std::filesystem::path& path, const Progress& progress)
+        : file_(bytes), progress_(progress), tensors_(path, file_.data()), position_(file_.data()) {}
 
     Model read() {
         try {
@@ -423,7 +423,11 @@ private:
 } // namespace
 
 Model read(const InputFile& file, const Progress& progress) {
-    return ModelReader(file, progress).read();
+    return readBytes(file.bytes(), file.path(), progress);
+}
+
+Model readBytes(std::string_view bytes, const std::filesystem::path& path, const Progress& progress) {
+    return ModelReader(bytes, path, progress).read();
 }
 
 } // namespace shapescope::onnx

@@ -15,21 +15,6 @@
 namespace shapescope::onnx {
 namespace {
 
-/// One element of a float dtype of 8 bits.
-double realOfByte(DType dtype, Int pattern) {
-    const auto byte = static_cast<int>(pattern & 0xff);
-    if (dtype == DType::Float8E8M0) return byte == 0xff ? NAN : std::ldexp(1.0, byte - 127);
-    if (dtype == DType::Float8E5M2) return halfToFloat(static_cast<std::uint64_t>(byte) << 8U);
-    const bool hasOneZero = dtype != DType::Float8E4M3FN;
-    if (hasOneZero ? byte == 0x80 : (byte & 0x7f) == 0x7f) return NAN;
-    const int fractionBits = dtype == DType::Float8E5M2FNUZ ? 2 : 3;
-    const int bias = (1 << (6 - fractionBits)) - (hasOneZero ? 0 : 1);
-    const int exponent = (byte & 0x7f) >> fractionBits;
-    const int digits = byte % (1 << fractionBits) + (exponent > 0 ? 1 << fractionBits : 0);
-    const double magnitude = std::ldexp(digits, std::max(exponent, 1) - bias - fractionBits);
-    return byte >= 0x80 ? -magnitude : magnitude;
-}
-
 /// A second pass, made only over tensors that turned out to be small.
 StoredTensor::Elements readElements(std::string_view bytes, const StoredTensor& tensor,
                                     std::string_view externalBytes) {
@@ -65,7 +50,8 @@ StoredTensor::Elements readElements(std::string_view bytes, const StoredTensor& 
     if (tensor.dtype == DType::String && std::ssize(strings) == count) return strings;
     if (std::ssize(patterns) == count && isFloat(tensor.dtype) && infoOf(tensor.dtype).bits == 8) {
         reals.clear();
-        for (const Int pattern : patterns) reals.push_back(realOfByte(tensor.dtype, pattern));
+        for (const Int pattern : patterns)
+            reals.push_back(decodeFloat(tensor.dtype, static_cast<std::uint8_t>(pattern)).value_or(NAN));
         return reals;
     }
     if (std::ssize(patterns) == count) return decodeBits(tensor.dtype, patterns);

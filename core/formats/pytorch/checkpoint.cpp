@@ -4,8 +4,10 @@
 
 #include "core/formats/pytorch/dtypes.h"
 #include "core/formats/pytorch/numpy_arrays.h"
+#include "core/formats/pytorch/script_packed.h"
 #include "core/formats/pytorch/tensors.h"
 #include "core/io/bytes.h"
+#include "core/model/remarks.h"
 
 namespace shapescope::pytorch {
 namespace {
@@ -69,21 +71,24 @@ public:
         if (!seen_.insert(record.state).second || !record.state->entry("_modules")) return;
         const std::string type = record.text.substr(record.text.rfind('.') + 1);
         if (listed_++ < kMostListed) metadata.emplace_back(path.empty() ? "module" : "module " + path, type);
-        for (const auto& [key, role] : {std::pair{"_parameters", "parameter"}, {"_buffers", "buffer"}}) {
+        for (const auto& [key, role] :
+             {std::pair{"_parameters", WeightRole::Parameter}, {"_buffers", WeightRole::Buffer}}) {
             const Pickled* tensors = record.state->entry(key);
             if (!tensors || !seen_.insert(tensors).second) continue;
-            for (const auto& entry : tensors->entries) members_[entry.second] = {{"module", type}, {"role", role}};
+            for (const auto& entry : tensors->entries) members_[entry.second] = {type, role};
         }
     }
 
-    Metadata metadataOf(const Pickled& tensor) const {
+    void describe(const Pickled& tensor, Value& value) const {
         const auto found = members_.find(&tensor);
-        return found == members_.end() ? Metadata() : found->second;
+        if (found == members_.end()) return;
+        value.metadata.emplace_back("module", found->second.first);
+        markRole(value, found->second.second);
     }
 
 private:
     std::unordered_set<const Pickled*> seen_;
-    std::unordered_map<const Pickled*, Metadata> members_;
+    std::unordered_map<const Pickled*, std::pair<std::string, WeightRole>> members_;
     std::size_t listed_ = 0;
 };
 
@@ -94,6 +99,7 @@ void addTensors(ModelBuilder& builder, const Pickled& root, TensorSource source,
     Model& model = builder.model();
     PickledModules modules;
     Metadata plainValues;
+    std::optional<std::string> optimiserState; // how the paths in the latest optimiser's state start
     Walk([&](const Pickled& record, const std::string& path) {
         auto tensor = source.tensorOf(record);
         if (!tensor) tensor = numpyArrayOf(record, start);
@@ -101,11 +107,15 @@ void addTensors(ModelBuilder& builder, const Pickled& root, TensorSource source,
             std::string name = path.empty() ? "tensor" : path;
             if (builder.findOwnValue(Model::kMainGraph, name)) name += fmt::format("_{}", model.values.size());
             const ValueId id = builder.value(Model::kMainGraph, name);
-            model.values[id].metadata = modules.metadataOf(record);
+            Value& value = model.values[id];
+            modules.describe(record, value);
+            if (!value.isLearned().has_value() && optimiserState && path.starts_with(*optimiserState))
+                markRole(value, WeightRole::OptimiserState);
             source.addWeight(builder, id, std::move(*tensor));
             return false;
         }
         modules.note(record, path, model.metadata);
+        if (record.entry("param_groups") && record.entry("state")) optimiserState = memberPath(path, "state.");
         const std::string text = plainText(record);
         if (text.empty()) return true;
         if (model.metadata.size() + plainValues.size() < kMostPlainValues) plainValues.emplace_back(path, text);

@@ -7,6 +7,7 @@
 #include "core/formats/pytorch/exported_graph.h"
 #include "core/formats/pytorch/exported_guards.h"
 #include "core/formats/pytorch/tensors.h"
+#include "core/model/remarks.h"
 #include "core/symbolic/parse.h"
 
 namespace shapescope::pytorch {
@@ -36,6 +37,11 @@ std::string withQuotedInfinities(std::string text) {
         at += length - 1;
     }
     return quoted;
+}
+
+WeightRole roleOfInputSpec(std::string_view kind) {
+    if (kind == "parameter") return WeightRole::Parameter;
+    return kind == "buffer" ? WeightRole::Buffer : WeightRole::Constant;
 }
 
 class ProgramReader {
@@ -126,8 +132,8 @@ private:
             const ValueId id = builder_.findOwnValue(graph_, textField(field(*details, "arg"), "name"));
             if (!id || model_.values[id].kind != ValueKind::Input) continue;
             const std::string name(textField(*details, std::string(kind) + "_name"));
-            model_.values[id].metadata = {{"name", name},
-                                          {"role", kind == "tensor_constant" ? "constant" : std::string(kind)}};
+            model_.values[id].metadata = {{"name", name}};
+            markRole(model_.values[id], roleOfInputSpec(kind));
             model_.values[id].kind = ValueKind::Weight;
             if (const auto found = stored_.find(name); found != stored_.end())
                 weights.addWeight(builder_, id, found->second);

@@ -1,7 +1,19 @@
 #include "core/formats/format.h"
+#include "core/base/text.h"
 #include "core/formats/pytorch/pytorch_reader.h"
 
 namespace shapescope::pytorch {
+namespace {
+
+std::string_view classInModuleStack(const Node& node, std::string_view path) {
+    for (const std::string_view entry : split(lookUp(node.metadata, "nn_module_stack"), ';')) {
+        const std::vector<std::string_view> fields = split(entry, ',');
+        if (fields.size() >= 3 && fields[fields.size() - 2] == path) return fields.back();
+    }
+    return {};
+}
+
+} // namespace
 
 Format descriptor() {
     const Flavour exported{
@@ -10,6 +22,7 @@ Format descriptor() {
         .dialect = "aten",
         .isCapturedCode = true,
         .frameworkFolders = "/torch/",
+        .moduleClass = classInModuleStack,
     };
     const Flavour scripted{
         .id = "torchscript",

@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/formats/pytorch/script_packed.h"
 #include "core/model/call_draft.h"
+#include "core/model/remarks.h"
 
 namespace shapescope::pytorch {
 namespace {
@@ -17,7 +18,7 @@ bool isModule(const Pickled& record) {
 }
 
 void markAsParameter(Value& weight) {
-    if (weight.metadata.empty()) weight.metadata.emplace_back("role", "parameter");
+    if (weight.metadata.empty()) markRole(weight, WeightRole::Parameter);
 }
 
 /// The names that a class assigns to `__parameters__` or to `__buffers__`.
@@ -168,7 +169,8 @@ void ScriptArchive::addWeights(const Pickled& module, const std::string& path, i
             restored_[{&module, name}] = std::move(*number);
         } else if (auto tensor = weights_.tensorOf(*value)) {
             const ValueId id = builder_.newValue(Model::kMainGraph, names_.make(memberPath(path, name)));
-            builder_.model().values[id].metadata = {{"role", parameters.contains(name) ? "parameter" : "buffer"}};
+            markRole(builder_.model().values[id],
+                     parameters.contains(name) ? WeightRole::Parameter : WeightRole::Buffer);
             weights_.addWeight(builder_, id, std::move(*tensor));
         }
     }
@@ -223,7 +225,7 @@ void ScriptArchive::readSmallBuffers() {
             if (!value.constant || changed.contains(id) || !seen.insert(id).second) continue;
             const bool mayBeSizes = isInteger(value.constant->dtype) || value.constant->dims.empty();
             const bool isUnread = std::holds_alternative<std::monostate>(value.constant->elements);
-            if (!mayBeSizes || !isUnread || lookUp(value.metadata, "role") == "parameter") continue;
+            if (!mayBeSizes || !isUnread || value.isLearned().value_or(false)) continue;
             StoredTensor tensor = *value.constant;
             readElements(tensor, archive_);
             value.constant = std::make_shared<StoredTensor>(std::move(tensor));

@@ -231,7 +231,7 @@ Item ScriptWriter::call(const Expression& expression) {
     const Item function = object.kind == Item::Kind::Global ? attributeOf(object, callee.text)
                           : callee.kind == Syntax::Name     ? evaluate(callee)
                                                             : Item();
-    if (function.kind != Item::Kind::Global) throw NotSupported{"it calls something that is no function"};
+    if (function.kind != Item::Kind::Global) throw NotSupported{"it calls something that is not a function"};
     if (const std::string op = operatorNamed(function.name); !op.empty()) {
         if (auto result = arguments.empty() ? std::nullopt : editList(op, given[0], arguments))
             return std::move(*result);

@@ -102,10 +102,19 @@ void ScriptWriter::nameTheRest() {
     }
 }
 
+ScopeId ScriptWriter::scopeOf(const Item& module) {
+    constexpr std::size_t kMostListed = 2000;
+    const ScopeId scope = builder_.scope(dottedSteps(module.name));
+    if (scope && listedModules_.size() < kMostListed && listedModules_.insert(scope).second) {
+        const std::string& type = module.object->text;
+        model_.metadata.emplace_back("module " + module.name, type.substr(type.rfind('.') + 1));
+    }
+    return scope;
+}
+
 Item ScriptWriter::invoke(const Definition& function, std::vector<Item> arguments, const Keywords& keywords) {
     Frame frame{{}, function.file, frame_ ? frame_->scope : ScopeId(), function.statement};
-    if (!arguments.empty() && arguments[0].kind == Item::Kind::Module)
-        frame.scope = builder_.scope(dottedSteps(arguments[0].name));
+    if (!arguments.empty() && arguments[0].kind == Item::Kind::Module) frame.scope = scopeOf(arguments[0]);
     const std::vector<python::Parameter>& parameters = function.statement->parameters;
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         const auto named = std::ranges::find(keywords, parameters[i].name, &Keywords::value_type::first);

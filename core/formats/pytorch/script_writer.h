@@ -106,6 +106,8 @@ private:
     ValueId newResult(Node& node);
     void add(Node node);
     void spend(std::size_t steps);
+    /// It also lists the module's class in the model's metadata.
+    ScopeId scopeOf(const Item& module);
 
     ScriptArchive& archive_;
     ModelBuilder& builder_;
@@ -118,6 +120,7 @@ private:
     std::map<std::size_t, Item> editedArguments_; ///< by position, the lists that the last call changed
     std::unordered_map<ValueId, ValueId> overwritten_;
     std::unordered_set<ValueId> maybeNone_;
+    std::unordered_set<ScopeId> listedModules_;
     Written written_; ///< since the start of the innermost loop's body, or else of the call
     std::unordered_map<const Pickled*, std::size_t> moduleNumbers_;
     std::vector<OpenLoop*> loops_;

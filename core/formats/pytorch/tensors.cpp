@@ -1,11 +1,15 @@
 #include "core/formats/pytorch/tensors.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 
 #include "core/base/error.h"
 #include "core/formats/pytorch/dtypes.h"
+#include "core/io/bytes.h"
+#include "core/io/input_file.h"
 #include "core/model/decode.h"
 #include "core/model/remarks.h"
 
@@ -44,6 +48,73 @@ struct StoredSpan {
     }
 };
 
+/// Flags each element of a view, from `start` on. Returns how many were flagged already.
+Int flagElements(const StoredTensor& tensor, std::size_t axis, Int start, std::vector<bool>& flags) {
+    const std::vector<Int>& strides = tensor.place->strides;
+    Int shared = 0;
+    if (axis < strides.size()) {
+        for (Int i = 0; i < tensor.dims[axis]; ++i)
+            shared += flagElements(tensor, axis + 1, start + i * strides[axis], flags);
+        return shared;
+    }
+    const Int length = strides.empty() ? tensor.elementCount().value_or(0) : 1;
+    for (Int at = start; at < start + length; ++at) {
+        shared += flags.at(static_cast<std::size_t>(at)) ? 1 : 0;
+        flags[static_cast<std::size_t>(at)] = true;
+    }
+    return shared;
+}
+
+/// For views of which each starts before the earlier ones end. Those with gaps are compared element by element, as far
+/// as `budget` allows.
+void markOverlaps(Model& model, std::span<const StoredSpan> views, Int end, Int& budget) {
+    const auto tensorAt = [&](const StoredSpan& view) -> const StoredTensor& {
+        return *model.values[view.weight].constant;
+    };
+    const Int bits = infoOf(tensorAt(views.front()).dtype).bits;
+    const auto differs = [&](const StoredSpan& view) { return infoOf(tensorAt(view).dtype).bits != bits; };
+    if (views.size() < 2 || bits < 8 || std::ranges::any_of(views, differs)) return;
+    const auto runsBackwards = [](const StoredSpan& view) {
+        return view.place->offset < 0 ||
+               std::ranges::any_of(view.place->strides, [](Int stride) { return stride < 0; });
+    };
+    if (std::ranges::any_of(views, runsBackwards)) return;
+    const Int width = bits / 8;
+    const Int start = views.front().place->offset;
+    const Int length = (end - start) / width + 1;
+    MaybeInt work = length;
+    for (const StoredSpan& view : views) work = checkedAdd(work, tensorAt(view).elementCount());
+    std::vector<bool> flags;
+    if (!std::ranges::all_of(views, &StoredSpan::isDense) && work && *work <= budget) {
+        budget -= *work;
+        flags.resize(static_cast<std::size_t>(length));
+    }
+    Int covered = start;
+    for (const StoredSpan& view : views) {
+        Int shared = 0;
+        if (!flags.empty()) {
+            shared = flagElements(tensorAt(view), 0, (view.place->offset - start) / width, flags);
+        } else if (view.isDense) {
+            shared = (covered - view.place->offset) / width;
+            covered = view.end;
+        }
+        if (shared > 0) markSharedElements(model.values[view.weight], shared);
+    }
+}
+
+/// `spans` are in order, and none lies within a dense one.
+void markAllOverlaps(Model& model, std::span<const StoredSpan> spans) {
+    Int budget = Int{1} << 25;
+    while (!spans.empty()) {
+        std::size_t count = 1;
+        Int end = spans.front().end;
+        while (count < spans.size() && spans[count].sharesStorage(spans.front()) && spans[count].place->offset < end)
+            end = std::max(end, spans[count++].end);
+        markOverlaps(model, spans.first(count), end, budget);
+        spans = spans.subspan(count);
+    }
+}
+
 } // namespace
 
 std::vector<Int> sizesOf(const Pickled& record) {
@@ -75,6 +146,8 @@ void tieViews(Model& model) {
             holder = &span;
         }
     }
+    std::erase_if(spans, [&](const StoredSpan& span) { return !model.values[span.weight].tiedTo().empty(); });
+    markAllOverlaps(model, spans);
 }
 
 std::vector<Int> unusualStrides(const std::vector<Int>& dims, std::vector<Int> strides) {
@@ -156,7 +229,44 @@ std::optional<StoredTensor> TensorSource::tensorOf(const Pickled& record) {
     StoredTensor tensor{dtypeFromTorchName((function.ends_with("_v3") ? call->item(6) : storage.item(1)).text),
                         sizesOf(call->item(2))};
     tensor.place = placeOf(storage, tensor, call->item(1).integer, sizesOf(call->item(3)));
+    if (function.ends_with("qtensor")) tensor.quantisation = quantisationIn(call->item(4));
     return tensor;
+}
+
+std::vector<double> TensorSource::numbersIn(const Pickled& record) {
+    constexpr Int kMostChannels = Int{1} << 20;
+    if (record.kind == Pickled::Kind::Real) return {record.real};
+    if (record.kind == Pickled::Kind::Integer) return {static_cast<double>(record.integer)};
+    const std::optional<StoredTensor> tensor =
+        record.text.ends_with("_rebuild_tensor_v2") ? tensorOf(record) : std::nullopt;
+    const Int count = tensor ? tensor->elementCount().value_or(0) : 0;
+    const int width = tensor ? infoOf(tensor->dtype).bits / 8 : 0;
+    if (count == 0 || count > kMostChannels || width < 4 || width > 8 || !tensor->place ||
+        !tensor->place->strides.empty())
+        return {};
+    const DataPlace& place = *tensor->place;
+    const std::string bytes = archive_ ? archive_->read(place.entries.back(), place.offset, count * width)
+                                       : readPart(place.file, place.offset, count * width);
+    std::vector<double> numbers;
+    for (ByteReader reader(bytes, "the scales"); std::ssize(reader.rest()) >= width;) {
+        const Int bits = width == 4 ? reader.read<std::int32_t>() : reader.read<Int>();
+        numbers.push_back(
+            decodeFloat(tensor->dtype, static_cast<std::uint64_t>(bits)).value_or(static_cast<double>(bits)));
+    }
+    return numbers;
+}
+
+std::shared_ptr<const Quantisation> TensorSource::quantisationIn(const Pickled& parameters) {
+    constexpr double kLargestZeroPoint = 0x1p31;
+    Quantisation found{numbersIn(parameters.item(1)), {}, parameters.item(3).integer};
+    for (const double zeroPoint : numbersIn(parameters.item(2))) {
+        // A table of embeddings has real offsets, which are no zero points.
+        if (!(std::abs(zeroPoint) < kLargestZeroPoint) || zeroPoint != std::round(zeroPoint)) return nullptr;
+        found.zeroPoints.push_back(static_cast<Int>(zeroPoint));
+    }
+    const auto isFinite = [](double scale) { return std::isfinite(scale); };
+    if (found.scales.empty() || !std::ranges::all_of(found.scales, isFinite)) return nullptr;
+    return std::make_shared<const Quantisation>(std::move(found));
 }
 
 std::optional<StoredTensor> TensorSource::constantOf(const Pickled& record) {

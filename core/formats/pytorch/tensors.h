@@ -29,6 +29,10 @@ public:
     void addNotices(ModelBuilder& builder) const;
 
 private:
+    /// Of a number or a vector; none for anything else.
+    std::vector<double> numbersIn(const Pickled& record);
+    /// From the scheme, the scales, the zero points and perhaps an axis. Null if they cannot be read.
+    std::shared_ptr<const Quantisation> quantisationIn(const Pickled& parameters);
     std::shared_ptr<const DataPlace> placeOf(const Pickled& storage, const StoredTensor& tensor, Int firstElement,
                                              std::vector<Int> strides);
 
@@ -42,7 +46,8 @@ private:
 
 /// Of a tuple or a torch.Size. Throws Error unless they can be those of a tensor.
 std::vector<Int> sizesOf(const Pickled& record);
-/// Marks each weight whose bytes all belong to another as tied to that one, as a slice or a transpose is.
+/// Marks each weight whose bytes all belong to another as tied to that one, as a slice or a transpose is. Of one
+/// that overlaps others in part, it notes how many elements they share.
 void tieViews(Model& model);
 /// Gives a small tensor in row-major order its elements.
 void readElements(StoredTensor& tensor, const Archive& archive);

@@ -13,6 +13,7 @@ Format descriptor() {
         .prominence = 10,
         .flavours = {weights},
         .extensions = ".safetensors",
+        .recordingExtensions = ".safetensors",
         .fileTypes = {{"application/x-safetensors", "safetensors file", ".safetensors"}},
         .recognise = recognise,
         .wholeOf = indexOf,

@@ -76,7 +76,7 @@ private:
             return offsets.size() == 2 ? asInt(offsets[i], "an offset").value_or(-1) : -1;
         };
         if (offset(0) < 0 || offset(1) < offset(0))
-            throw Error(fmt::format("the offsets of \"{}\" are no range", name));
+            throw Error(fmt::format("the offsets of \"{}\" are not a valid range", name));
         const Int length = offset(1) - offset(0);
         if (bytesOf(tensor.dtype, 1) && bytesOf(tensor.dtype, tensor.elementCount()) != length)
             throw Error(fmt::format("\"{}\" has {}, which does not fit its shape", name, counted(length, "byte")));

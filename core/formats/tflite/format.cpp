@@ -8,6 +8,7 @@ Format descriptor() {
         .id = "tflite",
         .title = "TFLite",
         .dialect = "tflite",
+        .runtimePlansArena = true,
     };
     return {
         .title = "TFLite",

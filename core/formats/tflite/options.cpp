@@ -4,6 +4,8 @@
 #include <set>
 
 #include "core/base/text.h"
+#include "core/formats/tensorflow/attributes.h"
+#include "core/formats/tensorflow/records.h"
 #include "core/io/flat_buffer.h"
 #include "core/io/protobuf.h"
 #include "core/model/decode.h"
@@ -43,37 +45,11 @@ Argument flexArgument(const flexbuffers::Reference& value, std::size_t& budget) 
     return value.IsVector() ? listOf(value.AsVector()) : Argument();
 }
 
-/// TensorFlow's AttrValue, or the list inside one, which has the same fields.
-Argument tensorFlowValue(std::string_view bytes, bool isList) {
-    Argument all{Argument::Kind::List};
-    for (Message message(bytes); message.next();) {
-        std::vector<Int> integers;
-        std::vector<double> reals;
-        const std::uint32_t field = message.field();
-        if (field == 1 && !isList) return tensorFlowValue(message.bytes(), true);
-        if (field == 2) all.items.push_back(Argument::ofText(shortened(message.bytes(), 400)));
-        if (field == 3 || field == 5 || field == 6) message.appendIntegers(integers);
-        if (field == 4) message.appendFloats(reals);
-        for (const Int number : integers)
-            all.items.push_back(field == 3   ? Argument::ofInteger(number)
-                                : field == 5 ? Argument::ofBool(number != 0)
-                                             : Argument::ofText(fmt::format("TensorFlow type {}", number)));
-        for (const double number : reals)
-            all.items.push_back(Argument::ofReal(shortestDouble(static_cast<float>(number))));
-    }
-    return isList ? all : all.items.empty() ? Argument() : all.items.front();
-}
-
 void addNodeDef(std::string_view bytes, std::vector<Attribute>& options) {
-    constexpr std::uint32_t kAttributes = 5;
     try {
-        for (Message node(bytes); node.next();) {
-            Attribute attribute{{}, asAttribute({})};
-            for (Message entry(node.field() == kAttributes ? node.bytes() : std::string_view()); entry.next();) {
-                if (entry.field() == 1) attribute.name = entry.bytes();
-                if (entry.field() == 2) attribute.data = asAttribute(tensorFlowValue(entry.bytes(), false));
-            }
-            if (!attribute.name.empty()) options.push_back(std::move(attribute));
+        const tensorflow::NodeRecord node = tensorflow::parseNode(bytes);
+        for (const auto& [name, value] : node.attributes) {
+            if (!name.empty()) options.push_back({std::string(name), tensorflow::attributeFrom(value)});
         }
     } catch (const protozero::exception&) {
         options.push_back({"custom_options", std::string("a damaged TensorFlow node")});

@@ -1,6 +1,7 @@
 #include "core/infer/shapes/facts.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/infer/shapes/contents.h"
 #include "core/symbolic/prove.h"
@@ -18,6 +19,40 @@ bool meetEverywhere(const Shape& a, const Shape& b) {
 
 bool isScale(const TensorType& type) {
     return type.smallCount() == 1 && provablyAtLeast(contents::largest(type).size, 0);
+}
+
+/// The element as an integer, if it is one.
+Dim wholeNumber(const Element& element) {
+    const bool isWhole = element.real ? *element.real == std::trunc(*element.real) : element.denominator == 1;
+    return isWhole ? elements::toInteger(element) : Dim();
+}
+
+/// Vectors make one progression if each goes on where the one before it ends.
+ElementFacts continuedProgression(const std::vector<TensorType>& parts) {
+    const auto spaced = std::ranges::find_if(parts, [](const TensorType& each) { return !!each.facts.progression; });
+    if (spaced == parts.end()) return {};
+    const Dim& step = spaced->facts.progression->back();
+    std::optional<Dim> first;
+    Dim count = 0;
+    for (const TensorType& part : parts) {
+        const auto& own = part.facts.progression;
+        if (part.dtype != spaced->dtype || (own && !provablyEqual(own->back().size, step.size))) return {};
+        const Dim start = own ? own->front() : wholeNumber(contents::only(part));
+        if (!first) first = start;
+        if (!provablyEqual(start.size, first->size + step.size * count.size)) return {};
+        count = count + part.shape->front();
+    }
+    return ofProgression(*first, step, count);
+}
+
+/// Tuples of indices are made by joining one coordinate to the next along the last axis.
+ElementFacts joinedCoordinates(const std::vector<TensorType>& parts, std::size_t axis) {
+    Shape coordinates;
+    for (const TensorType& part : parts) {
+        if (!part.shape || axis + 1 != part.shape->size() || !part.shape->back().is(1)) return {};
+        coordinates.push_back(contents::largest(part));
+    }
+    return {.largest = std::make_shared<const Shape>(std::move(coordinates))};
 }
 
 } // namespace
@@ -51,14 +86,11 @@ ElementFacts afterNarrowing(const TensorType& source, const Dim& size, const Dim
     return {.largest = source.facts.largest};
 }
 
-/// Tuples of indices are made by joining one coordinate to the next along the last axis.
 ElementFacts afterJoining(const std::vector<TensorType>& parts, std::size_t axis) {
-    Shape coordinates;
-    for (const TensorType& part : parts) {
-        if (!part.shape || axis + 1 != part.shape->size() || !part.shape->back().is(1)) return {};
-        coordinates.push_back(contents::largest(part));
-    }
-    return {.largest = std::make_shared<const Shape>(std::move(coordinates))};
+    const auto isVector = [](const TensorType& each) { return each.shape && each.shape->size() == 1; };
+    if (std::ranges::all_of(parts, isVector)) return continuedProgression(parts);
+    if (!isInteger(parts[0].dtype)) return {};
+    return joinedCoordinates(parts, axis);
 }
 
 ElementFacts afterConverting(const TensorType& source, DType dtype) {

@@ -8,7 +8,7 @@ Dim unknownWhereDifferent(const Dim& /*a*/, const Dim& /*b*/) {
 }
 
 bool isEmptySequence(const TensorType& type) {
-    return type.sequence && type.sequence->length.is(0);
+    return type.sequence && (type.sequence->length.is(0) || type.sequence->isBlank);
 }
 
 } // namespace
@@ -28,8 +28,9 @@ TensorType either(const TensorType& a, const TensorType& b, const Reconcile& rec
     result.dtype = typed.dtype;
     result.containers = b.containers.size() > typed.containers.size() ? b.containers : typed.containers;
     if (a.sequence && b.sequence) {
-        result.sequence =
-            std::make_shared<SequenceFacts>(SequenceFacts{join(a.sequence->length, b.sequence->length, reconcile)});
+        result.sequence = std::make_shared<SequenceFacts>(
+            SequenceFacts{.length = join(a.sequence->length, b.sequence->length, reconcile),
+                          .isBlank = a.sequence->isBlank && b.sequence->isBlank});
     }
     if (isEmptySequence(a) || isEmptySequence(b)) {
         result.shape = (isEmptySequence(a) ? b : a).shape;

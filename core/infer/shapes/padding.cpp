@@ -21,9 +21,11 @@ Dim elementsPerPosition(const Shape& shape, const Padding& padding, std::size_t 
 void requireLeftToDrawOn(Ledger& ledger, const Shape& shape, const Padding& padding, const AxisPads& pads) {
     const Int least = padding.mode == Padding::Mode::Bounce ? 2 : 1;
     const Dim left = shape[pads.axis] + minOf(pads.before, 0) + minOf(pads.after, 0);
-    const Dim grows = minOf(maxOf(maxOf(pads.before, pads.after), 0), 1);
+    Dim grows = minOf(maxOf(maxOf(pads.before, pads.after), 0), 1);
     if (grows.is(0) || provablyAtLeast(left.size, least)) return;
-    if (!shapes::holdsOnlyIfFilled(ledger, shapes::without(shape, pads.axis), "what is padded is not empty")) return;
+    for (const Dim& other : shapes::without(shape, pads.axis)) {
+        if (other.known()) grows = minOf(grows, other);
+    }
     const Dim each = minOf(elementsPerPosition(shape, padding, pads.axis), least);
     ledger.requireAtLeast(left * each * grows, grows * least, "the axis and what its padding is drawn from");
 }

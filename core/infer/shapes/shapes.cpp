@@ -57,7 +57,8 @@ bool overhangsOrdinarySizes(const Dim& size, const Window& window) {
 
 std::size_t axisIndex(Int axis, std::size_t rank) {
     const auto count = static_cast<Int>(rank);
-    if (axis < -count || axis >= count) throw CannotRun{fmt::format("there is no axis {} at rank {}", axis, rank)};
+    if (axis < -count || axis >= count)
+        throw CannotRun{fmt::format("there is no axis {} in a tensor of rank {}", axis, rank)};
     return static_cast<std::size_t>(axis < 0 ? axis + count : axis);
 }
 
@@ -172,7 +173,7 @@ Shape concat(Ledger& ledger, const Shape& a, const Shape& b, std::size_t axis) {
     Shape result;
     for (std::size_t i = 0; i < a.size(); ++i) {
         result.push_back(i == axis ? (a[i] + b[i]).because(Reason::Joined)
-                                   : ledger.requireEqual(a[i], b[i], "the sizes beside the joined axis"));
+                                   : ledger.requireEqual(a[i], b[i], "the sizes on the axes that are not joined"));
     }
     return result;
 }
@@ -188,7 +189,7 @@ Shape reduce(const Shape& shape, std::span<const std::size_t> axes, bool keepAxe
 
 Shape transpose(const Shape& shape, std::span<const std::size_t> order) {
     if (order.size() != shape.size())
-        throw CannotRun{fmt::format("it orders {} axes, but there are {}", order.size(), shape.size())};
+        throw CannotRun{fmt::format("its permutation has {} axes, but its input has {}", order.size(), shape.size())};
     Shape result;
     for (const std::size_t axis : order) result.push_back(shape[axis]);
     return result;
@@ -238,7 +239,8 @@ Shape reshape(Ledger& ledger, const std::optional<Shape>& input, Shape target, b
     if (open.empty()) {
         ledger.requireEqual(product(before), product(after), "the numbers of elements before and after");
     } else {
-        const Dim rest = ledger.requireDivisible(product(before), product(after), "the elements that -1 takes up");
+        const Dim rest = ledger.requireDivisible(product(before), product(after),
+                                                 "the number of elements and the sizes beside the -1");
         target[open[0]] = before.size() == 1 && after.empty() ? before[0] : rest.because(Reason::Reshaped);
     }
     return target;
@@ -281,7 +283,8 @@ Dim window(Ledger& ledger, const Dim& size, const Window& window) {
     Dim count = positionsOf(size, window);
     if (!window.mayOverhang) {
         ledger.requireAtLeast(count, 1, kKernelFits);
-    } else if (overhangsOrdinarySizes(size, window) || !ledger.presume(count, 1, {"the window fits its input", true})) {
+    } else if (window.spellsOutOverhang || overhangsOrdinarySizes(size, window) ||
+               !ledger.presume(count, 1, {"the window fits its input", true})) {
         count = positionsWithOverhang(size, window);
         ledger.requireAtLeast(count, 0, kKernelFits);
     }

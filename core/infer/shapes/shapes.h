@@ -72,6 +72,7 @@ struct Window {
     bool coversInput = false; ///< it is padded so that there is one position for each stride, whatever the kernel
     /// It may be longer than its padded input: the count of positions is then rounded towards zero, and may be 0.
     bool mayOverhang = false;
+    bool spellsOutOverhang = false; ///< the expression covers the overhang, and no condition leaves it out
 
     Dim extent() const { return dilation * (kernel - 1) + 1; }
 };

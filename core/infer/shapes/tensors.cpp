@@ -13,7 +13,7 @@ namespace {
 using contents::Index;
 using elements::Binary;
 
-constexpr std::string_view kIndexSubject = "the axis and the indices into it";
+constexpr std::string_view kIndexSubject = "the size of an axis and the indices into it";
 
 TensorType typeWith(DType dtype, Shape shape) {
     RuleContext::checkShape(shape);
@@ -164,7 +164,10 @@ TensorType joined(Ledger& ledger, const std::vector<TensorType>& parts, Int axis
     for (const TensorType& part : parts | std::views::drop(1))
         shape = shapes::concat(ledger, shape, shapeOf(part), along);
     TensorType result = typeWith(dtype, std::move(shape));
+    if (dtype == parts[0].dtype && (result.shape->size() == 1 || !result.smallCount()))
+        result.facts = facts::afterJoining(parts, along);
     contents::fill(result, [&](Index index) {
+        if (isProgression(result)) return elements::cast({numberInProgression(result, index[0])}, DType::Int64, dtype);
         for (const TensorType& part : parts) {
             const Int size = shapeOf(part)[along].constant().value_or(0);
             if (index[along] < size) return elements::cast(contents::at(part, index), part.dtype, dtype);
@@ -172,7 +175,6 @@ TensorType joined(Ledger& ledger, const std::vector<TensorType>& parts, Int axis
         }
         return Element();
     });
-    if (isInteger(dtype) && !result.smallCount()) result.facts = facts::afterJoining(parts, along);
     return result;
 }
 

@@ -40,7 +40,7 @@ Level levelOf(const Token& token) {
          {"in", Comparison}, {"not", Comparison}, {"|", BitOr},       {"^", BitXor},      {"&", BitAnd},
          {"<<", Shift},      {">>", Shift},       {"or", Or},         {"and", And}});
     if (token.text.empty() || token.text[0] == ',' || token.text[0] == ')' || token.text == "=") return NoOperator;
-    const auto* found = std::ranges::find(kOperators, token.text, &std::pair<std::string_view, Level>::first);
+    const auto found = std::ranges::find(kOperators, token.text, &std::pair<std::string_view, Level>::first);
     return found == kOperators.end() ? NoOperator : found->second;
 }
 
@@ -158,7 +158,7 @@ private:
             statement.targets.push_back(std::exchange(statement.value, std::move(value)));
         };
         if (accept(":")) {
-            expression();
+            if (const Expression type = expression(); type.kind == Kind::String) statement.annotation = type.text;
             shift(Assign, accept("=") ? expressions() : Expression());
         } else if (token_.kind == Token::Kind::Punctuation && token_.text.size() > 1 && token_.text.ends_with('=')) {
             statement.name = advance();

@@ -71,6 +71,7 @@ struct Statement {
     std::vector<Statement> body = {};
     std::vector<Statement> otherwise = {};
     std::string_view problem = {};
+    std::string_view annotation = {}; ///< of an assignment, if it is a string; with its quotes
 };
 
 /// A statement that cannot be read becomes an Unreadable one, and the rest is still parsed.

@@ -69,6 +69,7 @@ Dialect schemaDialect() {
         .quiet =
             "_stacklevel allow_tf32 benchmark cudnn_enable cudnn_enabled deterministic device dropout_p eps "
             "inplace layout memory_format momentum norm_type normalized_shape",
+        .idioms = {"sigmoid", "mul multiply", "erf", "sqrt rsqrt"},
         .shortName = bareName,
         .tableNames = namesInTables,
         .worksInPlace = updatesInPlace,

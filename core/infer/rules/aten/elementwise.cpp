@@ -108,6 +108,11 @@ void rounding(Call& call) {
     call.result().isNumber = true;
 }
 
+void reciprocalOf(Call& call) {
+    toFloat(call);
+    contents::apply(call.result(), Unary::Reciprocal, call.self());
+}
+
 void square(Call& call) {
     if (call.self().dtype == DType::Bool) call.result().dtype = DType::Int64;
     likeSelf(call);
@@ -510,7 +515,7 @@ constexpr auto kElementwise = std::to_array<Operator>({
         .inputs = "self",
         .outputs = "out:?",
         .family = Arithmetic,
-        .rule = toFloat,
+        .rule = reciprocalOf,
         .summary = "One over each element.",
     },
     {

@@ -50,7 +50,7 @@ void length(Call& call) {
 
 void dtypeCode(Call& call) {
     measure(call);
-    const auto* found = std::ranges::find(kScalarTypes, infoOf(call.self().dtype).name);
+    const auto found = std::ranges::find(kScalarTypes, infoOf(call.self().dtype).name);
     if (found != kScalarTypes.end()) giveInteger(call, found - kScalarTypes.begin());
 }
 

@@ -72,7 +72,7 @@ void packSequence(Call& call) {
 }
 
 void unpack(Call& call, const TensorType& data, const TensorType& counts) {
-    if (tensors::shapeOf(counts).size() != 1) throw CannotRun{"batch_sizes is no vector"};
+    if (tensors::shapeOf(counts).size() != 1) throw CannotRun{"batch_sizes is not a vector"};
     const Dim& longest = tensors::shapeOf(counts)[0];
     call.node().engine().markRole(longest, AxisRole::Time);
     const Dim padded = maxOf(call.number("total_length", 0), longest);
@@ -90,7 +90,7 @@ void padPacked(Call& call) {
 
 void padPackedSequence(Call& call) {
     const std::vector<TensorType> parts = call.tensors("sequence");
-    if (parts.size() < 2) throw Undetermined{"its argument is no packed sequence"};
+    if (parts.size() < 2) throw Undetermined{"its argument is not a packed sequence"};
     unpack(call, parts[0], parts[1]);
 }
 

@@ -45,7 +45,7 @@ Dim countByRunning(RuleContext& node, const control::Loop& spec, const Dim& most
         const BodyResult body = node.engine().runBody(spec.body, inputs, Engine::Purpose::Explore);
         const Dim goesOn = contents::only(body.outputs[0]).value;
         if (trial.failure() || !goesOn.constant()) return {};
-        if (goesOn.is(0)) return node.has(0) ? minOf(most, done + 1) : Dim(done + 1);
+        if (goesOn.is(0)) return done + 1;
         for (std::size_t i = 0; i < spec.carried.size(); ++i) inputs[i + 2] = body.outputs[i + 1];
     }
     return {};
@@ -54,7 +54,7 @@ Dim countByRunning(RuleContext& node, const control::Loop& spec, const Dim& most
 /// After no iterations, ONNX Runtime has only the body's declarations to take even the rank from.
 void stackResults(RuleContext& node, const control::Loop& spec, const control::LoopResult& result) {
     const Model& model = node.engine().model();
-    const bool mayNotRun = result.count.known() && !provablyAtLeast(result.count.size, 1);
+    const bool mayNotRun = !result.count.known() || !provablyAtLeast(result.count.size, 1);
     bool isOpen = false;
     for (std::size_t i = 0; i < result.perIteration.size(); ++i) {
         const std::size_t output = result.carried.size() + i;
@@ -88,7 +88,8 @@ void loop(RuleContext& node) {
         if (most.is(0) || starts.is(0)) return Dim(0);
         const bool mayCount = starts.known() && !neverBreaks(node, outputs[0]);
         const Dim byRunning = mayCount ? countByRunning(node, spec, most) : Dim();
-        if (byRunning.known()) return byRunning * starts;
+        // The limit comes in only here, where what the later iterations demand is no longer taken as true.
+        if (byRunning.known()) return (node.has(0) ? minOf(most, byRunning) : byRunning) * starts;
         const bool runs = starts.is(1) && (!node.has(0) || provablyAtLeast(most.size, 1));
         return node.ledger().dataSize("iterations", runs ? 1 : 0, most);
     };

@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/formats/onnx/dtypes.h"
+#include "core/infer/rules/onnx/defaults.h"
 #include "core/infer/rules/onnx/input_dtypes.h"
 #include "core/infer/rules/onnx/tables.h"
 
@@ -62,9 +63,11 @@ std::vector<Dialect> dialects() {
         .ownDomain = "ai.onnx",
         .axisNamesAreHints = true,
         .quiet = "epsilon is_test momentum",
+        .idioms = {"Sigmoid", "Mul", "Erf", "Sqrt"},
         .referenceUrl = specificationUrl,
         .dtypeOfCode = spellDataType,
         .refusesDType = refusesDType,
+        .furtherDefaults = specifiedDefaults,
     };
     return {dialect};
 }

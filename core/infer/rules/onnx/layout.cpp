@@ -9,7 +9,8 @@ namespace shapescope::onnx {
 namespace {
 
 /// A computed 0 copies the input's axis as a written one does, and any 0 that stays leaves a -1 undecided.
-void allowForZeros(Ledger& ledger, const Shape& input, Shape& target, bool zeroCopies) {
+void allowForZeros(RuleContext& node, const Shape& input, Shape& target, bool zeroCopies) {
+    Ledger& ledger = node.ledger();
     const bool hasRest = std::ranges::any_of(target, [](const Dim& size) { return size.is(-1); });
     for (std::size_t axis = 0; axis < target.size(); ++axis) {
         Dim size = target[axis];
@@ -19,7 +20,12 @@ void allowForZeros(Ledger& ledger, const Shape& input, Shape& target, bool zeroC
         if (!provablyAtLeast(size.size, 0) || provablyAtLeast(size.size, 1) || ledger.dependsOnData(size.size))
             continue;
         if (copies && !provablyEqual(size.size, input[axis].size)) {
-            if (!ledger.holdsOnlyWhere(size, 1, "no size in a new shape is 0")) target[axis] = 0;
+            if (node.isInBody() && !provablyEqual(size.size, 0)) {
+                // A condition would bind the runs that never come here too.
+                target[axis] = derived(select(isEqual(size.size, 0), input[axis].size, size.size), size, input[axis]);
+            } else if (!ledger.holdsOnlyWhere(size, 1, "no size in a new shape is 0")) {
+                target[axis] = 0;
+            }
         } else if (hasRest || (zeroCopies && !copies)) {
             ledger.requireAtLeast(size, 1, hasRest ? "a size beside a -1" : "a size that has no axis to copy");
         }
@@ -30,7 +36,7 @@ void reshape(RuleContext& node) {
     Shape target = node.has(1) ? node.dims(1) : shapeOf(node.integers("shape"));
     const std::optional<Shape>& input = node.input(0).shape;
     const bool zeroCopies = !node.flag("allowzero");
-    if (input) allowForZeros(node.ledger(), *input, target, zeroCopies);
+    if (input) allowForZeros(node, *input, target, zeroCopies);
     Shape shape = shapes::reshape(node.ledger(), input, target, zeroCopies);
     // An element that only data decides may be -1 or 0, so it is the resulting axis that gets the symbol.
     if (input && node.has(1) && node.input(1).fromData && !std::ranges::all_of(shape, &Dim::known)) {
@@ -75,11 +81,66 @@ void transpose(RuleContext& node) {
     node.set(0, tensors::transposed(input, shapes::axisIndices(perm, perm.size())));
 }
 
+/// 1 where the tensor has elements, and 0 where it has none.
+Expr whereFilled(const Shape& shape) {
+    Expr filled = 1;
+    for (const Dim& size : shape) filled = minOf(filled, isAtLeast(size.size, 1));
+    return filled;
+}
+
+bool isSurelyFilled(const TensorType& type) {
+    return whereFilled(*type.shape) == 1;
+}
+
+/// The sizes beside the joined axis are those of the first part with elements, or else of the very first.
+Shape patternOfJoin(const std::vector<TensorType>& parts) {
+    if (const auto filled = std::ranges::find_if(parts, isSurelyFilled); filled != parts.end()) return *filled->shape;
+    const Shape& first = *parts[0].shape;
+    Shape pattern = first;
+    for (const TensorType& each : parts) {
+        if (provablyAtLeast(whereFilled(first), whereFilled(*each.shape))) continue;
+        for (std::size_t axis = 0; axis < first.size(); ++axis) {
+            if (!provablyEqual(first[axis].size, (*each.shape)[axis].size)) pattern[axis] = {};
+        }
+    }
+    return pattern;
+}
+
+/// A part that may be empty has to fit the others only where it is not, so its sizes say nothing of theirs.
+void fitPartsThatMayBeEmpty(Ledger& ledger, std::vector<TensorType>& parts, std::size_t along) {
+    const auto isOpen = [&](const Dim& size) { return !size.known() || ledger.dependsOnData(size.size); };
+    const bool hasFilled = std::ranges::any_of(parts, isSurelyFilled);
+    for (const TensorType& each : parts) {
+        // Here the join is all that tells what such a size is.
+        const Shape beside = shapes::without(*each.shape, along);
+        if (!std::ranges::all_of(beside, &Dim::known) || (!hasFilled && std::ranges::any_of(beside, isOpen))) return;
+    }
+    const Shape pattern = patternOfJoin(parts);
+    const Shape first = *parts[0].shape;
+    // No condition is kept on an open size, so nothing would make a demand lapse where its part is empty.
+    const bool hasConditions =
+        std::ranges::none_of(parts, [&](const TensorType& each) { return std::ranges::any_of(*each.shape, isOpen); });
+    for (TensorType& each : parts) {
+        if (isSurelyFilled(each)) continue;
+        Shape& shape = *each.shape;
+        for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+            if (axis == along) continue;
+            const Dim& wanted = pattern[axis].known() ? pattern[axis] : first[axis];
+            if (hasConditions || provablyUnequal(wanted.size, shape[axis].size))
+                ledger.expectEqual(shape[axis], wanted, "the sizes beside the joined axis");
+            shape[axis] = pattern[axis];
+        }
+        each.forgetElements();
+    }
+}
+
 /// ONNX Runtime does not look at the other axes of a part that is empty.
 void fitEmptyParts(Ledger& ledger, std::vector<TensorType>& parts, Int axis) {
     const std::size_t rank = parts[0].shape->size();
     const std::size_t along = axisIndex(axis, rank);
     const auto fitsFirst = [&](const TensorType& each) {
+        if (each.shape->size() != rank && (whereFilled(*each.shape) == 0 || whereFilled(*parts[0].shape) == 0))
+            throw Undetermined{"the specification and ONNX Runtime disagree on an empty part of another rank"};
         shapes::requireSameRank(*parts[0].shape, *each.shape);
         for (std::size_t i = 0; i < rank; ++i) {
             if (i != along && !provablyEqual((*parts[0].shape)[i].size, (*each.shape)[i].size)) return false;
@@ -88,19 +149,16 @@ void fitEmptyParts(Ledger& ledger, std::vector<TensorType>& parts, Int axis) {
     };
     if (std::ranges::count_if(parts, fitsFirst) == std::ssize(parts)) return;
     std::vector<TensorType*> empty;
-    std::optional<Shape> filled;
     for (TensorType& each : parts) {
-        if (!shapes::holdsOnlyIfFilled(ledger, *each.shape, {"no part of a join is empty", true})) {
+        if (!shapes::holdsOnlyIfFilled(ledger, *each.shape, {"no part of a join is empty", true}))
             empty.push_back(&each);
-        } else if (!filled) {
-            filled = each.shape;
-        }
     }
-    const Shape pattern = filled.value_or(*parts[0].shape);
+    const Shape pattern = patternOfJoin(parts);
     for (TensorType* each : empty) {
         each->shape = with(pattern, along, (*each->shape)[along]);
         each->forgetElements();
     }
+    fitPartsThatMayBeEmpty(ledger, parts, along);
 }
 
 void concat(RuleContext& node) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/infer/rules/onnx/common.h"
+#include "core/symbolic/prove.h"
 
 namespace shapescope::onnx {
 namespace {
@@ -249,12 +250,16 @@ void reduceAxes(RuleContext& node, const std::vector<Int>& axes) {
     const bool keep = node.flag("keepdims", true);
     if (axes.empty() && !keep) return node.setShape(0, {});
     const Shape& input = node.shape(0);
+    const auto isFilled = [](const Dim& size) { return provablyAtLeast(size.size, 1); };
+    const auto isPastRank = [&](Int axis) { return axis >= std::ssize(input); };
+    if (std::ranges::any_of(axes, isPastRank) && !std::ranges::all_of(input, isFilled))
+        throw Undetermined{"it names an axis that its input lacks, which ONNX Runtime overlooks if that is empty"};
     const std::vector<std::size_t> indices = axes.empty()
                                                  ? shapes::allAxes(input.size())
                                                  : shapes::distinctAxes(axes, std::max<std::size_t>(input.size(), 1));
     // ONNX Runtime leaves an axis of an empty tensor as it is, if that is counted from the end.
     const bool countsFromEnd = std::ranges::any_of(axes, [](Int axis) { return axis < 0; });
-    if (!countsFromEnd || shapes::holdsOnlyIfFilled(node.ledger(), input, "what is reduced is not empty"))
+    if (!countsFromEnd || std::ranges::all_of(input, isFilled))
         return node.setShape(0, shapes::reduce(input, indices, keep));
     if (keep) {
         Shape kept = shapes::reduce(input, indices, true);
@@ -264,7 +269,8 @@ void reduceAxes(RuleContext& node, const std::vector<Int>& axes) {
         }
         node.setShape(0, std::move(kept));
     }
-    throw Undetermined{"the specification and ONNX Runtime disagree on a negative axis of an empty tensor"};
+    throw Undetermined{
+        "its input may be empty, and then the specification and ONNX Runtime disagree on a negative axis"};
 }
 
 std::span<const Operator> reductionOperators() {

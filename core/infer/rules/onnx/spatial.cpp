@@ -58,6 +58,7 @@ shapes::Window samePaddedByRuntime(shapes::Window window, const Dim& size) {
 std::optional<Dim> pooledSize(RuleContext& node, const Dim& size, shapes::Window window) {
     Ledger& ledger = node.ledger();
     window.mayOverhang = true;
+    window.spellsOutOverhang = node.isInBody(); // a condition would bind the runs that never come here too
     shapes::Window specified = window;
     if (padsToSame(node)) {
         specified = shapes::paddedToSame(window);
@@ -220,6 +221,14 @@ Shape keepingAspect(Ledger& ledger, const Shape& before, const Shape& asked, boo
     return sizes;
 }
 
+/// Sizes that are only lower limits may be negative, and then ask for nothing.
+Shape leastSizes(RuleContext& node, std::size_t position) {
+    Shape least = node.dims(position);
+    if (!std::ranges::all_of(least, &Dim::known)) return node.sizes(position, "resized");
+    for (Dim& size : least) size = maxOf(size, 0);
+    return least;
+}
+
 void resize(RuleContext& node) {
     constexpr std::size_t kScales = 2;
     constexpr std::size_t kSizes = 3;
@@ -238,7 +247,7 @@ void resize(RuleContext& node) {
         }
         return scaleAxes(node, shape, axes, node.contents(kScales));
     }
-    Shape sizes = node.sizes(kSizes, "resized");
+    Shape sizes = policy == "not_smaller" ? leastSizes(node, kSizes) : node.sizes(kSizes, "resized");
     if (sizes.size() != axes.size()) throw CannotRun{"it has not one size for each axis"};
     if (policy != "stretch") {
         Shape before;

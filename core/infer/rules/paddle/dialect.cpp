@@ -40,6 +40,7 @@ std::vector<Dialect> dialects() {
             "fuse_alpha fuse_beta group_inputs group_outputs infer_flags is_test mkldnn_data_type momentum place "
             "stop_gradient use_cudnn use_global_stats workspace_size_MB",
         .namingAttributes = "name parameter_name",
+        .idioms = {"sigmoid", "multiply elementwise_mul", "erf", "sqrt rsqrt"},
         .shortName = nameAfterDialect,
         .tableNames = pirOrLegacyNames,
     };

@@ -1,6 +1,6 @@
 #include "core/infer/control_flow.h"
 #include "core/infer/rules/tflite/common.h"
-#include "core/infer/rules/tflite/loops.h"
+#include "core/infer/while_loop.h"
 
 namespace shapescope::tflite {
 namespace {
@@ -8,6 +8,19 @@ namespace {
 void branch(RuleContext& node) {
     control::conditional(node, contents::only(node.input(0)).value, node.graph("then_subgraph"),
                          node.graph("else_subgraph"), allInputs(node, 1));
+}
+
+control::CountingStep countingStepOf(const Node& node) {
+    using enum control::CountingStep;
+    const Attribute* activation = node.attribute("fused_activation_function");
+    if (activation && asArgument(activation->data).text != "NONE") return control::CountingStep::Other;
+    if (node.op == "ADD") return Sum;
+    if (node.op == "LESS") return Less;
+    return node.op == "LOGICAL_AND" ? Both : control::CountingStep::Other;
+}
+
+void repeatWhile(RuleContext& node) {
+    control::repeatWhile(node, node.graph("cond_subgraph"), node.graph("body_subgraph"), countingStepOf);
 }
 
 void initialise(RuleContext& node) {

@@ -127,13 +127,6 @@ void lowRankFilter(RuleContext& node) {
     node.setMacs(batch * (product(features) + product(node.shape(2))));
 }
 
-void realTransform(RuleContext& node) {
-    const Shape& shape = node.shape(0, 2, SIZE_MAX);
-    const Shape length = node.sizes(1, "length");
-    arguments::requireItems(length.size(), 2, "fft_length");
-    node.setShape(0, chain(part(shape, 0, shape.size() - 2), {length[0], floorDiv(length[1], 2) + 1}));
-}
-
 /// The kernel pads its results to the most that were asked for, and counts those that are real.
 void suppressBoxes(RuleContext& node) {
     const Dim most = node.scalarSize(2, "boxes");
@@ -261,14 +254,6 @@ constexpr auto kLiteLayers = std::to_array<Operator>({
         .family = Recurrent,
         .rule = lowRankFilter,
         .summary = "A low-rank filter over features and recent time.",
-    },
-    {
-        .name = "RFFT2D",
-        .inputs = "input fft_length",
-        .outputs = "output:?",
-        .family = Other,
-        .rule = realTransform,
-        .summary = "The Fourier transform of real numbers over the last two axes.",
     },
     {
         .name = "NON_MAX_SUPPRESSION_V4 NON_MAX_SUPPRESSION_V5",

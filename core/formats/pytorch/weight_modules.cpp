@@ -1,7 +1,8 @@
+#include "core/formats/pytorch/weight_modules.h"
+
 #include <algorithm>
 #include <set>
 
-#include "core/formats/graphnet/forward.h"
 #include "core/model/module_path.h"
 
 // Module paths survive only in the weights' names. A node with weights takes their module. The nodes between two such
@@ -10,7 +11,7 @@
 //  - an activation stays with what it follows;
 //  - nodes that only prepare the input of the next module, as a norm that is written out does, belong to that.
 
-namespace shapescope::graphnet {
+namespace shapescope::pytorch {
 namespace {
 
 struct MangledName {
@@ -69,6 +70,11 @@ private:
         std::set<std::string, std::less<>> modules;
         for (const ValueId id : graph_.values) {
             if (model_.values[id].kind != ValueKind::Weight) continue;
+            if (const std::string_view known = lookUp(model_.values[id].metadata, "name"); !known.empty()) {
+                moduleOf_[id] = builder_.scope(
+                    dottedSteps(known.substr(0, known.find('.') == std::string_view::npos ? 0 : known.rfind('.'))));
+                continue;
+            }
             const MangledName& name = weights.emplace_back(id, unmangle(model_.values[id].name)).second;
             if (name.isCertain) modules.insert(name.module);
         }
@@ -165,4 +171,4 @@ void recoverModules(ModelBuilder& builder, GraphId graph) {
     ModuleFinder(builder, graph).run();
 }
 
-} // namespace shapescope::graphnet
+} // namespace shapescope::pytorch
