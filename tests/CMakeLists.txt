@@ -5,6 +5,7 @@ add_library(shapescope_test_support STATIC support/archives.cpp support/fuzz_tar
             support/scenes.cpp)
 target_include_directories(shapescope_test_support SYSTEM PUBLIC ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(shapescope_test_support PUBLIC shapescope_core Qt6::Core PRIVATE ZLIB::ZLIB)
+add_dependencies(shapescope_test_support shapescope-hdf5)
 target_compile_definitions(shapescope_test_support PUBLIC SHAPESCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 if(SHAPESCOPE_BENCHMARKS)
@@ -18,8 +19,10 @@ if(SHAPESCOPE_FUZZ OR SHAPESCOPE_LINT)
     target_link_options(shapescope_fuzz PRIVATE -fsanitize=fuzzer)
 endif()
 if(SHAPESCOPE_LINT)
-    add_executable(print_shapes ../examples/print_shapes/main.cpp)
-    target_include_directories(print_shapes PRIVATE ../core/api)
+    foreach(example print_shapes fix_sizes)
+        add_executable(${example} ../examples/${example}/main.cpp)
+        target_include_directories(${example} PRIVATE ../core/api)
+    endforeach()
 endif()
 
 if(NOT SHAPESCOPE_TESTS)
@@ -46,6 +49,7 @@ function(shapescope_test_program program)
         get_filename_component(name ${source} NAME_WE)
         string(REGEX REPLACE "_test$" "" name ${name})
         add_test(NAME ${name} COMMAND ${program} ${name})
+        set_tests_properties(${name} PROPERTIES LABELS ${program})
     endforeach()
 endfunction()
 
@@ -57,7 +61,7 @@ target_link_libraries(ui_tests PRIVATE shapescope_ui)
 target_compile_definitions(ui_tests PRIVATE SHAPESCOPE_PROGRAM="$<TARGET_FILE:shapescope>")
 add_dependencies(ui_tests shapescope)
 
-# It takes only Job of the widgets' library, so that ThreadSanitizer needs no widgets built.
+# It takes only Job of the widgets' library.
 shapescope_test_program(job_tests jobs)
 target_sources(job_tests PRIVATE ../ui/state/job.cpp ../ui/state/job.h)
 
@@ -69,10 +73,12 @@ shapescope_collect_formats(toy_tests ${SHAPESCOPE_FORMAT_FOLDERS} ${CMAKE_CURREN
 add_test(NAME package COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSOURCE=${PROJECT_SOURCE_DIR}
          -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}"
          -P ${CMAKE_CURRENT_SOURCE_DIR}/package/run.cmake)
-# Debian's own, which is the one that has its python3-jsonschema.
+# Debian's own, which is the one that has its python3-jsonschema and python3-selenium.
 find_program(SHAPESCOPE_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_test(NAME schema COMMAND ${SHAPESCOPE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/package/schema_test.py
          $<TARGET_FILE:shapescope> ${PROJECT_SOURCE_DIR})
+add_test(NAME page COMMAND ${SHAPESCOPE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/page/page_test.py
+         $<TARGET_FILE:shapescope>)
 add_test(NAME style COMMAND ${SHAPESCOPE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/lint/style_test.py)
 
 set(SHAPESCOPE_CORPUS_ROOT ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "A folder with corpus/ and tools/conformance")
@@ -86,11 +92,38 @@ function(shapescope_corpus_test tool cases)
 endfunction()
 
 foreach(cases onnx onnx-public onnx-ops.tar.xz pt2 torchscript safetensors executorch paddle tflite gguf graphnet
-        graphnet.tar.xz)
+        graphnet.tar.xz printed tensorflow keras stablehlo coreml openvino ncnn)
     shapescope_corpus_test(conformance ${cases} --min-exact 100)
 endforeach()
-shapescope_corpus_test(conformance onnx-hard --min-exact 96)
+shapescope_corpus_test(conformance onnx-hard --min-exact 99)
 shapescope_corpus_test(conformance regressions --sizes-only --min-exact 93)
-foreach(cases faults onnx onnx-public pt2 regressions)
+foreach(cases faults onnx onnx-public pt2 regressions tensorflow keras stablehlo coreml openvino ncnn)
     shapescope_corpus_test(verdicts ${cases})
 endforeach()
+# The tool prints a line for each miss or false alarm. The only one allowed is the runtime's limit in docs/shapes.md.
+shapescope_corpus_test(verdicts onnx-hard)
+set_tests_properties(verdicts/onnx-hard PROPERTIES PASS_REGULAR_EXPRESSION
+    "^genai_decoder_onnx: not so: failures predicted: [^\n]*GroupQueryAttention[^\n]*\nno false alarm: [^\n]*\n$")
+
+set(SHAPESCOPE_FRAMEWORKS ${PROJECT_BINARY_DIR}/frameworks CACHE PATH "A Python environment like that of .ci/run")
+
+# Runs a Python script in that environment. Without the script or one of the modules, ctest lists the test as skipped.
+function(shapescope_framework_test name modules script)
+    add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/corpus/with_frameworks ${SHAPESCOPE_FRAMEWORKS} ${modules}
+             ${script} ${ARGN})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+shapescope_framework_test(differential numpy,onnx,onnxruntime ${SHAPESCOPE_CORPUS_ROOT}/tools/differential
+                          $<TARGET_FILE:shapescope> --seeds 0..199)
+# The scorer fails on ort-fused-gpt2-past by itself, at an output without a name, before it starts the program.
+file(GLOB public_cases LIST_DIRECTORIES true ${SHAPESCOPE_CORPUS_ROOT}/corpus/onnx-public/*)
+list(FILTER public_cases EXCLUDE REGEX "/ort-fused-gpt2-past$")
+shapescope_framework_test(rewrites/onnx-public numpy,onnx,onnxruntime ${SHAPESCOPE_CORPUS_ROOT}/tools/rewrites
+                          $<TARGET_FILE:shapescope> ${public_cases})
+foreach(cases onnx freeing)
+    shapescope_framework_test(rewrites/${cases} numpy,onnx,onnxruntime ${SHAPESCOPE_CORPUS_ROOT}/tools/rewrites
+                              $<TARGET_FILE:shapescope> ${SHAPESCOPE_CORPUS_ROOT}/corpus/${cases})
+endforeach()
+shapescope_framework_test(python numpy,onnx,onnxruntime,torch ${PROJECT_SOURCE_DIR}/python/tests/package_test.py
+                          $<TARGET_FILE:shapescope>)

@@ -34,6 +34,84 @@ class CommandLineTest : public QObject {
     static QString resnet() { return text(sourcePath("tests/data/resnet18_no_weights.onnx")); }
 
 private Q_SLOTS:
+    void checkPrintsSarifAndKeepsItsStatus() {
+        const QStringList check{"check", text(sourcePath("resources/examples/frozen_batch")), "--sarif"};
+        const Outcome outcome = run(check + QStringList{"--fail-on", "warning"});
+        QCOMPARE(outcome.status, 1);
+        QCOMPARE(nlohmann::json::parse(outcome.out.toStdString())["version"].get<std::string>(), "2.1.0");
+        QCOMPARE(run(check + QStringList{"--json"}).status, 2);
+    }
+
+    void exportTakesAViewAndMakesASlide() {
+        const QString view = text(sourcePath("tests/stored/view.v1.shapeview"));
+        const QString slide = text(scratchPath("slide.svg"));
+        const QString decoder = text(sourcePath("resources/examples/decoder.onnx"));
+        QCOMPARE(run({"export", decoder, "-o", slide, "--slide", "--view", view}).error, "");
+        VERIFY_CONTAINS(contentsOf(scratchPath("slide.svg")).c_str(), "seq = 16");
+        VERIFY_CONTAINS(run({"export", resnet(), "-o", slide, "--view", view}).error, "whose graph differs");
+        VERIFY_CONTAINS(run({"export", decoder, "-o", slide, "--view", decoder}).error, "this view is damaged");
+        VERIFY_CONTAINS(run({"export", decoder, "-o", "-", "--slide"}).error, "--slide is for");
+    }
+
+    void tablePrintsCsvAndJsonLines() {
+        const QString path = text(sourcePath("tests/data/cnn_qdq.onnx"));
+        const QStringList lines = run({"table", path, "--of", "nodes", "--json", "--data",
+                                       text(sourcePath("tests/measurements/cnn_qdq_layers.json"))})
+                                      .out.trimmed()
+                                      .split('\n');
+        const auto row = [&](const char* name) {
+            return nlohmann::json::parse(lines.filter(QString(R"({"name": "%1")").arg(name)).at(0).toStdString());
+        };
+        QCOMPARE(
+            row("/head/Gemm")["op"].dump() + row("/head/Gemm")["graph"].dump() + row("/head/Gemm")["time_us"].dump(),
+            R"("Gemm""main_graph"150)");
+        QVERIFY(row("/Pad")["time_us"].is_null());
+        QCOMPARE(row("__myl_CasMul_myl3_1")["time_us"].get<Int>(), 100);
+        for (const char* kind : {"tensors", "operators", "blocks", "weights"}) {
+            const Outcome outcome = run({"table", path, "--of", kind});
+            QVERIFY(outcome.status == 0 && outcome.out.count("\r\n") > 1);
+        }
+        VERIFY_CONTAINS(run({"table", resnet(), "--of", "weights"}).out,
+                        "fc.weight,float32,\"[1000, 512]\",512000,2048000");
+    }
+
+    void fitAndInfoGiveALanguageModelsCache() {
+        const QString path = text(sourcePath("tests/data/config.json"));
+        const QStringList sizes{path, "--json", "--set", "batch=2", "--set", "context=100"};
+        const Outcome info = run(QStringList{"info", "--cache-dtype", "float16"} + sizes);
+        QCOMPARE(nlohmann::json::parse(info.out.toStdString())["kv_cache_bytes"].get<Int>(), 200 * 64);
+        const Outcome tight = run(QStringList{"fit", "--budget", "32 KiB"} + sizes);
+        QCOMPARE(tight.status, 1);
+        QCOMPARE(nlohmann::json::parse(tight.out.toStdString())["largest"][1]["size"].get<Int>(), 52);
+        QCOMPARE(run(QStringList{"fit", "--budget", "1 MB"} + sizes).status, 0);
+        QCOMPARE(run(QStringList{"fit", "--budget", "some"} + sizes).status, 2);
+        QCOMPARE(run({"export", path, "-o", text(scratchPath("layers.svg"))}).status, 0);
+        VERIFY_CONTAINS(contentsOf(scratchPath("layers.svg")).c_str(), "Grouped attention");
+    }
+
+    void checkHoldsAModelAgainstATarget() {
+        QCOMPARE(run({"check", resnet(), "--target", "tensorrt"}).status, 0);
+        const Outcome few =
+            run({"check", resnet(), "--json", "--target", text(save("Conv Relu Add Identity", "few.txt"))});
+        QCOMPARE(few.status, 1);
+        QCOMPARE(nlohmann::json::parse(few.out.toStdString())["target"]["fallback_pieces"].get<Int>(), 2);
+    }
+
+    void saveSaysWhatItChangedOrWhyNot() {
+        const QString path = text(save(model(input("x", "1,4,2") + ints("to", {1, 8}) +
+                                             node("Reshape", {"x", "to"}, {"y"}, named("flatten")) + output("y"))));
+        const QString copy = text(scratchPath("dynamic.onnx"));
+        const Outcome unnamed = run({"save", path, "-o", copy, "--free", "batch"});
+        QCOMPARE(unnamed.status, 2);
+        VERIFY_CONTAINS(unnamed.error, "no input has a dimension");
+        QVERIFY(!QFile::exists(copy));
+        const Outcome freed =
+            run({"save", path, "-o", copy, "--input", "x=[batch,4,2]", "--free", "batch", "--rename", "y=flat"});
+        QCOMPARE(freed.status, 0);
+        VERIFY_CONTAINS(freed.out, "flatten: its shape [1, 8] becomes [batch, 8].");
+        QCOMPARE(Opened(copy.toStdString()).type("flat"), "f32 [batch, 8]");
+    }
+
     void aVeryTallSvgHasOnlySmallCoordinates() {
         constexpr int kNodes = 3000;
         Bytes graph = input("v0", "n") + output("v" + std::to_string(kNodes));
@@ -165,7 +243,7 @@ private Q_SLOTS:
     void scanPrintsRowsAndKnowsWhatIsNew() {
         const QString folder = text(sourcePath("resources/examples"));
         const QStringList lines = run({"scan", folder, "--json"}).out.split('\n', Qt::SkipEmptyParts);
-        QCOMPARE(lines.size(), 4);
+        QCOMPARE(lines.size(), 5);
         const auto row = nlohmann::json::parse(lines[2].toStdString());
         QCOMPARE(row["format"].dump() + row["nodes"].dump() + row["error"].dump(), R"("graphnet-torch"42null)");
         QCOMPARE(run({"scan", folder, "--json"}).out, lines.join('\n') + '\n');
@@ -213,6 +291,9 @@ private Q_SLOTS:
             QCOMPARE(picture.size(), QSize(1600, 1000));
             QCOMPARE(picture.pixelColor(800, 5).lightness() < 128, dark);
         }
+        QCOMPARE(run({"--screenshot", path, "--size", "1280x720", resnet()}).error, "");
+        QCOMPARE(QImage(path).size(), QSize(1280, 720));
+        VERIFY_CONTAINS(run({"--screenshot", path, resnet(), "--size", "1280x9"}).error, "--size");
     }
 
     void aHugePictureIsScaledAndSaysSo() {
@@ -239,7 +320,7 @@ private Q_SLOTS:
         row({"export", resnet(), "-o", kept, "--scope", "layer9"}, "the blocks are: model/layer1");
         row({"export", resnet(), "-o", kept, "--graph", "other"}, "the graphs are: main_graph");
         row({"export", resnet(), "-o", kept, "--set", "n=1"}, "the symbols are: batch, height, width");
-        row({"export", resnet(), "-o", "out.gif"}, "must end in .json");
+        row({"export", resnet(), "-o", "out.gif"}, "must end in .csv, .json");
         row({"export", resnet(), "-o", kept + "/inside.svg"}, "cannot write");
         row({"export", resnet()}, "--output is required");
         row({"--expand", "some", resnet()}, "all or a number");

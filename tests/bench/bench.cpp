@@ -79,9 +79,10 @@ void addWindowSteps(MainWindow& window) {
     };
     add("slider step", 200, slide);
     add("single slider step, with the inspector", 60, [slide, &window](int i) {
-        // The inspector follows the first step after a pause at once.
+        // The inspector follows the first step after a pause as soon as its totals arrive.
         window.findChild<QTimer*>("inspectorPause")->stop();
         slide(i);
+        settle(window);
     });
     add("switching the theme", 10, [&session, &window](int /*i*/) {
         ViewOptions options = session.preferences().options();

@@ -65,6 +65,14 @@ class AwkwardSizesTest : public QObject {
     }
 
 private Q_SLOTS:
+    void anAxisPastTheRankIsAnErrorUnlessTheTensorMayBeEmpty() {
+        const auto summed = [](const char* dims) {
+            return input("x", dims) + ints("axes", {2}) + node("ReduceSum", {"x", "axes"}, {"y"});
+        };
+        VERIFY_CONTAINS(messagesAt(Severity::Error, summed("n,4")), "there is no axis 2");
+        QCOMPARE(messagesAt(Severity::Error, summed("n,0")), "");
+    }
+
     void aPoolingWindowMayOverhang() {
         const Bytes halves = attribute("strides", Ints{2});
         QCOMPARE(openGraph(pooled("1,4,1", 2, halves)).type("y"), "f32 [1, 4, 1]");
@@ -80,6 +88,25 @@ private Q_SLOTS:
     void anOverhangAtOrdinarySizesIsInTheExpression() {
         QCOMPARE(openGraph(pooled("1,4,n", 32, attribute("strides", Ints{32}))).type("y"), "f32 [1, 4, n//32]");
         QCOMPARE(openGraph(pooled("1,4,n", 64, attribute("strides", Ints{64}))).type("y"), "f32 [1, 4, max(n//64, 1)]");
+    }
+
+    void aBodySpellsOutWhatWouldBeACondition() {
+        const auto inBothBranches = [](const Bytes& nodes) {
+            return input("x", "1,4,n") + input("c", "", kBool) +
+                   node("If", {"c"}, {"y"},
+                        body("then_branch", nodes + output("t")) + body("else_branch", nodes + output("t")));
+        };
+        const Bytes pool = inBothBranches(
+            node("MaxPool", {"x"}, {"t"}, attribute("kernel_shape", Ints{2}) + attribute("strides", Ints{2})));
+        QCOMPARE(openGraph(pool).type("y"), "f32 [1, 4, max(n//2, 1)]");
+
+        const Bytes reshape = inBothBranches(node("Shape", {"x"}, {"s"}, attribute("start", 2)) + ints("four", {4}) +
+                                             ints("rest", {-1}) + node("Div", {"s", "four"}, {"rows"}) +
+                                             node("Concat", {"rows", "rest"}, {"to"}, attribute("axis", 0)) +
+                                             node("Reshape", {"x", "to"}, {"t"}));
+        QVERIFY(openGraph(reshape).inference().conditions.empty());
+        QCOMPARE(sizesAt(reshape, {"x=1x4x3"}), "[1,12]");
+        QCOMPARE(sizesAt(reshape, {"x=1x4x8"}), "[2,16]");
     }
 
     void aCacheMayBeEmpty() {
@@ -111,8 +138,8 @@ private Q_SLOTS:
         VERIFY_CONTAINS(opened.json().c_str(), "the specification and ONNX Runtime disagree");
 
         const Bytes reduced = input("x", "2,past,6") + ints("last", {-1}) + node("ReduceMean", {"x", "last"}, {"y"});
-        QCOMPARE(openGraph(reduced).type("y"), "f32 [2, past, 1]");
-        VERIFY_CONTAINS(messagesAt(Severity::Note, reduced), "The shapes are written for past ≥ 1");
+        QCOMPARE(openGraph(reduced).type("y"), "f32 [2, past, ?]");
+        QCOMPARE(sizesAt(reduced, {"x=2x5x6"}), "[2,5,1]");
         QCOMPARE(sizesAt(reduced, {"x=2x0x6"}), "[2,0,null]");
     }
 
@@ -123,6 +150,53 @@ private Q_SLOTS:
         QCOMPARE(sizesAt(growing, {"cache=1x0", "x=2x3"}), "[2,3]");
         QCOMPARE(errorsAt(growing, {"cache=1x0", "x=2x3"}), "");
         VERIFY_CONTAINS(errorsAt(growing, {"cache=1x1", "x=2x3"}), "b = 1");
+    }
+
+    void aPartThatMayBeEmptySaysNothingOfTheOthers() {
+        const Bytes join = node("Concat", {"cache", "x"}, {"y"}, attribute("axis", 1));
+        const Opened square = openGraph(input("cache", "past,past") + input("x", "n,w") + join);
+        QCOMPARE(square.type("y"), "f32 [n, past + w]");
+        VERIFY_CONTAINS(square.needs().c_str(), "past = n");
+
+        const Bytes either = input("cache", "a,past") + input("x", "b,past_2") + join;
+        QCOMPARE(openGraph(either).type("y"), "f32 [?, past + past_2]");
+        QCOMPARE(sizesAt(either, {"cache=2x0", "x=3x4"}), "[3,4]");
+        QCOMPARE(sizesAt(either, {"cache=2x4", "x=3x0"}), "[2,4]");
+        VERIFY_CONTAINS(errorsAt(either, {"cache=2x1", "x=3x4"}), "cannot join [2, 1] and [3, 4]. Try b = 2.");
+    }
+
+    void anEmptyPartOfAnotherRankIsNoFailure() {
+        const Bytes join = input("x", "3") + node("Concat", {"x", "other"}, {"y"}, attribute("axis", 0));
+        QCOMPARE(errorsAt(input("other", "1,0") + join), "");
+        VERIFY_CONTAINS(errorsAt(input("other", "1,2") + join), "the ranks must be equal");
+    }
+
+    void aJoinSaysNothingOfACountThatMayBeZero() {
+        const Opened opened = openGraph(input("x", "n,3") + input("keep", "n", kBool) +
+                                        node("Compress", {"x", "keep"}, {"some"}, attribute("axis", 0)) +
+                                        node("Concat", {"x", "some"}, {"y"}, attribute("axis", 1)));
+        QCOMPARE(opened.type("y"), "f32 [n, 6]");
+        QVERIFY(opened.type("some") != "f32 [n, 3]");
+    }
+
+    void ordinaryShapesStayPlain() {
+        const Bytes cached = input("cache", "batch,past,768") + input("x", "batch,seq,768") + ints("last", {-1}) +
+                             node("Concat", {"cache", "x"}, {"keys"}, attribute("axis", 1)) +
+                             node("ReduceMean", {"keys", "last"}, {"y"});
+        const Opened opened = openGraph(cached);
+        QCOMPARE(opened.type("keys"), "f32 [batch, past + seq, 768]");
+        QCOMPARE(opened.type("y"), "f32 [batch, past + seq, 1]");
+    }
+
+    void positionsStayKnownThroughAJoinThatContinuesThem() {
+        const auto lastOfJoin = [](Int head) {
+            return counted() + ints("head", {head}) + node("Range", {"zero", "count", "one"}, {"r"}) +
+                   node("Concat", {"head", "r"}, {"all"}, attribute("axis", 0)) + ints("end", {-1}) +
+                   node("Gather", {"all", "end"}, {"last"}) + node("ConstantOfShape", {"last"}, {"y"});
+        };
+        QCOMPARE(openGraph(lastOfJoin(-1)).type("y"), "f32 [n - 1]");
+        QCOMPARE(openGraph(lastOfJoin(5)).type("y"), "f32 [?]");
+        QCOMPARE(sizesAt(lastOfJoin(-1), {"x=40"}), "[39]");
     }
 
     void aComputedZeroCopiesAnAxis() {
@@ -140,7 +214,7 @@ private Q_SLOTS:
         const Bytes copies = node("Shape", {"x"}, {"to"}, attribute("start", 1)) + reshape;
         QCOMPARE(errorsAt(copies, {"x=1x4x1x6"}), "");
         VERIFY_CONTAINS(errorsAt(copies, {"x=1x4x0x6"}), "heads cannot run");
-        VERIFY_CONTAINS(errorsAt(ints("to", {0, 0, 0, -1}) + reshape, {"x=1x4x0x6"}), "past ≥ 1");
+        VERIFY_CONTAINS(errorsAt(ints("to", {0, 0, 0, -1}) + reshape, {"x=1x4x0x6"}), "needs past to be at least 1");
     }
 
     void floatsRoundAtGivenSizes() {
@@ -154,6 +228,15 @@ private Q_SLOTS:
             input("x", "h,w") + ints("to", {224, 224}) +
             node("Resize", {"x", "", "", "to"}, {"y"}, attribute("keep_aspect_ratio_policy", "not_smaller"));
         QCOMPARE(sizesAt(aspect, {"x=192x387"}), "[224,451]");
+    }
+
+    void aLowerLimitOfAResizeMayBeNegative() {
+        const Bytes graph = input("x", "2,n") + node("Shape", {"x"}, {"s"}, attribute("start", 1)) + ints("four", {4}) +
+                            node("Sub", {"s", "four"}, {"to"}) +
+                            node("Resize", {"x", "", "", "to"}, {"y"},
+                                 attribute("axes", Ints{1}) + attribute("keep_aspect_ratio_policy", "not_smaller"));
+        QCOMPARE(openGraph(graph).type("y"), "f32 [2, max(n - 4, 0)]");
+        QCOMPARE(errorsAt(graph, {"x=2x1"}), "");
     }
 
     void givenSizesSettleWhatHasNoExpression() {
@@ -191,7 +274,7 @@ private Q_SLOTS:
                             node("If", {"c"}, {"y"}, body("then_branch", then) + body("else_branch", otherwise));
         QCOMPARE(sizesAt(graph, {"x=1"}), "[1,1]");
         QCOMPARE(errorsAt(graph, {"x=8"}), "");
-        VERIFY_CONTAINS(errorsAt(graph, {"x=5"}), "5 is no multiple of 2");
+        VERIFY_CONTAINS(errorsAt(graph, {"x=5"}), "5 is not a multiple of 2");
     }
 
     void aLoopThatCountsNeedsNoData() {
@@ -201,6 +284,13 @@ private Q_SLOTS:
         };
         QCOMPARE(openGraph(until("thirty")).type("y"), "f32 [30, n]");
         QCOMPARE(sizesAt(until("count"), {"x=7"}), "[7,7]");
+    }
+
+    void aLoopMayEndBeforeItsLaterDemands() {
+        const Bytes condition = node("Gather", {"x", "i"}, {"item"}) + node("Less", {"next", "five"}, {"more"});
+        const Bytes graph =
+            counted() + scalar("five", 5) + node("Loop", {"count", "", "zero"}, {"end", "y"}, loopWhile(condition));
+        QCOMPARE(openGraph(graph).type("y"), "f32 [min(n, 5), n]");
     }
 
     void aLoopWithoutIterationsStacksNothingKnown() {
@@ -228,7 +318,7 @@ private Q_SLOTS:
     void aConstantShapeTiesSeveralSymbols() {
         const Bytes graph = input("x", "batch,height,width") + ints("to", {1, 40, 40}) +
                             node("Reshape", {"x", "to"}, {"y"}, named("shuffle"));
-        VERIFY_CONTAINS(messagesAt(Severity::Warning, graph), "a constant shape at the Reshape shuffle ties them");
+        VERIFY_CONTAINS(messagesAt(Severity::Warning, graph), "not free: a fixed shape in the Reshape node shuffle");
         QVERIFY(!messagesAt(Severity::Note, graph).contains("at most"));
     }
 
@@ -276,7 +366,16 @@ private Q_SLOTS:
                    node("Pad", {"x", "pads"}, {"y"}, attribute("mode", "reflect"));
         };
         QCOMPARE(errorsAt(reflected({1, 0, 1, 0}), {"x=1x5"}), "");
-        VERIFY_CONTAINS(errorsAt(reflected({1, 1, 1, 1}), {"x=1x5"}), "n ≥ 2");
+        VERIFY_CONTAINS(errorsAt(reflected({1, 1, 1, 1}), {"x=1x5"}), "needs n to be at least 2");
+    }
+
+    void paddingDemandsNothingOfAnEmptyTensor() {
+        const Bytes graph = input("x", "n,past") + ints("pads", {1, 0, 2, 0}) +
+                            node("Pad", {"x", "pads"}, {"y"}, attribute("mode", "reflect"));
+        const Opened opened = openGraph(graph);
+        QVERIFY(opened.inference().conditions.empty());
+        QCOMPARE(errorsAt(graph, {"x=1x0"}), "");
+        VERIFY_CONTAINS(errorsAt(graph, {"x=1x1"}), "padding is drawn from");
     }
 
     void anOperatorTakesOnlyItsDTypes() {

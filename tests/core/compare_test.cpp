@@ -73,11 +73,13 @@ class CompareTest : public QObject {
 
     static Outcome outcomeOf(const Opened& a, const Opened& b, bool byValue = false) {
         const Comparison comparison = compare({a.document.get(), b.document.get()}, byValue);
+        Names elsewhere;
+        for (const ValueChange& change : comparison.elsewhere) elsewhere.push_back(change.text);
         Outcome outcome{
             {},
             {},
             {},
-            joined(comparison.elsewhere, "; "),
+            joined(elsewhere, "; "),
             comparison.isSame(),
             fingerprintOf(*a.document, Traits(*a.document)) == fingerprintOf(*b.document, Traits(*b.document))};
         for (const ChangeGroup& group : comparison.groups) {
@@ -189,6 +191,39 @@ private Q_SLOTS:
         QVERIFY(outcomeOf(graph({}), graph(attribute("strides", Ints{1}) + attribute("group", 1))).isSame);
         VERIFY_CONTAINS(outcomeOf(graph({}), graph(attribute("strides", Ints{2}))).groups.c_str(),
                         "strides none became [2]");
+    }
+
+    void aDefaultIsThatOfTheOperatorsVersion() {
+        const auto isSame = [](const char* op, const Bytes& written, Int opset) {
+            const auto file = [&](const Bytes& more) {
+                return model(input("x", "n,3,8") + node(op, {"x"}, {"y"}, more) + output("y"), opset);
+            };
+            return outcomeOf(Opened(save(file({}), "a.onnx")), Opened(save(file(written), "b.onnx"))).isSame;
+        };
+        QVERIFY(isSame("Softmax", attribute("axis", -1), 13));
+        QVERIFY(!isSame("Softmax", attribute("axis", 1), 13));
+        QVERIFY(isSame("Softmax", attribute("axis", 1), 11));
+        QVERIFY(isSame("ReduceMean", attribute("keepdims", 1), 13));
+        const Bytes hundredth("\x15\x0a\xd7\x23\x3c"); // field 2, the float 0.01
+        QVERIFY(isSame("LeakyRelu", field(5, field(1, "alpha") + hundredth + field(20, 1)), 13));
+    }
+
+    void aDecomposedProgramKeepsItsModules() {
+        const Opened whole(sourcePath("tests/data/blocks.pt2"));
+        const Opened decomposed(sourcePath("tests/data/blocks_decomposed.pt2"));
+        const Comparison comparison = compare({whole.document.get(), decomposed.document.get()});
+        int pairs = 0;
+        for (const NodeId id : whole.model().nodes.ids()) {
+            const NodeId partner = comparison.matching.partners[0][id];
+            if (!partner) continue;
+            QCOMPARE(decomposed.model().scopePath(decomposed.model().nodes[partner].scope),
+                     whole.model().scopePath(whole.model().nodes[id].scope));
+            pairs += 1;
+        }
+        QVERIFY(pairs >= 4);
+        for (const ChangeGroup& group : comparison.groups) {
+            for (const Change& change : group.changes) QVERIFY(change.kind != Change::Kind::Removed);
+        }
     }
 
     void aChangeInsideABodyIsFound() {

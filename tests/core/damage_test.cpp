@@ -59,7 +59,8 @@ private Q_SLOTS:
     void namesAndWrappersMakeNoDifference_data() {
         QTest::addColumn<QString>("name");
         for (const char* name : {"repeat_legacy.onnx", "derived_dims.pt2", "cnn_traced.pt", "control_flow.pte",
-                                 "text.tflite", "blocks.gguf", "small.safetensors", "control_flow.v1.json"})
+                                 "text.tflite", "blocks.gguf", "small.safetensors", "control_flow.v1.json",
+                                 "cnn_frozen.pb", "nested.h5", "lstm_scan.mlir"})
             QTest::newRow(name) << name;
     }
 
@@ -111,13 +112,15 @@ private Q_SLOTS:
         row("zeros.gguf", Bytes(9000, '\0'), "all zero");
         row("cut.onnx.gz", gzipOf(fixture("repeat_legacy.onnx")).substr(0, 700), "cut short at byte 700");
         row("photos.zip", zipOf({{"a.jpg", "?"}, {"b.jpg", "?"}}), "holds no model");
-        row("deep.gz", gzipOf(gzipOf(gzipOf("x"))), "more than twice");
+        row("deep.gz", gzipOf(gzipOf(gzipOf("x"))), "more than two layers of archives");
         row("model.ort", Bytes("\x14\0\0\0ORTM", 8), ".ort model, a format that is not supported");
         row("weights.h5", "\x89HDF\r\n\x1a\n", "Keras");
         row("net.keras", zipOf({{"config.json", "{}"}, {"model.weights.h5", "?"}}), "Keras");
         row("ir.xml", "<?xml version=\"1.0\"?>\n<net name=\"m\" version=\"11\">", "OpenVINO");
         row("m.mlmodel", field(1, 4) + field(2, field(1, "x")) + field(500, "y"), "Core ML");
         row("saved_model.pb", field(1, 1) + field(2, field(1, "x")), "TensorFlow");
+        row("yolo.cfg", "# Darknet\n[net]\nbatch=1\n", "a Darknet model, a format that is not supported; convert it");
+        row("deploy", "name: \"net\"\nlayer {\n  top: \"data\"\n}\n", "a Caffe model");
         row("m.engine", "ftrt....", "TensorRT");
     }
 

@@ -1,9 +1,12 @@
 #include <fmt/format.h>
 
 #include "core/analysis/deployment.h"
+#include "core/base/error.h"
 #include "core/document/summary.h"
 #include "core/formats/formats.h"
+#include "core/formats/wrapped.h"
 #include "core/layout/folding.h"
+#include "tests/support/archives.h"
 #include "tests/support/onnx_file.h"
 #include "tests/support/suite.h"
 
@@ -59,6 +62,8 @@ private Q_SLOTS:
         const Opened opened(fixture("static_views.pte"));
         const auto inputs = [&](std::string_view name) { return opened.model().nodes[opened.node(name)].inputs; };
         QCOMPARE(inputs("relu_0"), (std::vector{opened.value("2"), opened.value("1")}));
+        QCOMPARE(opened.model().values[opened.value("2")].kind, ValueKind::Intermediate);
+        QCOMPARE(Opened(save(opened.json(), "lone_view.json")).json(), opened.json());
         QCOMPARE(producer(opened, "4") + " " + producer(opened, "7"), "relu_0 mm_1");
         // The delegate's result only has the bytes of a tensor that is done with.
         QCOMPARE(inputs("Opaque_2"), std::vector{opened.value("7")});
@@ -68,6 +73,14 @@ private Q_SLOTS:
         QCOMPARE(findings(opened), "No .ptd beside the program holds the data of w.");
         const Arena arena = arenasOf(opened.model(), opened.inference(), Model::kMainGraph).at(0);
         QVERIFY(!planOverlaps(arena) && arena.mostInUse == 96);
+    }
+
+    void aStaticViewKeepsItsShapeUnderAWhatIf() {
+        const Opened opened(fixture("static_views.pte"), {{}, {"1=[b,2,3]"}});
+        QCOMPARE(opened.type("1"), "f32 [b, 2, 3]");
+        QCOMPARE(opened.type("4") + " " + opened.type("7"), "f32 [2, 6] f32 [8]");
+        // What is declared for the delegate's result, which is no view, is outdated.
+        QCOMPARE(opened.type("8"), "f32 […?]");
     }
 
     void aComputedSizeIsCalledAfterItsInstruction() {
@@ -128,6 +141,17 @@ private Q_SLOTS:
         QCOMPARE(Opened(sourcePath("tests/archives/one_model.task")).model().format, "tflite");
         VERIFY_CONTAINS(errorOf([&] { Opened(sourcePath("tests/archives/two_models.task")); }),
                         "one.tflite, two.tflite");
+    }
+
+    void anyModelOfAnArchiveOpensByItsPath() {
+        const auto sized = [](const char* dims) { return model(input("x", dims) + output("x")); };
+        const auto zip = save(zipOf({{"a/m.onnx", sized("2")}, {"b/m.onnx", sized("3")}}), "nested.zip");
+        QCOMPARE(modelsInArchive(zip, {}), (std::vector{zip / "a/m.onnx", zip / "b/m.onnx"}));
+        const Opened second(zip / "b/m.onnx");
+        QCOMPARE(second.type("x"), "f32 [3]");
+        QVERIFY_THROWS_EXCEPTION(Error, second.document->refuseToOverwrite(zip));
+        VERIFY_CONTAINS(errorOf([&] { Opened(zip / "c.onnx"); }), "its models are: a/m.onnx, b/m.onnx");
+        QCOMPARE(Opened(sourcePath("tests/archives/two_models.task/two.tflite")).model().format, "tflite");
     }
 
     void halfWeightsFoldIntoTheirUsers() {

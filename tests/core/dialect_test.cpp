@@ -42,11 +42,11 @@ class DialectTest : public QObject {
     static QString faultInOutputs(const Operator& op) {
         if (repeatsAName(op.outputs)) return "an output is named twice";
         for (const std::string_view each : words(op.outputs)) {
-            if (!matches(each, R"(\w+\*?(:(\w+|\?))?)")) return "an output is malformed";
+            if (!matches(each, R"(\w+\*?(:(\w+|\?|@\w+(=\w+)?))?)")) return "an output is malformed";
             if (each.find('*') != std::string_view::npos && !op.outputs.ends_with(each)) {
                 return "an output follows the remaining ones";
             }
-            const std::size_t colon = each.find(':');
+            const std::size_t colon = each.find(each.find('@') == std::string_view::npos ? ':' : '=');
             if (colon == std::string_view::npos || each.ends_with('?')) continue;
             const std::string_view dtype = each.substr(colon + 1);
             const MaybeInt position = parseInt(dtype);
@@ -86,6 +86,7 @@ private Q_SLOTS:
         QCOMPARE(fault("self dim:x", "y", onCall), "an input is malformed");
         QCOMPARE(fault("a* b", "y", onNode), "an input follows the remaining ones");
         QCOMPARE(fault("a", "y:int65", onNode), "an output's dtype is not known");
+        QCOMPARE(fault("a", "y:@T z:@out_type=int65", onNode), "an output's dtype is not known");
         QCOMPARE(fault("a b", "y:2", onNode), "an output's dtype is that of no input");
     }
 
@@ -111,7 +112,7 @@ private Q_SLOTS:
     void everyFlavourHasItsDialectAndAnIdOfItsOwn() {
         std::set<std::string_view> ids;
         for (const Format& format : allFormats()) {
-            QVERIFY((format.recognise && format.read) || (format.folder.owns && format.folder.read));
+            QVERIFY(((format.recognise || format.probe) && format.read) || (format.folder.owns && format.folder.read));
             for (const Flavour& flavour : format.flavours) {
                 QVERIFY(ids.insert(flavour.id).second);
                 QCOMPARE(std::string(dialectOf(flavour.id).name), std::string(flavour.dialect));

@@ -27,6 +27,13 @@ private Q_SLOTS:
         QCOMPARE(Opened(save(opened.json(), "bounded.json")).json(), opened.json());
     }
 
+    void anAxisThatTheRulesFixHasNoBound() {
+        const Opened opened(program("transformer_bounded"));
+        const auto isGelu = [](const Node& each) { return each.op == "aten::gelu.out"; };
+        const ValueId result = std::ranges::find_if(opened.model().nodes, isGelu)->outputs[0];
+        QCOMPARE(opened.type(opened.model().values[result].name), "f32 [≤3, ≤37, 40]");
+    }
+
     void anUnboundedTensorHasNoSizes() {
         const Opened opened(program("nonzero_unbounded"));
         const auto unbounded = std::ranges::find(opened.model().values, "DYNAMIC_UNBOUND", [](const Value& value) {

@@ -65,12 +65,13 @@ private Q_SLOTS:
         const Bytes relu = x + node("Relu", {"x"}, {"y"}) + output("y");
         const Bytes halfStart = input("x", "n,8", kHalf) + halfWeight("w") + node("MatMul", {"x", "w"}, {"a"});
         row("frozen-dim", reshapedTo({2, 3, 2}),
-            "warning: batch is declared dynamic, but the constant 2 of the Reshape flatten fixes it",
+            "warning: batch is declared dynamic, but can only be 2: that number is written into the Reshape node "
+            "flatten",
             reshapedTo({-1, 3, 2}));
         row("frozen-dim",
             input("x", "batch,6") + weight("h", {3, 6}) + node("Concat", {"x", "h"}, {"y"}, attribute("axis", 1)) +
                 output("y"),
-            "the size 3 of h",
+            "can only be 3: that is the size of h",
             input("x", "batch,6") + weight("h", {3, 6}) + node("Concat", {"x", "h"}, {"y"}, attribute("axis", Int{0})) +
                 output("y"));
         row("few-sizes",
@@ -90,7 +91,7 @@ private Q_SLOTS:
         row("declared-shape", x + node("Relu", {"x"}, {"y"}) + output("y", "n,9", kFloat), "declared as [n, 9]",
             x + node("Relu", {"x"}, {"y"}) + output("y", "n,8", kFloat));
         row("mixed-dtypes", x + input("h", "n,8", kHalf) + node("Add", {"x", "h"}, {"y"}) + output("y"),
-            "mixes float32 and float16", x + input("h", "n,8") + node("Add", {"x", "h"}, {"y"}) + output("y"));
+            "mix float32 and float16", x + input("h", "n,8") + node("Add", {"x", "h"}, {"y"}) + output("y"));
         row("float32-island",
             halfStart + cast("a", "b", kFloat) + weight("v", {8, 1}) + node("MatMul", {"b", "v"}, {"y"}) + output("y"),
             "computes in float32", halfStart + output("a"));
@@ -98,7 +99,7 @@ private Q_SLOTS:
             input("x", "n", kDouble) + node("Relu", {"x"}, {"y"}) + output("y"));
         row("cast-round-trip", x + cast("x", "h", kHalf) + cast("h", "y", kFloat) + output("y"), "straight back",
             x + cast("x", "h", kHalf) + node("Relu", {"h"}, {"r"}) + cast("r", "y", kFloat) + output("y"));
-        row("batch-first", lstmOver("batch,seq,3"), "takes batch for time", lstmOver("seq,batch,3"));
+        row("batch-first", lstmOver("batch,seq,3"), "batch is used as the time axis", lstmOver("seq,batch,3"));
         row("unbounded-tensor", input("s", "1", kInt64) + node("ConstantOfShape", {"s"}, {"y"}) + output("y"),
             "no upper bound", input("x", "8") + node("NonZero", {"x"}, {"y"}) + output("y"));
         row("dead-nodes", relu + node("Tanh", {"x"}, {"t"}, named("spare")) + node("Exp", {"t"}, {"e"}),
@@ -190,8 +191,8 @@ private Q_SLOTS:
         };
         QCOMPARE(verdict(reshapedTo({-1, 3, 2}), "batch"), "");
         QCOMPARE(verdict(positionsInto(16), "seq"), "");
-        VERIFY_CONTAINS(verdict(reshapedTo({2, 3, 2}), "batch"), "must be dynamic, but is not");
-        VERIFY_CONTAINS(verdict(reshapedTo({24}, "batch,seq"), "batch"), "the model needs batch*seq = 24");
+        VERIFY_CONTAINS(verdict(reshapedTo({2, 3, 2}), "batch"), "must be dynamic, but it is not");
+        VERIFY_CONTAINS(verdict(reshapedTo({24}, "batch,seq"), "batch"), "the model needs batch*seq to be 24");
         VERIFY_CONTAINS(verdict(reshapedTo({-1}, "2,6"), "batch"), "no input has such a dimension");
     }
 
@@ -230,7 +231,8 @@ private Q_SLOTS:
             steps.push_back(opened.model().values[step.value].name + " " +
                             reasonText(opened.model(), opened.inference(), step));
         QCOMPARE(joined(steps, "; "),
-                 "y joined, as axis 0; a axis 0 of the input; e carried through 3 nodes; b axis 0 of the input");
+                 "y axis 0 is the sum of the joined parts; a axis 0 of the input; e unchanged through 3 nodes; "
+                 "b axis 0 of the input");
         QVERIFY(marksOf(opened.model(), why).values[opened.value("r")]);
         VERIFY_CONTAINS(errorOf([&] { traceAxis(opened.model(), opened.inference(), opened.value("y"), 2); }),
                         "no axis 2");

@@ -308,7 +308,7 @@ private Q_SLOTS:
         QCOMPARE(filled.inference().types[filled.value("a")].source, TypeSource::Declared);
         QCOMPARE(filled.inference().types[filled.value("b")].source, TypeSource::Inferred);
         QCOMPARE(filled.inference().gaps[filled.inference().types[filled.value("b")].gap].reason,
-                 "there is no rule for acme.Op");
+                 "Shapescope does not know the operator acme.Op");
 
         const Opened stale = openGraph(unknown + node("Relu", {"x"}, {"c"}) + valueInfo("c", "1,4"));
         QCOMPARE(stale.type("c"), "f32 [n, 4]");

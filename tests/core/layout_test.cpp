@@ -107,9 +107,10 @@ std::string topBlocks(const Outline& outline) {
 }
 
 std::string rowsOf(const SceneBuilder& builder, NodeId node) {
+    const Binding binding(builder.source()->document->inference(), {{"n", 5}});
     Names rows;
     for (const Card::Row& row :
-         builder.source()->cardWriter().card({builder.source()->outline->folded.unitOf[node]}, nullptr).rows)
+         builder.source()->cardWriter().card({builder.source()->outline->folded.unitOf[node]}, &binding).rows)
         rows.push_back(row.name + " " + plainText(row.text));
     return joined(rows, "; ");
 }
@@ -218,17 +219,17 @@ private Q_SLOTS:
         const Opened opened = openGraph(layers(32, true));
         const auto builder = builderFor(opened.document);
         const Outline& outline = *builder->source()->outline;
-        QCOMPARE(topBlocks(outline), "layers.0, layers.1 … layers.31: 31 blocks like layers.0");
+        QCOMPARE(topBlocks(outline), "layers.0, layers.1 … 31: 31 blocks like layers.0");
         QCOMPARE(outline.blocks[outline.find("layers.7")].parameters, 64);
         QCOMPARE(rowsOf(*builder, opened.node("/model/layers.0/Mul")), "");
-        QCOMPARE(rowsOf(*builder, opened.node("/model/layers.9/Mul")), "mask f32 [n, 1]");
+        QCOMPARE(rowsOf(*builder, opened.node("/model/layers.9/Mul")), "mask f32 [5, 1]");
         const OpenBlocks open = openToFit(*builder, {1400, 1280});
         QVERIFY(open[outline.find("model/layers.0")] && !open[outline.find("model/layers.1")]);
     }
 
     void aGraphWithoutNamesGetsBlocksFromItsStructure() {
         const auto builder = builderFor(openGraph(layers(32, false)).document);
-        QCOMPARE(topBlocks(*builder->source()->outline), "block.0, block.1 … block.31: 31 blocks like block.0");
+        QCOMPARE(topBlocks(*builder->source()->outline), "block.0, block.1 … 31: 31 blocks like block.0");
     }
 
     void namesThatTearAModuleApartAreIgnored() {
@@ -249,9 +250,9 @@ private Q_SLOTS:
 
     void aModuleThatRunsTwiceIsTwoBlocks() {
         Bytes graph = input("v0", "n");
-        for (int i = 0; i < 6; ++i)
+        for (int i = 0; i < 12; ++i)
             graph += node("Relu", {fmt::format("v{}", i)}, {fmt::format("v{}", i + 1)},
-                          named(fmt::format("/{}/n{}", i / 2 == 1 ? "between" : "shared", i)));
+                          named(fmt::format("/{}/n{}", i / 4 == 1 ? "between" : "shared", i)));
         QCOMPARE(topBlocks(*builderFor(openGraph(graph).document)->source()->outline), "shared, between, shared (2)");
     }
 

@@ -52,7 +52,7 @@ private Q_SLOTS:
     void aSearchForFrozenSymbolsSaysWhenItIsCut() {
         const Opened searched = withSquaresUpTo(30);
         QCOMPARE(limitsIn(searched), "");
-        VERIFY_CONTAINS(obstacleTo(searched, "a"), "fixes it");
+        VERIFY_CONTAINS(obstacleTo(searched, "a"), "can only be 7");
 
         const Opened cut = withSquaresUpTo(5000);
         VERIFY_CONTAINS(limitsIn(cut), "too many sizes of a, b");

@@ -231,7 +231,7 @@ private Q_SLOTS:
     }
 
     void aMeanOverTheBatchOfPackedSequencesIsAWarning() {
-        VERIFY_CONTAINS(alarms(data("packed_mix_up.pt")).c_str(), "runs over the batch");
+        VERIFY_CONTAINS(alarms(data("packed_mix_up.pt")).c_str(), "reduces the batch axis and keeps the time axis");
         QCOMPARE(alarms(edited("packed_mix_up.pt", "mymodel.py", "mean(o, [1])", "mean(o, [0])")), "");
     }
 
@@ -241,7 +241,8 @@ private Q_SLOTS:
         save(R"({"dimension_generalization_passes": []})", "passes/graph_net.json");
         VERIFY_CONTAINS(findingsIn(folder).at(0).advice.c_str(), "export again");
         save(R"({"dimension_generalization_passes": ["batch_call_method_view_pass"]})", "passes/graph_net.json");
-        VERIFY_CONTAINS(findingsIn(folder).at(0).advice.c_str(), "fixed as written; its passes rewrite this");
+        VERIFY_CONTAINS(findingsIn(folder).at(0).advice.c_str(),
+                        "written for fixed sizes. GraphNet's own passes rewrite this");
     }
 
     void aGuessedSymIntIsMarked() {

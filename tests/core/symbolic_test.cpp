@@ -101,6 +101,18 @@ class SymbolicTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void checkedArithmeticKnowsTheEdges() {
+        constexpr Int kRoot = 3037000499; // the largest whose square fits
+        QVERIFY(checkedMultiply(kRoot, -kRoot) == -kRoot * kRoot);
+        QVERIFY(!checkedMultiply(kRoot + 1, kRoot + 1) && !checkedMultiply(-kRoot - 1, kRoot + 1));
+        QVERIFY(checkedMultiply(kMaxInt, -1) == -kMaxInt && checkedMultiply(INT64_MIN, 0) == 0);
+        QVERIFY(!checkedMultiply(INT64_MIN, 1) && !checkedMultiply(-1, INT64_MIN) &&
+                !checkedMultiply(Int{1} << 62, -2));
+        QVERIFY(checkedAdd(kMaxInt, -kMaxInt) == 0 && checkedAdd(kMaxInt - 1, 1) == kMaxInt);
+        QVERIFY(checkedAdd(INT64_MIN, 1) == -kMaxInt && checkedAdd(1, INT64_MIN) == -kMaxInt);
+        QVERIFY(!checkedAdd(kMaxInt, 1) && !checkedAdd(-kMaxInt, -1) && !checkedAdd(0, INT64_MIN));
+    }
+
     void aFrozenPoolOnlyLendsItsExpressions() {
         Symbols finished;
         const Expr size = finished.parse("min(h, 9) * ((w + 31)//32) + max(h, w)");

@@ -85,10 +85,10 @@ private Q_SLOTS:
         VERIFY_CONTAINS(Opened(save(cut, "cut.tflite")).notices().c_str(), "cut short");
     }
 
-    void declaredTypesFillInAfterAFlexOperator() {
+    void aFlexOperatorHasTheRuleOfTensorFlow() {
         const Opened opened(fixture("flex"));
         QVERIFY(first(opened, "FlexMatrixInverse").attribute("adjoint"));
-        QCOMPARE(opened.type(opened.model().values[first(opened, "RELU").outputs[0]].name), "f32 [?, 2, 2]");
+        QCOMPARE(opened.type(opened.model().values[first(opened, "RELU").outputs[0]].name), "f32 [x_dim0, 2, 2]");
     }
 
     void branchesAndLoopsAreGraphs() {

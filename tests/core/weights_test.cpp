@@ -32,7 +32,7 @@ private Q_SLOTS:
         const Opened opened(sourcePath("tests/data/small.safetensors"));
         QCOMPARE(textsOf(tensorOf(opened, "l.0.w"), 0, 6), "1 -2 0 nan inf 4");
         QCOMPARE(textsOf(tensorOf(opened, "l.0.b"), 0, 4), "1 -2 448 nan");
-        ElementReader reader(tensorOf(opened, "l.0.w"));
+        RealReader reader(tensorOf(opened, "l.0.w"));
         const Statistics found = statisticsOf(reader);
         QCOMPARE((std::vector{found.finite, found.zeros, found.nans, found.infinities}), (Ints{4, 1, 1, 1}));
         QCOMPARE((std::vector{found.min, found.max, found.mean}), (std::vector{-2.0, 4.0, 0.75}));
@@ -80,8 +80,9 @@ private Q_SLOTS:
         const Opened opened =
             openGraph(field(5, tensorHead("q", {32}, 3) + field(9, Bytes(32, '\1'))) + floats("s", {0.25}) +
                       node("DequantizeLinear", {"q", "s"}, {"w"}) + output("w"));
-        QCOMPARE(quantisationOf(opened.model(), opened.value("q")).value().scales, std::vector{0.25});
-        QVERIFY(!quantisationOf(opened.model(), opened.value("s")));
+        QCOMPARE(quantisationOf(opened.model(), opened.inference(), opened.value("q")).value().scales,
+                 std::vector{0.25});
+        QVERIFY(!quantisationOf(opened.model(), opened.inference(), opened.value("s")));
     }
 
     void thePartsAddUpToTheWhole() {

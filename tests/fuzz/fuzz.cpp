@@ -1,6 +1,7 @@
 // libFuzzer's entry points. --reader=NAME picks the target, and --seeds=DIR writes its seeds there first.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fstream>
 #include <span>
 

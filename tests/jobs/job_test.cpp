@@ -108,7 +108,12 @@ private Q_SLOTS:
     }
 
     void aScanDeliversInOrder() {
-        const std::vector<std::filesystem::path> models = modelsUnder(sourcePath("tests/data"));
+        std::vector<std::filesystem::path> models = modelsUnder(sourcePath("tests/data"));
+        // ThreadSanitizer aborts when Qt starts a process, as it does to read HDF5.
+        const auto holdsHdf5 = [](const auto& model) {
+            return model.extension() == ".h5" || model.extension() == ".keras";
+        };
+        if (qEnvironmentVariableIsSet("TSAN_OPTIONS")) std::erase_if(models, holdsHdf5);
         std::vector<std::filesystem::path> delivered;
         scanModels(models, EntryCache(scratchPath("cache")), [&](const LibraryEntry& entry) {
             delivered.emplace_back(entry.error.empty() ? entry.path : entry.error);

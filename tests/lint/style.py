@@ -131,7 +131,7 @@ def faults_in(path: Path, source: str, names: Names) -> Iterator[Fault]:
     if path.parts[0] == "tests":
         return
     code = blanked(source, keeps_strings=True)
-    own = re.match(r"core/(?:formats|infer/rules)/(\w+)/", path.as_posix())
+    own = re.match(r"core/(?:formats|infer/rules|edit|measure)/(\w+)/", path.as_posix())
     if own and own[1] != OWN_FORMAT:
         yield from ids_of_other_formats(code, own[1], names)
     else:

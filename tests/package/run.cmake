@@ -1,4 +1,4 @@
-# Installs the build, builds the example against the installed package, and runs both programs from there.
+# Installs the build, builds the examples against the installed package, and runs the programs from there.
 set(prefix ${BUILD}/package_test/prefix)
 file(REMOVE_RECURSE ${BUILD}/package_test)
 
@@ -15,11 +15,13 @@ function(expect text)
 endfunction()
 
 run(${CMAKE_COMMAND} --install ${BUILD} --prefix ${prefix})
-run(${CMAKE_COMMAND} -S ${SOURCE}/examples/print_shapes -B ${BUILD}/package_test/example -G ${GENERATOR}
-    -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_COMPILER=${COMPILER} "-DCMAKE_CXX_FLAGS=${FLAGS}")
-run(${CMAKE_COMMAND} --build ${BUILD}/package_test/example)
+foreach(example print_shapes fix_sizes)
+    run(${CMAKE_COMMAND} -S ${SOURCE}/examples/${example} -B ${BUILD}/package_test/${example} -G ${GENERATOR}
+        -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_COMPILER=${COMPILER} "-DCMAKE_CXX_FLAGS=${FLAGS}")
+    run(${CMAKE_COMMAND} --build ${BUILD}/package_test/${example})
+endforeach()
 set(model ${prefix}/share/shapescope/examples/decoder.onnx)
-run(${BUILD}/package_test/example/print_shapes ${model} batch=2 seq=3 past=4)
+run(${BUILD}/package_test/print_shapes/print_shapes ${model} batch=2 seq=3 past=4)
 expect("present.0.key: f32 [batch, 2, past + seq, 14] = 2 2 7 14")
 file(READ ${prefix}/share/applications/shapescope.desktop printed)
 expect("MimeType=application/x-onnx;")
@@ -27,3 +29,15 @@ file(READ ${prefix}/share/mime/packages/shapescope.xml printed)
 expect("<glob pattern=\"*.tflite\"/>")
 run(${prefix}/bin/shapescope info ${model})
 expect("every shape known")
+
+set(copy ${BUILD}/package_test/fixed.onnx)
+run(${BUILD}/package_test/fix_sizes/fix_sizes ${model} ${copy} batch=2 seq=3 past=4)
+string(REGEX MATCH "[0-9]+ multiply-adds" cost "${printed}")
+string(REGEX MATCH "[0-9]+" multiply_adds "${cost}")
+run(${prefix}/bin/shapescope info ${copy} --json)
+expect("\"macs\": ${multiply_adds},")
+run(${BUILD}/package_test/print_shapes/print_shapes ${copy})
+expect("present.0.key: f32 [2, 2, 7, 14]")
+execute_process(COMMAND ${BUILD}/package_test/fix_sizes/fix_sizes ${prefix}/share/shapescope/examples/frozen_batch ${copy}
+                OUTPUT_VARIABLE printed ERROR_VARIABLE printed)
+expect("warning frozen-dim: ")

@@ -4,6 +4,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "core/infer/dialect.h"
 #include "core/model/dtype.h"
 #include "tests/rules/case_syntax.h"
 
@@ -22,7 +23,7 @@ class GraphWriter {
 public:
     GraphWriter(const Case& written, Sizes sizes)
         : setting_(written.setting),
-          takesCalls_(setting_.format != "onnx" && setting_.format != "tflite"),
+          takesCalls_(dialectOf(setting_.format).takesCalls),
           wantsSymbols_(sizes == Sizes::Symbols),
           graph_(&addGraph()) {
         for (const Term& step : written.steps) {

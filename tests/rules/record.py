@@ -18,6 +18,8 @@ type Runner = Callable[[Case, int], list[Result]]
 MODULES = {
     "onnx": "run_onnx",
     "tflite": "run_tflite",
+    "tensorflow": "run_tensorflow",
+    "keras": "run_keras",
     "graphnet-torch": "run_torch",
     "torchscript": "run_torch",
     "pt2": "run_torch",

@@ -89,6 +89,11 @@ struct Driver {
     QPoint titleOf(Member member) const {
         return (rectOf(member).topLeft() + QPointF(30, 10) * canvas().camera().zoom).toPoint();
     }
+    /// Whether a node, or the closed block that holds one, is in view.
+    bool showsABox() const {
+        return std::ranges::any_of(shown().outline().folded.units.ids(),
+                                   [&](UnitId unit) { return rectOf({unit}).intersects(canvas().viewport()); });
+    }
     void click(QPoint position) const {
         QTest::mouseClick(&canvas(), Qt::LeftButton, {}, position);
         settle();

@@ -6,8 +6,8 @@
 
 namespace shapescope::test {
 
-/// Feeds one reader. An input's first byte picks a file of one of its fixtures, and the rest takes that file's place,
-/// so that the other files of a folder, and the checksums of a zip, stay as they should be.
+/// Feeds one reader, or the writer. An input's first byte picks a file of one of its fixtures, and the rest takes that
+/// file's place, so that the other files of a folder, and the checksums of a zip, stay as they should be.
 class FuzzTarget {
 public:
     static std::vector<std::string> names();

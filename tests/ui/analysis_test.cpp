@@ -3,6 +3,8 @@
 #include <QHeaderView>
 #include <QLabel>
 #include <QLineEdit>
+#include <QScrollArea>
+#include <QScrollBar>
 #include <QSlider>
 #include <QTableView>
 #include <QTextBrowser>
@@ -11,6 +13,7 @@
 #include "core/base/text.h"
 #include "tests/support/driver.h"
 #include "tests/support/suite.h"
+#include "ui/panels/dimensions_panel.h"
 #include "ui/panels/heat_map.h"
 #include "ui/panels/plot.h"
 #include "ui/panels/tables_panel.h"
@@ -90,7 +93,7 @@ private Q_SLOTS:
         QVERIFY(axes.size() >= 3 && !axes[0] && axes[1] == 0U && axes[2] == 1U);
         driver.click(onFirstAxis);
         VERIFY_CONTAINS(page(driver, "inspector"), "WHY AXIS 0");
-        VERIFY_CONTAINS(page(driver, "inspector"), "past + seq\njoined");
+        VERIFY_CONTAINS(page(driver, "inspector").simplified(), "Concat past + seq axis 0 is the sum of the joined");
         QVERIFY(session.look().appearance().highlight->marks.nodes[driver.nodeOf("Concat")]);
         QVERIFY(!session.look().appearance().highlight->marks.nodes[driver.nodeOf("ReduceMax")]);
         driver.click(driver.titleOf(driver.boxOf(driver.nodeOf("ReduceMax"))));
@@ -100,8 +103,8 @@ private Q_SLOTS:
     void findingsHaveAPanelAndBadgesAndFollowTheSizes() {
         Driver driver;
         driver.drop({sourcePath("resources/examples/frozen_batch")});
-        VERIFY_CONTAINS(driver.find<Banner>("notice").text(), "batch is declared dynamic");
         driver.press("Ctrl+1");
+        VERIFY_CONTAINS(page(driver, "findings"), "batch is declared dynamic");
         VERIFY_CONTAINS(page(driver, "findings"), "features = pooled.reshape(1, -1)");
         QCOMPARE(driver.shown().model().nodes[driver.appearance().badges.at(0).first].name, "features");
         driver.setSize("batch", 2);
@@ -125,31 +128,17 @@ private Q_SLOTS:
         VERIFY_CONTAINS(seen.front(), "At batch = 4");
     }
 
-    void formulasArriveFromAJobForTheLastSelection() {
+    void scrollingReachesEverySlider() {
         Driver driver;
-        driver.drop({widening()});
-        driver.selector().select({driver.nodeOf("Mul")});
-        driver.selector().select({driver.nodeOf("Concat")});
-        QVERIFY(driver.window.isBusy());
-        QVERIFY(!page(driver, "inspector").contains("result bytes"));
-        driver.settle();
-        VERIFY_CONTAINS(page(driver, "inspector"), "result bytes\n4*past + 4*seq");
-    }
-
-    void slidersPastTheLimitAreCounted() {
-        Driver driver;
-        driver.drop({frozenInputs(100)});
-        const auto leftOut = [&] {
-            QStringList texts;
-            for (const QLabel* label : driver.tab().findChildren<QLabel*>()) {
-                if (label->isVisible() && label->text().startsWith("and ")) texts += label->text();
-            }
-            return texts;
-        };
-        QCOMPARE(leftOut(), QStringList());
         driver.drop({frozenInputs(103)});
-        QCOMPARE(driver.tab().findChildren<QSlider*>().size(), 100);
-        QCOMPARE(leftOut(), QStringList("and 3 more; --set gives them sizes"));
+        const auto sliders = [&] { return driver.tab().findChildren<QSlider*>().size(); };
+        QVERIFY(sliders() < 20);
+        QScrollBar* bar = driver.tab().findChild<DimensionsPanel*>()->findChild<QScrollArea*>()->verticalScrollBar();
+        for (int scroll = 0; scroll < 20; ++scroll) {
+            bar->triggerAction(QScrollBar::SliderToMaximum);
+            driver.settle();
+        }
+        QCOMPARE(sliders(), 103);
     }
 
     void findingsPastTheLimitAreCounted() {
@@ -162,26 +151,6 @@ private Q_SLOTS:
         VERIFY_CONTAINS(page(driver, "findings"), "and 7 more");
         driver.selector().select({all.back().nodes.back()});
         VERIFY_CONTAINS(page(driver, "inspector"), qt(all.back().message));
-    }
-
-    void aGraphTooLargeForFormulasSaysSo() {
-        constexpr int kNodes = 20'200; // the series leaves out the first layer
-        Bytes graph = input("v0", "n,4") + output("v" + std::to_string(kNodes));
-        for (int i = 0; i < kNodes; ++i) {
-            const std::string name = "/layers." + std::to_string(i / 100) + "/Relu_" + std::to_string(i);
-            graph += node("Relu", {"v" + std::to_string(i)}, {"v" + std::to_string(i + 1)}, named(name));
-        }
-        Driver driver;
-        driver.drop({save(model(graph), "long.onnx")});
-        VERIFY_CONTAINS(page(driver, "inspector"), "Formulas are given for up to 20,000 nodes, and this has 20,200.");
-        const Outline& outline = driver.shown().outline();
-        const BlockId series = outline.blocks[outline.find("layers.7")].place.block;
-        QVERIFY(outline.blocks[series].isSeries());
-        driver.selector().select({.block = series});
-        VERIFY_CONTAINS(page(driver, "inspector"), "formulas are given for up to 20,000 nodes, and this has 20,100.");
-        driver.selector().select({.block = outline.find("layers.7")});
-        driver.settle();
-        VERIFY_CONTAINS(page(driver, "inspector"), "result bytes\n1600*n");
     }
 
     void eachSpanOfATypeKnowsItsAxis() {
@@ -198,7 +167,7 @@ private Q_SLOTS:
         QCOMPARE(withoutAxes(text).at(1).text, " [2, 3, min(");
     }
 
-    void theSizesBelowAnExpressionHaveItsAxes() {
+    void aSizeAndItsExpressionHaveTheSameAxis() {
         Driver driver;
         driver.drop({widening()});
         driver.setSize("past", 3);
@@ -220,10 +189,9 @@ private Q_SLOTS:
             if (widths[0] > 0 && (lines.empty() || lines.back() != widths)) lines.push_back(widths);
         }
         const auto letters = [](int pixels) { return qRound(pixels / textWidth()("0", Font::Mono)); };
-        QCOMPARE(lines.size(), 2U);
-        QCOMPARE(letters(lines[0][0]), QString("past + seq, ").size());
-        QCOMPARE(letters(lines[1][0]), QString("7, ").size());
-        QCOMPARE(letters(lines[1][1]), QString("600").size());
+        QCOMPARE(lines.size(), 1U);
+        QCOMPARE(letters(lines[0][0]), QString("7, ").size() + QString("past + seq").size());
+        QCOMPARE(letters(lines[0][1]), QString("600").size());
     }
 
     void blocksTakeTheColourOfTheirSumAtThePresentSizes() {
@@ -231,13 +199,15 @@ private Q_SLOTS:
         driver.drop({sourcePath("resources/examples/unet.onnx")});
         driver.preferences.setOptions({.folding = {}, .display = {}, .colorMode = ColorMode::Flops});
         driver.settle();
-        QCOMPARE(blockColor(driver.appearance(), Outline::kRoot), driver.preferences.theme().header(Family::Other));
+        const Int atExamples = (*driver.appearance().blockAmounts)[Outline::kRoot].value();
         for (const char* name : {"batch", "height", "width"}) driver.setSize(name, 64);
         driver.settle();
         const Appearance appearance = driver.appearance();
         const Int total = driver.shown().document().cost().macs(appearance.binding).value();
         QCOMPARE((*appearance.blockAmounts)[Outline::kRoot], total);
-        QCOMPARE(blockColor(appearance, Outline::kRoot), appearance.theme->heat(multiplyAddsMetric()->level(total)));
+        QVERIFY(total != atExamples);
+        QCOMPARE(blockColor(driver.shown().scene(), appearance, Outline::kRoot),
+                 appearance.theme->heat(multiplyAddsMetric()->level(total)));
     }
 
     void aThirdMetricGetsColoursALegendAndColumns() {

@@ -7,8 +7,9 @@
 #include <QTableView>
 #include <QTextBrowser>
 
-#include "tests/support/driver.h"
+#include "tests/support/menus.h"
 #include "tests/support/suite.h"
+#include "ui/window/banner.h"
 #include "ui/window/compare_tab.h"
 #include "ui/window/library_tab.h"
 
@@ -114,9 +115,9 @@ private Q_SLOTS:
 
         QTest::keyClicks(field(*first), "6");
         QCOMPARE(field(second)->text(), "6");
-        QTRY_VERIFY(inspected(second).contains("= [6, 4]"));
+        QTRY_VERIFY(inspected(second).contains("f32 [6, 4]"));
         QTest::keyClick(second.findChild<QSlider*>("slider:n"), Qt::Key_Right);
-        QTRY_VERIFY(inspected(*first).contains("= [3, 7]"));
+        QTRY_VERIFY(inspected(*first).contains("f32 [3, 7]"));
         QCOMPARE(field(apart)->text(), "");
 
         sizes->set("n", 0);
@@ -126,7 +127,7 @@ private Q_SLOTS:
 
         first.reset();
         QTest::keyClicks(field(second), "9");
-        QTRY_VERIFY(inspected(second).contains("= [9, 4]"));
+        QTRY_VERIFY(inspected(second).contains("f32 [9, 4]"));
     }
 
     void theMenusOfferWhatTheCurrentTabCanDo() {
@@ -144,7 +145,7 @@ private Q_SLOTS:
         driver.drop({chain("one/a.onnx", usual())});
         QCOMPARE(enabled(), "Reload, Export…, Find");
         dropBoth(driver);
-        QCOMPARE(enabled(), "Reload, Export…, Next change");
+        QCOMPARE(enabled(), "Reload, Export…, Find, Next change");
         driver.window.openLibrary(qt(scratchPath("one").string()));
         driver.settle();
         QCOMPARE(enabled(), "Reload");
@@ -182,6 +183,32 @@ private Q_SLOTS:
         QTest::mouseDClick(view.viewport(), Qt::LeftButton, {}, rowAt(0));
         driver.settle();
         QCOMPARE(driver.window.windowTitle(), "m1.onnx – Shapescope");
+    }
+
+    void aSampleIsHeldAgainstTheFolder() {
+        const auto single = [](const char* op, const char* name) {
+            return save(model(input("x", "4") + node(op, {"x"}, {"y"}) + output("y")), name);
+        };
+        single("Exp", "known/exp.onnx");
+        Driver driver;
+        driver.window.openLibrary(qt(single("Relu", "known/relu.onnx").parent_path().string()));
+        auto& tab = driver.tab<LibraryTab>();
+        const auto verdictOn = [&](const std::filesystem::path& sample) {
+            tab.judge(qt(sample.string()));
+            driver.settle();
+            return tab.findChild<QTextBrowser*>("novelty")->toPlainText();
+        };
+        VERIFY_CONTAINS(verdictOn(single("Tanh", "other.onnx")), "other.onnx is new.");
+        VERIFY_CONTAINS(verdictOn(scratchPath("known/exp.onnx")), "exp.onnx is new.");
+        verdictOn(save("?", "broken.onnx"));
+        VERIFY_CONTAINS(driver.find<Banner>("failure").text(), "cannot read");
+        VERIFY_CONTAINS(verdictOn(single("Relu", "mine.onnx")), "is not new: it has the structure of relu.onnx");
+
+        auto& page = driver.find<QTextBrowser>("novelty");
+        QTest::mouseClick(page.viewport(), Qt::LeftButton, {}, linkIn(page, "like:"));
+        QApplication::processEvents();
+        driver.settle();
+        QVERIFY(driver.tab<CompareTab>().comparison()->isSame());
     }
 
     void aScanCanBeCancelledOrClosed() {

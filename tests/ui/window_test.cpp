@@ -26,7 +26,9 @@ class WindowTest : public QObject {
     static std::filesystem::path example(const std::string& name) {
         return sourcePath("resources/examples/" + name + ".onnx");
     }
-    static QString inspected(const Driver& driver) { return driver.find<QTextBrowser>("inspector").toPlainText(); }
+    static QString inspected(const Driver& driver) {
+        return driver.find<QTextBrowser>("inspector").toPlainText().simplified();
+    }
     static std::string selectedName(const Driver& driver) {
         return driver.shown().nameOf(driver.selector().selection());
     }
@@ -70,7 +72,7 @@ private Q_SLOTS:
         QCOMPARE(driver.window.tabCount(), 3);
         driver.drop({example("unet")});
         QCOMPARE(driver.window.tabCount(), 3);
-        VERIFY_CONTAINS(inspected(driver), "f32 [batch, 3, height, width]");
+        VERIFY_CONTAINS(inspected(driver), "f32 [1, 3, 224, 224] [batch, 3, height, width]");
         QCOMPARE(driver.preferences.recentFiles().size(), 3);
     }
 
@@ -80,6 +82,15 @@ private Q_SLOTS:
         QCOMPARE(driver.window.tabCount(), 1);
         VERIFY_CONTAINS(driver.find<Banner>("failure").text(), "broken.onnx: not a model in any format");
         VERIFY_CONTAINS(inspected(driver), "unet.onnx");
+    }
+
+    void closingATabFreesItsModel() {
+        Driver driver;
+        driver.drop({example("decoder")});
+        for (const char* keys : {"Ctrl+]", "Ctrl+2", "Ctrl+3", "Ctrl+5"}) driver.press(keys);
+        const std::weak_ptr<const Document> document = driver.shown().sharedDocument();
+        driver.press("Ctrl+W");
+        QTRY_VERIFY(document.expired());
     }
 
     void loadingCanBeCancelled() {
@@ -103,7 +114,7 @@ private Q_SLOTS:
         driver.find<QTextBrowser>("inspector").setFocus();
         driver.press("Ctrl+A");
         driver.press("Ctrl+C");
-        VERIFY_CONTAINS(QGuiApplication::clipboard()->text(), "f32 [batch, 8]");
+        VERIFY_CONTAINS(QGuiApplication::clipboard()->text().simplified(), "f32 [1, 8] [batch, 8]");
         driver.canvas().setFocus();
         driver.press("Down");
         const std::string branch = selectedName(driver);
@@ -174,7 +185,7 @@ private Q_SLOTS:
         QCOMPARE(driver.selector().selection().node, loop);
     }
 
-    void aBlockOpensUnderThePointer() {
+    void aBlockClosesUnderThePointer() {
         Driver driver;
         driver.drop({example("decoder")});
         const QAbstractItemModelTester tester(driver.find<QTreeView>("outline").model(),
@@ -185,25 +196,35 @@ private Q_SLOTS:
         const QPoint pointer = driver.titleOf({.block = layer}) + QPoint(60, 14);
         driver.doubleClick(pointer, Qt::AltModifier);
         QVERIFY(driver.shown().isOpen(layer) && driver.shown().isOpen(inner));
-        driver.doubleClick(pointer);
+        const QPoint header(driver.canvas().viewport().center().x(), driver.titleOf({.block = layer}).y());
+        driver.doubleClick(header);
         QVERIFY(!driver.shown().isOpen(layer));
-        QVERIFY(driver.rectOf({.block = layer}).contains(pointer));
+        QVERIFY(driver.rectOf({.block = layer}).contains(header));
     }
 
     void slidersChangeSizesWithoutANewLayout() {
         Driver driver;
-        driver.drop({save(
-            fork(weight("w", {4, 1}) + node("Concat", {"x", "w"}, {"z"}, named("join") + attribute("axis", 1))))});
+        const Bytes join =
+            weight("w", {4, 1}) + node("Concat", {"x", "w"}, {"z"}, named("join") + attribute("axis", 1));
+        driver.drop({save(fork(join + input("free", "n") + node("Neg", {"free"}, {"negated"}) + output("negated")))});
         const auto layout = driver.shown().scene().root;
-        const QImage before = driver.canvas().grab().toImage();
         driver.find<QLineEdit>("size:batch").setFocus();
         driver.type("4");
-        VERIFY_CONTAINS(inspected(driver), "= [4, 8] · 128 bytes");
+        VERIFY_CONTAINS(inspected(driver), "f32 [4, 8] [batch, 8]");
+        driver.selector().select({.value = driver.shown().model().mainGraph().inputs[0]});
+        driver.settle();
+        VERIFY_CONTAINS(inspected(driver), "128 bytes");
+        driver.setSize("n", 4);
+        const QImage before = driver.canvas().grab().toImage();
+        QTest::keyClick(&driver.find<QSlider>("slider:n"), Qt::Key_Right);
         QVERIFY(driver.canvas().grab().toImage() != before);
-        QTest::keyClick(&driver.find<QSlider>("slider:batch"), Qt::Key_Right);
-        QCOMPARE(driver.find<QLineEdit>("size:batch").text(), "5");
-        VERIFY_CONTAINS(driver.find<QTextBrowser>("consequences").toPlainText(),
-                        "It stops at join, which needs batch = 4");
+        QCOMPARE(driver.find<QLineEdit>("size:n").text(), "5");
+        // A slider stops only at sizes that work, so one that fails has to be typed.
+        QVERIFY(!driver.find<QSlider>("slider:batch").isEnabled());
+        driver.find<QLineEdit>("size:batch").selectAll();
+        driver.type("5");
+        VERIFY_CONTAINS(QTextDocumentFragment::fromHtml(driver.find<QLabel>("consequences").text()).toPlainText(),
+                        "It stops at join, which cannot join [5, 8] and [4, 1].\nTry batch = 4.");
         QCOMPARE(driver.shown().scene().root, layout);
         QTest::mouseClick(&driver.find<QToolButton>("symbol"), Qt::LeftButton);
         QVERIFY(driver.appearance().highlight->has(driver.boxOf(driver.nodeOf("Relu"))));
@@ -215,7 +236,7 @@ private Q_SLOTS:
         driver.find<QLineEdit>("size:batch").setFocus();
         driver.type("4");
         for (int step = 0; step < 3; ++step) QTest::keyClick(&driver.find<QSlider>("slider:batch"), Qt::Key_Right);
-        QTRY_VERIFY(inspected(driver).contains("= [7, 8]"));
+        QTRY_VERIFY(inspected(driver).contains("f32 [7, 8] [batch, 8]"));
     }
 
     void whatIfInfersAgain() {
@@ -231,7 +252,7 @@ private Q_SLOTS:
         table.item(0, 1)->setText("[batch, features]");
         dialog.accept();
         driver.settle();
-        VERIFY_CONTAINS(inspected(driver), "f32 [batch, features]");
+        VERIFY_CONTAINS(inspected(driver), "f32 [1, 128] [batch, features]");
         QVERIFY(driver.find<QSlider>("slider:features").isEnabled());
     }
 
@@ -267,7 +288,31 @@ private Q_SLOTS:
         driver.setSize("batch", 0);
         driver.settle();
         QCOMPARE(driver.shown().inference().symbols[driver.symbol("batch")].declaredRange.min, 0);
-        VERIFY_CONTAINS(inspected(driver), "= [0, 8]");
+        VERIFY_CONTAINS(inspected(driver), "f32 [0, 8] [batch, 8]");
+    }
+
+    void aSizeOutsideAConditionInfersAgain() {
+        Driver driver;
+        driver.drop({save(model(input("x", "n") + node("Shape", {"x"}, {"s"}) + ints("four", {4}) + ints("rest", {-1}) +
+                                node("Div", {"s", "four"}, {"rows"}) +
+                                node("Concat", {"rows", "rest"}, {"to"}, attribute("axis", 0)) +
+                                node("Reshape", {"x", "to"}, {"y"}) + output("y")))});
+        driver.setSize("n", 3);
+        driver.settle();
+        const ValueId result = driver.shown().model().mainGraph().outputs[0];
+        QVERIFY(driver.session().sizes().binding().sizesOf(result) == (std::vector<MaybeInt>{3, 1}));
+    }
+
+    void aNameOfAMillionCharactersIsShortened() {
+        const std::string name(1'000'000, 'a');
+        Driver driver;
+        driver.drop({save(model(input("x" + name, "n" + name) +
+                                node("Relu", {"x" + name}, {"y"}, named("/m" + name + "/r")) + output("y")))});
+        QVERIFY(inspected(driver).size() < 50'000);
+        driver.selector().select({driver.nodeOf("Relu")});
+        driver.settle();
+        VERIFY_CONTAINS(inspected(driver), "aaa…aaa");
+        QVERIFY(inspected(driver).size() < 50'000);
     }
 
     void aNumberInAWhatIfFixesTheSymbolEverywhere() {
@@ -275,7 +320,7 @@ private Q_SLOTS:
         driver.drop({example("decoder")});
         driver.session().whatIf({readInputRequest("input_ids", "[3,seq]")});
         driver.settle();
-        VERIFY_CONTAINS(inspected(driver), "i64 [3, seq]");
+        VERIFY_CONTAINS(inspected(driver), "i64 [3, 128] [3, seq]");
         QVERIFY(!driver.symbol("batch"));
     }
 
@@ -353,7 +398,8 @@ private Q_SLOTS:
             driver.setSize("seq", 12);
             driver.session().rename(driver.symbol("seq"), "tokens");
             driver.settle();
-            driver.canvas().setCamera({{500, 2500}, 0.8});
+            const Rect box = driver.shown().scene().rectOf(driver.boxOf(driver.nodeOf("Softmax"))).value();
+            driver.canvas().setCamera({qt(box).center(), 0.8});
             camera = driver.canvas().camera();
         }
         Driver driver(&settings);
@@ -361,11 +407,11 @@ private Q_SLOTS:
         QVERIFY(driver.preferences.options().dark);
         QCOMPARE(driver.canvas().camera(), camera);
         QVERIFY(driver.shown().isOpen(driver.shown().outline().find("layers.1/mlp")));
-        VERIFY_CONTAINS(inspected(driver), "i64 [rows, tokens]");
+        VERIFY_CONTAINS(inspected(driver), "i64 [1, 12] [rows, tokens]");
         QCOMPARE(driver.find<QLineEdit>("size:tokens").text(), "12");
         driver.session().reset();
         driver.settle();
-        VERIFY_CONTAINS(inspected(driver), "i64 [batch, seq]");
+        VERIFY_CONTAINS(inspected(driver), "i64 [1, 128] [batch, seq]");
         QCOMPARE(driver.find<QLineEdit>("size:seq").text(), "");
     }
 
