@@ -81,10 +81,12 @@ Binding Binding::atLimits() const {
 
 bool Binding::leavesSizesOpen() const {
     if (firstBroken_ || pinned().pinned.empty()) return false;
-    const auto isSettled = [](const TensorType& type) { return type.isComplete() || !type.gap; };
-    const auto countsData = [](const Symbol& each) { return each.used && each.kind == Symbol::Kind::Data; };
-    return firstUnmet_ || !std::ranges::all_of(inference_->types, isSettled) ||
-           std::ranges::any_of(inference_->symbols, countsData);
+    const auto hasNoRoom = [&](const Symbol& each) {
+        if (!each.used || each.kind != Symbol::Kind::Data) return false;
+        const MaybeInt most = (*this)(each.limit);
+        return most && *most <= each.range.min;
+    };
+    return firstUnmet_ || inference_->mayGainFromPinning || std::ranges::any_of(inference_->symbols, hasNoRoom);
 }
 
 MaybeInt Binding::sizeOf(const Dim& axis) const {

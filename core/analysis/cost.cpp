@@ -201,6 +201,7 @@ MaybeInt CostModel::peakActivationBytes(const Binding& binding) const {
 }
 
 RunCost CostModel::ofRun(const Binding& binding) const {
+    if (const Binding* sized = binding.atSizes()) return CostModel(*model_, sized->inference(), entry_).ofRun(*sized);
     const RunCost exact{macs(binding), peakActivationBytes(binding)};
     if (exact.macs && exact.peakBytes) return exact;
     const std::optional<Binding> fullest = atCostliestData(binding);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/infer/dialect.h"
+#include "core/infer/pinning.h"
 #include "core/infer/program.h"
 #include "core/symbolic/assume.h"
 #include "core/symbolic/prove.h"
@@ -32,6 +33,7 @@ public:
         reportOperatorsWithoutRule();
         reportUntriedBranches();
         for (const ValueId id : result_.types.ids()) compareWithDeclared(id);
+        result_.mayGainFromPinning = mayGainFromPinning(model_, result_);
         result_.pool->freeze();
         return std::move(result_);
     }
@@ -66,6 +68,7 @@ private:
                 kept.push_back(each);
             keptBefore.push_back(kept.size());
         }
+        result_.hasDemandsOnData = kept.size() < result_.constraints.size();
         result_.constraints = std::move(kept);
         for (Condition& each : result_.conditions) each.constraintsBefore = keptBefore[each.constraintsBefore];
     }

@@ -84,7 +84,9 @@ struct Inference {
     std::vector<GraphId> deadBranches;   ///< bodies that cannot be taken
     std::vector<NodeId> untriedBranches; ///< conditionals that trying might have settled, but for the limit on that
     std::vector<std::pair<NodeId, Expr>> timeAxes; ///< the size that each recurrent node takes for time
-    bool reshapesInputs = false; ///< a what-if changed a size, so the file's other shapes no longer apply
+    bool reshapesInputs = false;     ///< a what-if changed a size, so the file's other shapes no longer apply
+    bool hasDemandsOnData = false;   ///< which are not among the `constraints`, since only a run can judge them
+    bool mayGainFromPinning = false; ///< see pinning.h
     /// The same model with the sizes that it was opened at pinned, if the expressions leave sizes open there.
     std::shared_ptr<const Inference> atSizes;
 
