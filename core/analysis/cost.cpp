@@ -83,7 +83,7 @@ MaybeInt activationBytes(const TensorType& type, const Binding& binding) {
 Int parameterCount(const Value& value, const TensorType& type) {
     const bool isIndex = type.dtype == DType::Int64 || type.dtype == DType::Int32 || type.dtype == DType::Bool;
     if (value.kind != ValueKind::Weight && (!value.constant || isIndex)) return 0;
-    if (!value.tiedTo().empty() || value.isState() || value.declared.number) return 0;
+    if (!value.tiedTo().empty() || value.isState() || value.declared->number) return 0;
     const auto dims = type.shape ? constantsOf(*type.shape) : std::nullopt;
     const Int count = value.constant && value.constant->storedCount ? *value.constant->storedCount
                       : dims                                        ? productOf(*dims).value_or(0)

@@ -26,7 +26,7 @@ bool isNamedLikeCache(const Value& value) {
     const std::string name = cacheName(value);
     if (containsAny(name, "mask conv ssm position scale")) return false;
     if (containsAny(name, "k_cache v_cache kv_cache cache_k cache_v kvcache")) return true;
-    if (containsAny(name, "cache") && value.declared.shape && value.declared.shape->size() == 4) return true;
+    if (containsAny(name, "cache") && value.declared->shape && value.declared->shape->size() == 4) return true;
     return containsAny(name, "past present cache") && containsAny(name, "key value");
 }
 

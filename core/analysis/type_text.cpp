@@ -205,12 +205,12 @@ StyledText TypeWriter::number(const TensorType& type, const Binding* binding) co
 
 StyledText TypeWriter::type(const TensorType& type, const Binding* binding) const {
     if (type.omitted) return {muted("omitted")};
-    if (type.dtype == DType::Unknown && !type.shape && type.containers.empty()) return {{"?", Span::Style::Unknown}};
+    if (type.dtype == DType::Unknown && !type.shape && type.containers->empty()) return {{"?", Span::Style::Unknown}};
     if (type.isNumber) return number(type, binding);
     if (type.isTuple() && type.sequence->items && (!type.hasWholeShape() || type.dtype == DType::Unknown))
         return {muted(fmt::format("tuple of {}", type.sequence->items->size()))};
     StyledText text;
-    for (const Container container : type.containers) {
+    for (const Container container : *type.containers) {
         if (container.kind == Container::Kind::Opaque) return {muted("opaque")};
         if (type.isTuple()) {
             append(text, muted("tuple<"));
@@ -225,7 +225,7 @@ StyledText TypeWriter::type(const TensorType& type, const Binding* binding) cons
         append(text, Span{" "});
         append(text, shape(type, binding));
     }
-    if (!type.containers.empty()) append(text, muted(std::string(type.containers.size(), '>')));
+    if (!type.containers->empty()) append(text, muted(std::string(type.containers->size(), '>')));
     if (type.sequence && type.sequence->length.known()) {
         append(text, muted(" × "));
         append(text, size(type.sequence->length.size, binding ? binding->sizeOf(type.sequence->length) : std::nullopt));

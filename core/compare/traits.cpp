@@ -52,7 +52,7 @@ void addAbove(const Model& model, GraphId id, const std::map<ValueId, std::size_
         const Node& node = model.nodes[each];
         Digest above = digestOf(setting, traits.nodes[each].own);
         for (const ValueId input : node.inputs) above = digestOf(above, input ? traits.origins[input] : 0);
-        for (const ValueId capture : node.captures) above += digestOf(kCaptured, traits.origins[capture]);
+        for (const ValueId capture : *node.captures) above += digestOf(kCaptured, traits.origins[capture]);
         traits.nodes[each].above = above;
         for (std::size_t i = 0; i < node.outputs.size(); ++i) {
             if (node.outputs[i]) traits.origins[node.outputs[i]] = digestOf(above, i);
@@ -66,7 +66,7 @@ void forEachUse(const Node& node, Use use) {
     for (std::size_t i = 0; i < node.inputs.size(); ++i) {
         if (node.inputs[i]) use(node.inputs[i], Digest{i});
     }
-    for (const ValueId capture : node.captures) use(capture, kCaptured);
+    for (const ValueId capture : *node.captures) use(capture, kCaptured);
 }
 
 void addBelow(const Model& model, GraphId id, IdVector<ValueId, Digest>& uses, Traits& traits) {

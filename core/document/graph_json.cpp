@@ -294,8 +294,8 @@ private:
                 type.contents && type.shape && type.shape->empty() ? size(type.contents->front().value.size) : Record();
         if (!model_.isEntryInput(id)) {
             const bool withShape = !inference_.reshapesInputs || each.kind == ValueKind::Weight || isLoneView(each);
-            const bool blank = each.declared.empty() || (!withShape && each.declared.dtype == DType::Unknown &&
-                                                         each.declared.containers.empty());
+            const bool blank = each.declared->empty() || (!withShape && each.declared->dtype == DType::Unknown &&
+                                                          each.declared->containers.empty());
             record["declared"] = blank ? Record() : declaredRecord(each.declared, withShape);
         }
         if (const auto& scaling = each.quantisation)

@@ -119,7 +119,7 @@ std::string sizeLine(const Model& model) {
 bool lacksInputTypes(const Model& model, const Inference& inference) {
     return std::ranges::any_of(model.mainGraph().inputs, [&](ValueId input) {
         const TensorType& type = inference.types[input];
-        return !type.shape && type.dtype == DType::Unknown && type.containers.empty();
+        return !type.shape && type.dtype == DType::Unknown && type.containers->empty();
     });
 }
 

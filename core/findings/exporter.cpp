@@ -69,7 +69,7 @@ Assumptions withFixedAxesFreed(const Model& model, std::string_view prefix) {
             const Int* size = axis < shape.size() ? std::get_if<Int>(&shape[axis]) : nullptr;
             if (size) shape[axis] = fmt::format("{}{}", prefix, *size);
         }
-        if (type != model.values[id].declared) freed.inputs.emplace(model.inputKey(id), std::move(type));
+        if (type != *model.values[id].declared) freed.inputs.emplace(model.inputKey(id), std::move(type));
     }
     return freed;
 }

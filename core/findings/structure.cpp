@@ -108,8 +108,8 @@ void addUnbounded(const Model& model, const Inference& inference, Findings& foun
     // A compiled program states a bound for each size that has one.
     const bool statesBounds = flavourOf(model.format).isCompiled();
     for (const Value& value : model.values) {
-        if (!statesBounds || !value.producer || !value.declared.shape) continue;
-        if (std::ranges::count(*value.declared.shape, DeclaredDim()) > 0) deciders.push_back(value.producer);
+        if (!statesBounds || !value.producer || !value.declared->shape) continue;
+        if (std::ranges::count(*value.declared->shape, DeclaredDim()) > 0) deciders.push_back(value.producer);
     }
     if (deciders.empty()) return;
     const std::size_t total = deciders.size();
@@ -147,16 +147,16 @@ void addExceededBounds(const Model& model, const Inference& inference, Findings&
     if (!flavourOf(model.format).isCompiled()) return;
     for (const ValueId id : model.entryInputs()) {
         const Value& input = model.values[id];
-        const std::vector<DeclaredDim> stated = input.declared.shape.value_or(std::vector<DeclaredDim>());
+        const std::vector<DeclaredDim> stated = input.declared->shape.value_or(std::vector<DeclaredDim>());
         const Shape given = inference.types[id].shape.value_or(Shape());
         for (std::size_t axis = 0; axis < std::min(stated.size(), given.size()); ++axis) {
             const auto* bound = std::get_if<Int>(&stated[axis]);
             const MaybeInt size = given[axis].constant();
-            if (!bound || !size || *size == *bound || (*size < *bound && input.declared.isUpperBound)) continue;
+            if (!bound || !size || *size == *bound || (*size < *bound && input.declared->isUpperBound)) continue;
             found.push_back({Severity::Error,
                              RuleId::BrokenConstraint,
                              fmt::format("Axis {} of the input {} must be {}{}, but is {}.", axis, input.label(),
-                                         input.declared.isUpperBound ? "at most " : "", *bound, *size),
+                                         input.declared->isUpperBound ? "at most " : "", *bound, *size),
                              "Export the program again with a bound that is large enough.",
                              {input.consumers.begin(), input.consumers.begin() + (input.consumers.empty() ? 0 : 1)}});
             return;

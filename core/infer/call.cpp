@@ -42,7 +42,7 @@ TensorType numberListType(const Shape& numbers) {
 }
 
 TensorType opaqueType() {
-    return {.containers = {{Container::Kind::Opaque}}};
+    return {.containers = std::vector<Container>{{Container::Kind::Opaque}}};
 }
 
 Call::Call(RuleContext& node, const Operator& op) : node_(node), op_(op) {

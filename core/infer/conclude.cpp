@@ -96,7 +96,7 @@ private:
             use(dim.size);
             widen(dim.size);
         }
-        if (!type.isTensor() && type.containers.back().kind != Container::Kind::Optional) {
+        if (!type.isTensor() && type.containers->back().kind != Container::Kind::Optional) {
             widen(type.sequence ? type.sequence->length.size : Expr());
         }
         if (type.sequence) use(type.sequence->length.size);
@@ -179,8 +179,8 @@ private:
     void compareWithDeclared(ValueId id) {
         const Value& value = model_.values[id];
         const TensorType& type = engine_.derivedType(id);
-        if (!value.producer || value.kind == ValueKind::Input || value.declared.empty() ||
-            type.containers != value.declared.containers || engine_.dialect().declaredTypesAreHints ||
+        if (!value.producer || value.kind == ValueKind::Input || value.declared->empty() ||
+            *type.containers != value.declared->containers || engine_.dialect().declaredTypesAreHints ||
             isNeverReached(model_, id))
             return;
         const auto conflict = [&](RuleId rule, std::string_view declared, std::string_view inferred) {
@@ -189,11 +189,11 @@ private:
                                                        model_.nodes[value.producer].op, inferred),
                                            value.producer});
         };
-        if (value.declared.dtype != DType::Unknown && type.dtype != DType::Unknown &&
-            value.declared.dtype != type.dtype) {
-            conflict(RuleId::DeclaredDType, infoOf(value.declared.dtype).name, infoOf(type.dtype).name);
+        if (value.declared->dtype != DType::Unknown && type.dtype != DType::Unknown &&
+            value.declared->dtype != type.dtype) {
+            conflict(RuleId::DeclaredDType, infoOf(value.declared->dtype).name, infoOf(type.dtype).name);
         }
-        if (!value.declared.shape || !type.shape || result_.reshapesInputs) return;
+        if (!value.declared->shape || !type.shape || result_.reshapesInputs) return;
         const Shape declared = engine_.declared().resolve(value.declared).shape.value_or(Shape());
         const auto agree = [&](const Dim& stated, const Dim& found) { return !contradicts(stated.size, found.size); };
         if (!std::ranges::equal(declared, *type.shape, agree))

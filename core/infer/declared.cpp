@@ -46,9 +46,9 @@ DeclaredTypes::DeclaredTypes(const Model& model, Inference& result)
     for (const ValueId id : inputs) {
         const Value& input = model.values[id];
         const auto whatIf = result.assumptions.inputs.find(model.inputKey(id));
-        types.push_back(whatIf == result.assumptions.inputs.end() ? &input.declared : &whatIf->second);
+        types.push_back(whatIf == result.assumptions.inputs.end() ? &*input.declared : &whatIf->second);
         result.reshapesInputs =
-            result.reshapesInputs || (input.declared.shape && types.back()->shape != input.declared.shape);
+            result.reshapesInputs || (input.declared->shape && types.back()->shape != input.declared->shape);
         for (const DeclaredDim& dim : types.back()->shape.value_or(std::vector<DeclaredDim>())) {
             const auto* text = std::get_if<std::string>(&dim);
             if (text && wholeDimTexts_.insert(*text).second && isSymbolName(*text)) names_.take(*text);
@@ -80,7 +80,7 @@ DeclaredTypes::DeclaredTypes(const Model& model, Inference& result)
         type.shape.emplace();
         for (const DeclaredDim& dim : *types[i]->shape) {
             // The tensors in a sequence may all differ, so there an unnamed axis is no single size.
-            const bool isMany = !type.isTensor() && type.containers.back().kind != Container::Kind::Optional;
+            const bool isMany = !type.isTensor() && type.containers->back().kind != Container::Kind::Optional;
             const bool varies =
                 (isMany && !std::holds_alternative<Int>(dim)) || (flavour_.isCompiled() && dim == DeclaredDim());
             const Expr size = varies ? Expr() : inputDim(dim, inputs[i], type.shape->size());

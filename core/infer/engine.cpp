@@ -225,7 +225,7 @@ Expr Engine::runGraph(GraphId id) {
 
 /// What a node demands holds only if a run gets there.
 Expr Engine::runWhereReached(NodeId id) {
-    const Reach reach = model_.nodes[id].metadata.empty() ? Reach::Always : reachOf(model_, id);
+    const Reach reach = model_.nodes[id].metadata->empty() ? Reach::Always : reachOf(model_, id);
     if (reach == Reach::Always) return runNode(id);
     const Ledger::Trial trial(ledger_);
     runNode(id);
@@ -359,13 +359,13 @@ void Engine::fillFromDeclared(ValueId id, TensorType& type) {
     if (stated.number && wasBlank) type.isNumber = true;
     if (type.dtype == DType::Unknown) {
         type.dtype = stated.dtype;
-        if (wasBlank && type.containers.empty()) type.containers = stated.containers;
+        if (wasBlank && type.containers->empty()) type.containers = stated.containers;
         if (stated.dtype != DType::Unknown) type.source = wasBlank ? TypeSource::Declared : TypeSource::Mixed;
     }
     // A static view of other bytes has its shape whatever the inputs are.
     const bool isStaticView = !model_.values[id].tiedTo().empty() && !stated.isUpperBound;
     const bool isOutdated = result_.reshapesInputs && !isStaticView;
-    if (!stated.shape || !plan_.trustDeclaredShapes || isOutdated || type.containers != stated.containers) return;
+    if (!stated.shape || !plan_.trustDeclaredShapes || isOutdated || *type.containers != stated.containers) return;
     const Shape shape = declared_.resolve(stated).shape.value_or(Shape());
     if (wasBlank) {
         type.shape = shape;

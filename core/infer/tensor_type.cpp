@@ -34,7 +34,7 @@ bool TensorType::hasWholeShape() const {
 }
 
 std::optional<std::size_t> TensorType::smallCount() const {
-    if (!shape || !containers.empty()) return std::nullopt;
+    if (!shape || !containers->empty()) return std::nullopt;
     Int count = 1;
     for (const Dim& dim : *shape) {
         const Int size = dim.constant().value_or(-1);

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "core/base/rare.h"
 #include "core/infer/element.h"
 #include "core/model/types.h"
 
@@ -30,6 +31,8 @@ struct ElementFacts {
     bool startsAtLargest = false; ///< its first element is its largest, as in the batch sizes of packed sequences
     /// The first element and the step, of a vector of integers that are evenly spaced.
     std::shared_ptr<const std::array<Dim, 2>> progression = {};
+
+    bool operator==(const ElementFacts&) const = default;
 };
 
 /// All that is known of a value. Inside containers, `dtype` and `shape` are what all the tensors have in common.
@@ -37,9 +40,9 @@ struct TensorType {
     DType dtype = DType::Unknown;
     std::optional<Shape> shape = {};       ///< nothing if the rank is unknown
     std::optional<Contents> contents = {}; ///< of a small tensor, in row-major order
-    std::vector<Container> containers = {};
+    Rare<std::vector<Container>> containers = {};
     std::shared_ptr<const SequenceFacts> sequence = {};
-    ElementFacts facts = {};
+    Rare<ElementFacts> facts = {};
     GapId gap = {};             ///< why something about it is unknown
     bool fromData = false;      ///< its elements depend on those of a model's input
     bool omitted = false;       ///< a function's input that the call leaves out
@@ -51,9 +54,9 @@ struct TensorType {
 
     /// For a value that has this type each time round a loop, but other elements.
     void forgetElements();
-    bool isTensor() const { return containers.empty() || containers.front().kind == Container::Kind::Sparse; }
+    bool isTensor() const { return containers->empty() || containers->front().kind == Container::Kind::Sparse; }
     bool hasWholeShape() const;
-    bool isOpaque() const { return !containers.empty() && containers.front().kind == Container::Kind::Opaque; }
+    bool isOpaque() const { return !containers->empty() && containers->front().kind == Container::Kind::Opaque; }
     bool isTuple() const;
     bool isComplete() const;
     /// The number of elements, if the shape is constant and small enough for contents to be followed.

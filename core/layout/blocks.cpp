@@ -85,7 +85,8 @@ private:
         std::unordered_map<ScopeId, std::size_t> groupOfScope;
         std::vector<std::size_t> groupOf(units.size());
         std::vector<int> waiting(units.size(), 0);
-        std::vector<std::vector<std::size_t>> followers(units.size());
+        using Wire = std::pair<std::size_t, std::size_t>; // from and to, as indices of `units`
+        std::vector<Wire> wires;
         for (std::size_t i = 0; i < units.size(); ++i) {
             local_[units[i]] = i;
             const ScopeId scope = moduleWithin(units[i], outer);
@@ -94,13 +95,14 @@ private:
             for (const ValueId wire : units_[units[i]].wires) {
                 const std::size_t source = local_[outline_.folded.sourceOf[wire]];
                 if (source == kOutside) continue;
-                followers[source].push_back(i);
+                wires.emplace_back(source, i);
                 ++waiting[i];
                 groups[groupOf[i]].waitingOutside += groupOf[source] == groupOf[i] ? 0 : 1;
             }
             if (waiting[i] == 0) groups[groupOf[i]].ready.push_back(i);
         }
         for (const UnitId unit : units) local_[unit] = kOutside;
+        std::ranges::sort(wires);
 
         std::priority_queue<std::size_t, std::vector<std::size_t>, std::greater<>> whole;
         for (std::size_t g = 0; g < groups.size(); ++g) {
@@ -116,7 +118,7 @@ private:
                 groups[g].ready.pop_back();
                 part.units.push_back(units[i]);
                 waiting[i] = -1;
-                for (const std::size_t next : followers[i]) {
+                for (const auto& [source, next] : std::ranges::equal_range(wires, i, {}, &Wire::first)) {
                     if (--waiting[next] == 0) groups[groupOf[next]].ready.push_back(next);
                     if (groupOf[next] != g && --groups[groupOf[next]].waitingOutside == 0) whole.push(groupOf[next]);
                 }
@@ -148,7 +150,7 @@ private:
             if (part.scope && part.units.size() > 1) outline_.byPath.emplace(pathOf(part.scope), id);
             for (const UnitId unit : part.units) {
                 members.push_back({unit});
-                if (part.scope && outline_.captions[unit].empty())
+                if (part.scope && outline_.captions[unit]->empty())
                     outline_.captions[unit] = grouping_.scopes[grouping_.scopeOf[unit]].name;
             }
         }
@@ -195,7 +197,8 @@ private:
         std::vector<std::string_view> names;
         for (const Member member : members) {
             if (member.block && outline_.blocks[member.block].isFound) continue;
-            const std::string& name = member.unit ? outline_.captions[member.unit] : outline_.blocks[member.block].name;
+            const std::string& name =
+                member.unit ? *outline_.captions[member.unit] : outline_.blocks[member.block].name;
             if (!name.empty()) names.push_back(name);
         }
         Block stage{.name = names.size() < 2 ? "" : rangeName(names.front(), names.back()),
@@ -335,13 +338,6 @@ void makeBlocks(const Inference& inference, Outline& outline, Grouping grouping)
     BlockBuilder(inference, outline, std::move(grouping)).build();
     setDepths(outline, Outline::kRoot, 0);
     addPassages(outline);
-}
-
-Grouping ungrouped(std::size_t units) {
-    return {.scopes = {},
-            .scopeOf = IdVector<UnitId, ScopeId>(units),
-            .captions = IdVector<UnitId, std::string>(units),
-            .signatures = IdVector<UnitId, std::size_t>(units)};
 }
 
 /// A converter that names only some of its nodes leaves modules in shreds, with bundles of lines between them.

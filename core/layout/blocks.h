@@ -70,7 +70,7 @@ struct Outline {
     FoldedGraph folded;
     IdVector<BlockId, Block> blocks;
     IdVector<UnitId, Place> places;
-    IdVector<UnitId, std::string> captions; ///< the name of a module that is this one unit
+    IdVector<UnitId, Rare<std::string>> captions; ///< the name of a module that is this one unit
     std::unordered_map<std::string, BlockId> byPath;
     std::shared_ptr<SummaryCache> summaries = {};
 

@@ -254,7 +254,7 @@ Card CardWriter::nodeCard(UnitId id, const Binding* binding) const {
     const Unit& unit = folded.units[id];
     const Node& node = model_.nodes[unit.node];
     const Operator* op = inference_.nodes[unit.node].op;
-    Card card{fitName(shortName(model_.format, node)), fitName(display_.names ? node.name : outline_.captions[id])};
+    Card card{fitName(shortName(model_.format, node)), fitName(display_.names ? node.name : *outline_.captions[id])};
     if (!display_.names && asciiLower(card.caption) == asciiLower(card.title)) card.caption.clear();
 
     card.hasCost = inference_.nodes[unit.node].macs != 0;
@@ -266,7 +266,7 @@ Card CardWriter::nodeCard(UnitId id, const Binding* binding) const {
         card.isQuiet = content.isPlumbing && (card.rows.empty() || card.isQuiet);
         card.rows.push_back({fitName(role), {{text, Span::Style::Muted}}, {}, body});
     }
-    for (const ValueId link : unit.links) {
+    for (const ValueId link : *unit.links) {
         // A join can have thousands, of which only the number shows.
         card.rows.push_back(card.rows.size() < kMostRows ? linkRow(link, binding) : Card::Row());
     }

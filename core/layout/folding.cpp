@@ -20,6 +20,11 @@ constexpr int kNearSteps = 3;
 
 enum class Role : std::uint8_t { Shown, Constant, Arithmetic, Quantisation };
 
+void dropRepeats(std::vector<ValueId>& values) {
+    std::unordered_set<ValueId> seen;
+    if (values.size() > 1) std::erase_if(values, [&](ValueId value) { return !seen.insert(value).second; });
+}
+
 class Folder {
 public:
     Folder(const Model& model, const Inference& inference, GraphId graph, const FoldOptions& options)
@@ -267,7 +272,7 @@ private:
             result_.sourceOf[value] = result_.units.add({.kind = Unit::Kind::Input, .value = value});
         }
         // Without a source by now, it comes from later on, round a cycle.
-        std::vector<ValueId>& arrivals = result_.sourceOf[value] ? unit.wires : unit.links;
+        std::vector<ValueId>& arrivals = result_.sourceOf[value] ? unit.wires : unit.links.edit();
         arrivals.push_back(value);
     }
 
@@ -288,11 +293,8 @@ private:
             node.forEachOperand([&](ValueId operand) {
                 if (!isRow(operand)) addWire(unit, result_.drawn(operand));
             });
-            for (std::vector<ValueId>* values : {&unit.wires, &unit.links}) {
-                std::unordered_set<ValueId> seen;
-                if (values->size() > 1)
-                    std::erase_if(*values, [&](ValueId value) { return !seen.insert(value).second; });
-            }
+            dropRepeats(unit.wires);
+            if (!unit.links->empty()) dropRepeats(unit.links.edit());
             result_.unitOf[id] = result_.units.add(std::move(unit));
             for (const ValueId output : node.outputs) {
                 if (!output) continue;
@@ -310,7 +312,7 @@ private:
         }
         // A graph may return what a folded node gives; that then starts at a box of its own.
         for (const UnitId unit : result_.units.ids()) {
-            for (const ValueId link : std::vector(result_.units[unit].links)) {
+            for (const ValueId link : std::vector(*result_.units[unit].links)) {
                 if (!result_.sourceOf[link])
                     result_.sourceOf[link] = result_.units.add({.kind = Unit::Kind::Input, .value = link});
             }
@@ -345,32 +347,38 @@ private:
 
     void linkFarUses() {
         IdVector<UnitId, int> depth(result_.units.size(), 0);
-        IdVector<ValueId, std::vector<UnitId>> users(model_.values.size());
+        std::vector<std::pair<ValueId, UnitId>> uses;
         for (const UnitId id : result_.units.ids()) {
             for (const ValueId wire : result_.units[id].wires) {
                 depth[id] = std::max(depth[id], depth[result_.sourceOf[wire]] + 1);
-                if (result_.units[id].kind == Unit::Kind::Node) users[wire].push_back(id);
+                if (result_.units[id].kind == Unit::Kind::Node) uses.emplace_back(wire, id);
             }
         }
+        std::ranges::sort(uses);
+        const auto usersOf = [&](ValueId value) {
+            return std::ranges::equal_range(uses, value, {}, &std::pair<ValueId, UnitId>::first) | std::views::values;
+        };
         const auto shallower = [&](UnitId a, UnitId b) { return depth[a] < depth[b]; };
         std::vector<std::pair<int, ValueId>> spans;
-        for (const ValueId value : users.ids()) {
-            if (users[value].size() < 2) continue;
-            const auto [nearest, farthest] = std::ranges::minmax(users[value], shallower);
+        for (const ValueId value : model_.values.ids()) {
+            const auto users = usersOf(value);
+            if (users.size() < 2) continue;
+            const auto [nearest, farthest] = std::ranges::minmax(users, shallower);
             spans.emplace_back(depth[farthest] - depth[nearest], value);
         }
         // Long lines cost layout time and space in every row that they pass, so past a budget the longest go too.
         std::sort(spans.begin(), spans.end());
         Int budget = 16 * std::ssize(result_.units) + 4096;
         for (const auto& [span, value] : spans) {
-            const bool isMuchUsed = users[value].size() >= kManyUses;
+            const auto users = usersOf(value);
+            const bool isMuchUsed = users.size() >= kManyUses;
             budget -= isMuchUsed ? 0 : span;
             if (!isMuchUsed && budget >= 0) continue;
-            const int nearest = depth[std::ranges::min(users[value], shallower)];
-            for (const UnitId user : users[value]) {
+            const int nearest = depth[std::ranges::min(users, shallower)];
+            for (const UnitId user : users) {
                 if (depth[user] <= nearest + kNearSteps) continue;
                 std::erase(result_.units[user].wires, value);
-                result_.units[user].links.push_back(value);
+                result_.units[user].links.edit().push_back(value);
             }
         }
     }

@@ -58,7 +58,7 @@ public:
         const IdVector<ScopeId, Int> counts = countNodes(folded_, grouping_);
         for (const UnitId id : folded_.units.ids()) {
             ScopeId& scope = grouping_.scopeOf[id];
-            grouping_.captions.add(scope && counts[scope] == 1 ? grouping_.scopes[scope].name : "");
+            if (scope && counts[scope] == 1) grouping_.captions[id] = grouping_.scopes[scope].name;
             while (scope && counts[scope] == 1) scope = grouping_.scopes[scope].parent;
         }
     }
@@ -110,7 +110,7 @@ public:
             if (!name.starts_with("from ")) grouping_.nameless.insert(scope);
             for (const UnitId id : units) grouping_.scopeOf[id] = scope;
         }
-        std::erase_if(slight, [&](UnitId id) { return !grouping_.captions[id].empty(); });
+        std::erase_if(slight, [&](UnitId id) { return !grouping_.captions[id]->empty(); });
         if (std::ssize(slight) <= kSmallBlock || grouping_.fileScopeCount == 0) return;
         const ScopeId scope = grouping_.scopes.add({"(positions)"});
         grouping_.nameless.insert(scope);
@@ -176,11 +176,21 @@ IdVector<ScopeId, bool> findWrappers(const FoldedGraph& folded, const Grouping& 
     return wrappers;
 }
 
+Grouping ungrouped(std::size_t units) {
+    return {.scopes = {},
+            .scopeOf = IdVector<UnitId, ScopeId>(units),
+            .captions = IdVector<UnitId, Rare<std::string>>(units),
+            .signatures = IdVector<UnitId, std::size_t>(units)};
+}
+
 Grouping group(const Model& model, const Inference& inference, const FoldedGraph& folded, bool byNames) {
-    Grouping grouping{model.scopes, model.scopes.size(), {}, {}, {}};
-    for (const Unit& unit : folded.units) {
-        grouping.scopeOf.add(unit.node ? model.nodes[unit.node].scope : ScopeId());
-        grouping.signatures.add(signatureOf(model, inference, unit));
+    Grouping grouping = ungrouped(folded.units.size());
+    grouping.scopes = model.scopes;
+    grouping.fileScopeCount = model.scopes.size();
+    for (const UnitId id : folded.units.ids()) {
+        const Unit& unit = folded.units[id];
+        if (unit.node) grouping.scopeOf[id] = model.nodes[unit.node].scope;
+        grouping.signatures[id] = signatureOf(model, inference, unit);
     }
     ScopeAssigner assigner(folded, grouping);
     assigner.adoptUnscopedNodes();

@@ -143,7 +143,7 @@ Layer LayerReader::layerAt(NodeId id) const {
             return {id, own, family, Shaper};
         case Family::Control:
         case Family::Other:
-            return {id, own, family, dataInputs() > 0 || !node.captures.empty() ? Shaper : Plumbing};
+            return {id, own, family, dataInputs() > 0 || !node.captures->empty() ? Shaper : Plumbing};
         default:
             break;
     }

@@ -67,7 +67,7 @@ void nameLongLines(FoldedGraph& folded) {
         Unit& unit = folded.units[id];
         if (unit.kind != Unit::Kind::Node) continue;
         const auto isLong = [&](ValueId wire) { return rows[id] - rows[folded.sourceOf[wire]] > longest; };
-        std::ranges::copy_if(unit.wires, std::back_inserter(unit.links), isLong);
+        for (const ValueId wire : unit.wires | std::views::filter(isLong)) unit.links.edit().push_back(wire);
         std::erase_if(unit.wires, isLong);
     }
 }

@@ -17,7 +17,7 @@ public:
         std::vector<std::pair<ValueId, UnitId>> wires;
         for (const UnitId id : folded.units.ids()) {
             for (const ValueId wire : folded.units[id].wires) wires.emplace_back(wire, id);
-            for (const ValueId link : folded.units[id].links) noteLink(link, id);
+            for (const ValueId link : *folded.units[id].links) noteLink(link, id);
         }
         std::sort(wires.begin(), wires.end());
         for (const auto& [value, user] : wires)

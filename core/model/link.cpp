@@ -48,7 +48,7 @@ void capture(Model& model, GraphId user, ValueId value) {
     while (user != model.values[value].graph && model.graphs[user].kind == GraphKind::Body) {
         const NodeId owner = model.graphs[user].owner;
         if (!owner) return;
-        model.nodes[owner].captures.push_back(value);
+        model.nodes[owner].captures.edit().push_back(value);
         user = model.graphs[user].parent;
     }
 }
@@ -71,9 +71,10 @@ void connectBodies(Model& model) {
 
 void findConsumers(Model& model) {
     for (const NodeId id : model.nodes.ids()) {
-        std::vector<ValueId>& captures = model.nodes[id].captures;
+        std::vector<ValueId> captures = *model.nodes[id].captures;
         std::sort(captures.begin(), captures.end());
         captures.erase(std::unique(captures.begin(), captures.end()), captures.end());
+        model.nodes[id].captures = std::move(captures);
         model.nodes[id].forEachOperand([&](ValueId operand) {
             std::vector<NodeId>& consumers = model.values[operand].consumers;
             if (consumers.empty() || consumers.back() != id) consumers.push_back(id);
@@ -94,7 +95,7 @@ public:
             while (!stack_.empty()) {
                 const auto [id, next] = stack_.back();
                 const Node& node = model_.nodes[id];
-                if (next == node.inputs.size() + node.captures.size()) {
+                if (next == node.inputs.size() + node.captures->size()) {
                     marks_[id] = Mark::Done;
                     graph.order.push_back(id);
                     stack_.pop_back();
@@ -102,7 +103,7 @@ public:
                 }
                 ++stack_.back().second;
                 const ValueId operand =
-                    next < node.inputs.size() ? node.inputs[next] : node.captures[next - node.inputs.size()];
+                    next < node.inputs.size() ? node.inputs[next] : (*node.captures)[next - node.inputs.size()];
                 const NodeId producer = operand ? model_.values[operand].producer : NodeId();
                 if (!producer || model_.nodes[producer].graph != node.graph) continue;
                 if (marks_[producer] == Mark::Open && !onCycle) onCycle = producer;

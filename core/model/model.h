@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "core/base/diagnostic.h"
+#include "core/base/rare.h"
 #include "core/model/argument.h"
 #include "core/model/language_model.h"
 #include "core/model/types.h"
@@ -60,12 +61,12 @@ struct Value {
     std::string name; ///< the file's identifier; unique in its graph
     GraphId graph = {};
     ValueKind kind = ValueKind::Intermediate;
-    DeclaredType declared = {};
+    Rare<DeclaredType> declared = {};
     TensorPtr constant = {}; ///< of a weight, or of a node that only states a constant
     std::shared_ptr<const Quantisation> quantisation = {};
     NodeId producer = {};
     std::vector<NodeId> consumers = {}; ///< each once; those in nested graphs too
-    Metadata metadata = {};
+    Rare<Metadata> metadata = {};
     std::shared_ptr<const Remarks> remarks = {}; ///< set through remarks.h
 
     /// What people call it: the "name" of its metadata where the id is only a number or a mangled path, else the id.
@@ -89,10 +90,10 @@ struct Node {
     ScopeId scope = {};
     std::vector<ValueId> inputs = {}; ///< an omitted one is an empty id
     std::vector<ValueId> outputs = {};
-    std::vector<ValueId> captures = {}; ///< values from outside that its bodies use
+    Rare<std::vector<ValueId>> captures = {}; ///< values from outside that its bodies use
     std::vector<Attribute> attributes = {};
     GraphId function = {}; ///< the local function that it calls
-    Metadata metadata = {};
+    Rare<Metadata> metadata = {};
 
     const Attribute* attribute(std::string_view attributeName) const;
     /// The graphs that can be entered from here, each with its role ("then_branch", "function").
@@ -104,7 +105,7 @@ struct Node {
         for (const ValueId input : inputs) {
             if (input) visit(input);
         }
-        for (const ValueId capture : captures) visit(capture);
+        for (const ValueId capture : *captures) visit(capture);
     }
 };
 

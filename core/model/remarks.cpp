@@ -25,22 +25,22 @@ Remarks& editRemarks(Value& value) {
 } // namespace
 
 void markTied(Value& value, std::string to) {
-    value.metadata.emplace_back(kTiedKey, to);
+    value.metadata.edit().emplace_back(kTiedKey, to);
     editRemarks(value).tiedTo = std::move(to);
 }
 
 void markState(Value& value) {
-    value.metadata.emplace_back(kRoleKey, kStateRole);
+    value.metadata.edit().emplace_back(kRoleKey, kStateRole);
     editRemarks(value).isState = true;
 }
 
 void markRole(Value& value, WeightRole role) {
-    value.metadata.emplace_back(kRoleKey, kWeightRoleNames.at(static_cast<std::size_t>(role)));
+    value.metadata.edit().emplace_back(kRoleKey, kWeightRoleNames.at(static_cast<std::size_t>(role)));
     editRemarks(value).isLearned = role == WeightRole::Parameter;
 }
 
 void markSharedElements(Value& value, Int count) {
-    value.metadata.emplace_back(kSharedElementsKey, std::to_string(count));
+    value.metadata.edit().emplace_back(kSharedElementsKey, std::to_string(count));
     editRemarks(value);
 }
 
@@ -56,7 +56,7 @@ bool isLoneView(const Value& value) {
 }
 
 void addAlias(Value& value, std::string alias) {
-    value.metadata.emplace_back(kAliasKey, alias);
+    value.metadata.edit().emplace_back(kAliasKey, alias);
     if (value.alias().empty()) editRemarks(value).alias = std::move(alias);
 }
 

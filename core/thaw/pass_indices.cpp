@@ -54,7 +54,7 @@ void Pass::shapeIndices(NodeId id) {
     const ValueId result = bench_.node(id).outputs.front();
     if (type.shape || !result || bench_.shape(bench_.operand(id, 0)).size() != 1) return;
     if (dependsOnInputs(bench_.model(), indices)) return;
-    const auto& declared = bench_.model().values[result].declared.shape;
+    const auto& declared = bench_.model().values[result].declared->shape;
     if (!declared) return;
     Shape shape;
     for (const DeclaredDim& dim : *declared) {

@@ -26,7 +26,7 @@ bool runsAt(const Inference& inference, const TraceValues& values) {
 MaybeInt declaredSizeOf(const Model& model, const Inference& inference, SymbolId symbol) {
     MaybeInt found;
     for (const ValueId input : model.mainGraph().inputs) {
-        const auto& declared = model.values[input].declared.shape;
+        const auto& declared = model.values[input].declared->shape;
         const auto whatIf = inference.assumptions.inputs.find(model.inputKey(input));
         if (!declared || whatIf == inference.assumptions.inputs.end()) continue;
         const std::vector<DeclaredDim> named = whatIf->second.shape.value_or(std::vector<DeclaredDim>());
@@ -79,7 +79,7 @@ bool leadsItsInputs(const Model& model, const Inference& inference, SymbolId sym
     const auto& named = inference.assumptions.inputs;
     return std::ranges::all_of(model.mainGraph().inputs, [&](ValueId input) {
         const auto whatIf = named.find(model.inputKey(input));
-        const DeclaredType& type = whatIf == named.end() ? model.values[input].declared : whatIf->second;
+        const DeclaredType& type = whatIf == named.end() ? *model.values[input].declared : whatIf->second;
         if (!type.shape || type.shape->empty()) return true;
         const DeclaredDim own(inference.names[symbol]);
         return std::find(type.shape->begin() + 1, type.shape->end(), own) == type.shape->end();

@@ -17,7 +17,7 @@ constexpr std::string_view kSubscript = "index";
 /// They were for the traced sizes.
 Model withoutDeclaredShapes(Model model) {
     for (Value& value : model.values) {
-        if (value.producer && !value.constant) value.declared.shape.reset();
+        if (value.producer && !value.constant) value.declared.edit().shape.reset();
     }
     return model;
 }

@@ -53,7 +53,7 @@ private Q_SLOTS:
         const auto builder = builderFor(opened.document);
         const FoldedGraph& folded = builder->source()->outline->folded;
         for (const Unit& unit : folded.units)
-            QVERIFY(std::ranges::all_of(unit.links, [&](ValueId link) { return bool(folded.sourceOf[link]); }));
+            QVERIFY(std::ranges::all_of(*unit.links, [&](ValueId link) { return bool(folded.sourceOf[link]); }));
     }
 
     void namesAndWrappersMakeNoDifference_data() {

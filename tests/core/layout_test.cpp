@@ -136,7 +136,7 @@ private Q_SLOTS:
         const auto unitOf = [&](const std::string& result) -> const Unit& {
             return folded.units[folded.sourceOf[opened.value(result)]];
         };
-        QVERIFY(unitOf("b5").links == std::vector{opened.value("f5")});
+        QVERIFY(*unitOf("b5").links == std::vector{opened.value("f5")});
         QCOMPARE(unitOf(name("b", kSteps - 2)).wires.size(), 2);
         std::size_t segments = 0;
         const Scene scene = builder->build(openLevels(*builder->source()->outline, kAllLevels));

@@ -89,10 +89,10 @@ private Q_SLOTS:
         DType made = DType::Unknown;
         {
             const Opened first = withDTypes("first", 900);
-            made = first.model().values[first.value("7")].declared.dtype;
+            made = first.model().values[first.value("7")].declared->dtype;
             const Opened second = withDTypes("second", 900);
             const Opened twin = withDTypes("first", 8);
-            QVERIFY(twin.model().values[twin.value("7")].declared.dtype == made);
+            QVERIFY(twin.model().values[twin.value("7")].declared->dtype == made);
             QCOMPARE(std::string(infoOf(made).name), "first7");
         }
         QCOMPARE(std::string(infoOf(made).name), "");

@@ -101,7 +101,7 @@ private Q_SLOTS:
         const Opened opened(data("autocast.pt2"));
         for (const ValueId id : opened.model().values.ids()) {
             const Value& value = opened.model().values[id];
-            QCOMPARE(opened.inference().types[id].dtype, value.declared.dtype);
+            QCOMPARE(opened.inference().types[id].dtype, value.declared->dtype);
         }
         QCOMPARE(opened.document->cost().unknownCount(), 0);
         QCOMPARE(alarms(data("autocast.pt2")), "");

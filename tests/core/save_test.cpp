@@ -81,7 +81,7 @@ private Q_SLOTS:
                             node("Relu", {"a"}, {"y"}) + output("y");
         const Copy copy(save(model(graph)), {.declaresShapes = true});
         const std::vector<DeclaredDim> expected{std::string("2*n"), Int{3}};
-        for (const char* name : {"a", "y"}) QVERIFY(copy.model().values[copy.value(name)].declared.shape == expected);
+        for (const char* name : {"a", "y"}) QVERIFY(copy.model().values[copy.value(name)].declared->shape == expected);
     }
 
     void fixedSizesLeaveNoArithmetic() {

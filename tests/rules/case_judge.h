@@ -18,14 +18,14 @@ public:
     const std::vector<std::string>& unknown() const { return unknown_; }
 
     void compare(const std::string& what, const TensorType& type, const Term& expected) {
-        if (type.containers.empty() && type.dtype == DType::Unknown && !type.shape) {
+        if (type.containers->empty() && type.dtype == DType::Unknown && !type.shape) {
             unknown_.push_back(what + " is unknown");
             return;
         }
         const std::string found = wrapperOf(type);
         const std::string wanted = expected.kind == Term::Kind::Tensor ? "a tensor" : expected.text;
         if (found != wanted) {
-            const bool saysNothing = type.isOpaque() || (type.containers.empty() && !type.shape);
+            const bool saysNothing = type.isOpaque() || (type.containers->empty() && !type.shape);
             auto& problems = saysNothing ? unknown_ : wrong_;
             problems.push_back(fmt::format("{} is {}, not {}", what, found, wanted));
         } else if (expected.kind == Term::Kind::Tensor) {
@@ -37,7 +37,7 @@ public:
         } else if (wanted == "@optional") {
             compare(what, inside(type), expected.items.at(0));
         } else if (wanted == "@map") {
-            compareDType("the keys of " + what, type.containers.front().key, expected.items.at(0));
+            compareDType("the keys of " + what, type.containers->front().key, expected.items.at(0));
             compare(what, inside(type), expected.items.at(1));
         }
     }
@@ -53,13 +53,13 @@ public:
 private:
     static std::string wrapperOf(const TensorType& type) {
         if (type.isOpaque()) return "opaque";
-        if (type.containers.empty()) return type.isNumber ? "@number" : "a tensor";
-        const std::string name = containerName(type.containers.front());
+        if (type.containers->empty()) return type.isNumber ? "@number" : "a tensor";
+        const std::string name = containerName(type.containers->front());
         return "@" + name.substr(0, name.find('<'));
     }
 
     static TensorType inside(TensorType type) {
-        type.containers.erase(type.containers.begin());
+        type.containers.edit().erase(type.containers->begin());
         return type;
     }
 

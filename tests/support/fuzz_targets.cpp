@@ -94,7 +94,7 @@ std::vector<Edits> editsFor(const Document& document) {
     }
     all.push_back(fixed);
     for (const ValueId input : model.mainGraph().inputs | std::views::take(1)) {
-        std::vector<DeclaredDim> dims(model.values[input].declared.shape.value_or(std::vector<DeclaredDim>()).size());
+        std::vector<DeclaredDim> dims(model.values[input].declared->shape.value_or(std::vector<DeclaredDim>()).size());
         if (!dims.empty()) dims.front() = "freed";
         all.push_back({.sizes = {{}, {}, "", false, {{model.values[input].name, dims}}}, .freed = {"freed"}});
     }

@@ -23,7 +23,8 @@ Model parse(std::string_view text) {
     ModelBuilder builder("toy");
     const GraphId graph = builder.addGraph("main", GraphKind::Main);
     ValueId last = builder.newValue(graph, "v0");
-    builder.model().values[last].declared = {DType::Float32, std::vector<DeclaredDim>{std::string(parts[1])}};
+    builder.model().values[last].declared =
+        DeclaredType{DType::Float32, std::vector<DeclaredDim>{std::string(parts[1])}};
     builder.addInput(last);
     for (std::size_t i = 2; i < parts.size(); ++i) {
         Node node{.op = std::string(parts[i]), .graph = graph, .inputs = {last}};

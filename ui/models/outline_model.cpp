@@ -73,7 +73,7 @@ QString OutlineModel::contentOf(Member member) const {
     if (!node) return {};
     const auto bodies = model.nodes[node].bodies();
     if (bodies.size() == 1) return plainLine(summaryOf(model, inference, outline, bodies.front().second).title);
-    return outline.captions[member.unit].empty() ? QString() : plainLine(shortName(model.format, model.nodes[node]));
+    return outline.captions[member.unit]->empty() ? QString() : plainLine(shortName(model.format, model.nodes[node]));
 }
 
 bool OutlineModel::isQuiet(Member member) const {

@@ -61,7 +61,7 @@ void addOperands(InspectorPage& page, NodeId id, Fold which) {
     const bool areResults = which == Fold::Outputs;
     const std::vector<ValueId>& values = areResults              ? node.outputs
                                          : which == Fold::Inputs ? node.inputs
-                                                                 : node.captures;
+                                                                 : *node.captures;
     if (values.empty()) return;
     const auto roleAt = [&](std::size_t i) -> std::string {
         if (which == Fold::Captures) return {};
@@ -128,7 +128,7 @@ Metadata nodeMetadata(const Model& model, const Node& node) {
     if (!domain.empty())
         entries.emplace_back("domain", node.version > 0 ? fmt::format("{} {}", domain, node.version) : domain);
     if (node.scope) entries.emplace_back("module", model.scopePath(node.scope));
-    entries.insert(entries.end(), node.metadata.begin(), node.metadata.end());
+    entries.insert(entries.end(), node.metadata->begin(), node.metadata->end());
     return entries;
 }
 
@@ -208,12 +208,12 @@ std::vector<NodeId> usersOf(const Model& model, const Inference& inference, Valu
 Metadata valueMetadata(const Model& model, ValueId id) {
     const Value& value = model.values[id];
     Metadata entries{{"id", value.name}};
-    if (!value.declared.empty()) entries.emplace_back("declared as", declaredText(value.declared));
+    if (!value.declared->empty()) entries.emplace_back("declared as", declaredText(value.declared));
     if (value.constant && value.constant->external) {
         const auto& external = *value.constant->external;
         entries.emplace_back("stored in", external.location + " from byte " + withThousands(external.offset));
     }
-    entries.insert(entries.end(), value.metadata.begin(), value.metadata.end());
+    entries.insert(entries.end(), value.metadata->begin(), value.metadata->end());
     return entries;
 }
 

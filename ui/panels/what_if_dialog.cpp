@@ -28,7 +28,7 @@ std::string shapeText(const Inference& inference, ValueId input) {
 
 std::vector<ValueId> tensorInputs(const Model& model, GraphId graph) {
     std::vector<ValueId> inputs = model.graphs[graph].inputs;
-    std::erase_if(inputs, [&](ValueId input) { return model.values[input].declared.number.has_value(); });
+    std::erase_if(inputs, [&](ValueId input) { return model.values[input].declared->number.has_value(); });
     return inputs;
 }
 

@@ -23,7 +23,7 @@ std::set<SymbolId> symbolsOfWhatIfs(const ShownModel& shown) {
     std::set<SymbolId> symbols;
     const Inference& inference = shown.inference();
     for (const ValueId input : shown.model().mainGraph().inputs) {
-        const auto& declared = shown.model().values[input].declared.shape;
+        const auto& declared = shown.model().values[input].declared->shape;
         const auto whatIf = inference.assumptions.inputs.find(shown.model().inputKey(input));
         if (!declared || whatIf == inference.assumptions.inputs.end() || !whatIf->second.shape) continue;
         const std::vector<DeclaredDim>& wanted = *whatIf->second.shape;

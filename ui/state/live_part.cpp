@@ -17,7 +17,7 @@ void findBlockEnds(const Outline& outline, BlockId block, PartOfView& found) {
     for (const UnitId id : outline.folded.units.ids()) {
         const Unit& unit = outline.folded.units[id];
         const bool takerIsInside = isInside(id) && unit.kind != Unit::Kind::Output;
-        for (const std::vector<ValueId>* values : {&unit.wires, &unit.links}) {
+        for (const std::vector<ValueId>* values : {&unit.wires, &*unit.links}) {
             for (const ValueId value : *values) {
                 const UnitId source = outline.folded.sourceOf[value];
                 const bool makerIsInside = isInside(source) && outline.folded.units[source].node;

@@ -11,7 +11,7 @@ void markTakers(Marks& marks, const ShownModel& shown, ValueId value, Accepts wa
     for (const UnitId id : outline.folded.units.ids()) {
         const Unit& unit = outline.folded.units[id];
         if (!unit.node || !wasAskedIn(id)) continue;
-        const bool takesIt = std::ranges::count(unit.wires, drawn) + std::ranges::count(unit.links, drawn) > 0;
+        const bool takesIt = std::ranges::count(unit.wires, drawn) + std::ranges::count(*unit.links, drawn) > 0;
         const bool isRow = std::ranges::count(shown.model().nodes[unit.node].inputs, value) > 0;
         if (isRow || takesIt) marks.nodes[unit.node] = true;
     }

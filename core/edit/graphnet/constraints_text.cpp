@@ -16,7 +16,7 @@ public:
         std::string shapes;
         for (const ValueId id : model_.mainGraph().values) {
             const Value& value = model_.values[id];
-            const bool isTensorParameter = !value.producer && value.declared.shape && !value.declared.number;
+            const bool isTensorParameter = !value.producer && value.declared->shape && !value.declared->number;
             if (isTensorParameter) shapes += fmt::format("    ([{}], \"{}\"),\n", shapeOf(id), value.name);
         }
         std::string definitions;
@@ -45,7 +45,7 @@ private:
 
     std::string shapeOf(ValueId id) {
         const Value& value = model_.values[id];
-        const std::vector<DeclaredDim>& declared = value.declared.shape.value();
+        const std::vector<DeclaredDim>& declared = value.declared->shape.value();
         const auto whatIf = inference_.assumptions.inputs.find(model_.inputKey(id));
         const auto& wanted = whatIf == inference_.assumptions.inputs.end() ? declared : whatIf->second.shape.value();
         std::vector<std::string> dims;

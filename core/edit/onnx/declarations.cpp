@@ -89,7 +89,7 @@ void writeType(Record& info, const DeclaredType& type) {
 }
 
 bool holdsKind(const TensorType& type, Container::Kind kind) {
-    return std::ranges::count(type.containers, kind, &Container::kind) > 0;
+    return std::ranges::count(*type.containers, kind, &Container::kind) > 0;
 }
 
 RecordsByName inputsByName(Draft& draft) {

@@ -150,9 +150,9 @@ private:
         const Model& model = draft_.model();
         for (const ValueId id : model.mainGraph().inputs) {
             const Value& input = model.values[id];
-            if (!assumptions.inputs.contains(input.name) || !input.declared.shape) continue;
+            if (!assumptions.inputs.contains(input.name) || !input.declared->shape) continue;
             std::vector<std::string> dims;
-            for (const DeclaredDim& dim : *input.declared.shape) {
+            for (const DeclaredDim& dim : *input.declared->shape) {
                 const auto* size = std::get_if<Int>(&dim);
                 const auto* name = std::get_if<std::string>(&dim);
                 dims.push_back(size ? std::to_string(*size) : name ? *name : "?");

@@ -131,7 +131,7 @@ private:
         node.attributes.push_back({"blob_bytes", std::ssize(part.bytes)});
         for (const Feature& output : description.outputs) {
             node.outputs.push_back(names.define(shop_, output.name));
-            DeclaredType& declared = shop_.value(node.outputs.back()).declared = output.type;
+            DeclaredType& declared = shop_.value(node.outputs.back()).declared.edit() = output.type;
             if (!output.axes.empty()) declared.shape.emplace();
             for (const Feature::Axis& axis : output.axes) {
                 const bool isFixed = axis.size > 0 && axis.least == axis.most && axis.listed.empty();

@@ -144,7 +144,7 @@ std::vector<ValueId> addNetwork(std::string_view network, const Description& des
         Value& value = shop.value(id);
         if (!value.producer || output.isImage || !output.type.containers.empty()) continue;
         // A stated shape is only an example, but it shows whether the axes of size 1 go.
-        value.declared.dtype = output.type.dtype;
+        value.declared.edit().dtype = output.type.dtype;
         if (isRank5 && output.axes.size() == 1)
             shop.builder.model().nodes[value.producer].attributes.push_back({"givesVector", Int{1}});
     }

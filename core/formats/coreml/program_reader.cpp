@@ -89,7 +89,7 @@ private:
 
     ValueId define(std::string_view namedType, Names& names) {
         const ValueId id = names.define(shop_, recordAt(namedType, 1));
-        DeclaredType& declared = shop_.value(id).declared = typeFrom(recordAt(namedType, 2));
+        DeclaredType& declared = shop_.value(id).declared.edit() = typeFrom(recordAt(namedType, 2));
         if (hasStaleShapes_ && declared.shape) declared.shape->assign(declared.shape->size(), DeclaredDim());
         return id;
     }

@@ -101,18 +101,18 @@ private:
         Value& value = model_.values[id];
         const auto dynamism = static_cast<std::size_t>(static_cast<std::uint8_t>(tensor.dynamism()));
         ModelBuilder::checkRank(flat::count(tensor.sizes()));
-        value.declared = {dtypeFromScalarType(tensor.scalar_type()), std::vector<DeclaredDim>()};
-        value.declared.isUpperBound = dynamism == 1;
+        value.declared = DeclaredType{dtypeFromScalarType(tensor.scalar_type()), std::vector<DeclaredDim>()};
+        value.declared.edit().isUpperBound = dynamism == 1;
         for (const Int size : flat::integers(tensor.sizes()))
-            value.declared.shape->push_back(dynamism < 2 && size >= 0 ? DeclaredDim(size) : DeclaredDim());
+            value.declared.edit().shape->push_back(dynamism < 2 && size >= 0 ? DeclaredDim(size) : DeclaredDim());
         if (tensor.extras() && tensor.extras()->name())
-            value.metadata.emplace_back("name", flat::text(tensor.extras()->name()));
-        value.metadata.emplace_back("ScalarType", scalarTypeName(tensor.scalar_type()));
-        value.metadata.emplace_back("shape_dynamism", dynamism < kDynamismNames.size()
-                                                          ? std::string(kDynamismNames.at(dynamism))
-                                                          : std::to_string(dynamism));
-        value.metadata.emplace_back("dim_order",
-                                    fmt::format("[{}]", fmt::join(flat::integers(tensor.dim_order()), ", ")));
+            value.metadata.edit().emplace_back("name", flat::text(tensor.extras()->name()));
+        value.metadata.edit().emplace_back("ScalarType", scalarTypeName(tensor.scalar_type()));
+        value.metadata.edit().emplace_back("shape_dynamism", dynamism < kDynamismNames.size()
+                                                                 ? std::string(kDynamismNames.at(dynamism))
+                                                                 : std::to_string(dynamism));
+        value.metadata.edit().emplace_back("dim_order",
+                                           fmt::format("[{}]", fmt::join(flat::integers(tensor.dim_order()), ", ")));
         if (const wire::Placement* place = tensor.placement()) {
             const Int offset = Int{place->offset_high() & INT32_MAX} << 32U | place->offset_low();
             model_.graphs[graph_].plan.tensors.push_back({id, place->arena(), offset});
@@ -127,7 +127,7 @@ private:
         state.current = builder_.newValue(
             graph_, ++state.versions == 1 ? std::to_string(index) : fmt::format("{}_{}", index, state.versions));
         const wire::Content kind = content(index).content_type();
-        DeclaredType& declared = model_.values[state.current].declared;
+        DeclaredType& declared = model_.values[state.current].declared.edit();
         if (const wire::Tensor* tensor = content(index).content_as_Tensor()) {
             describe(state.current, *tensor);
         } else if (kind == wire::Content::Integer || kind == wire::Content::Truth || kind == wire::Content::Real) {
@@ -171,7 +171,7 @@ private:
         view.kind = kind;
         if (source.isState()) markState(view);
         if (!source.constant && !hasOpenSizes_) return;
-        StoredTensor stored = source.constant ? *source.constant : StoredTensor{view.declared.dtype};
+        StoredTensor stored = source.constant ? *source.constant : StoredTensor{view.declared->dtype};
         stored.dims = flat::integers(content(index).content_as_Tensor()->sizes());
         if (stored.place && !stored.place->strides.empty()) stored.place = nullptr;
         builder_.addWeight(id, std::move(stored));
@@ -199,11 +199,12 @@ private:
             const Argument literal = constantIn(index);
             if (literal.isNumber())
                 model_.values[id].constant = std::make_shared<StoredTensor>(StoredTensor{
-                    model_.values[id].declared.dtype,
+                    model_.values[id].declared->dtype,
                     {},
                     literal.kind == Argument::Kind::Real ? StoredTensor::Elements(std::vector{literal.real})
                                                          : StoredTensor::Elements(std::vector{literal.integer})});
-            if (literal.kind == Argument::Kind::Text) model_.values[id].metadata.emplace_back("text", literal.text);
+            if (literal.kind == Argument::Kind::Text)
+                model_.values[id].metadata.edit().emplace_back("text", literal.text);
             return id;
         }
         if (tensor->placement()) markState(model_.values[id]);
@@ -413,8 +414,8 @@ private:
     /// Among the sizes of an argument, the number of a slot would pass for one more size.
     void nameNumbers(const Node& node) {
         for (const ValueId output : node.outputs) {
-            if (output && model_.values[output].declared.number)
-                model_.values[output].metadata.emplace_back("name", node.name);
+            if (output && model_.values[output].declared->number)
+                model_.values[output].metadata.edit().emplace_back("name", node.name);
         }
     }
 
@@ -433,8 +434,8 @@ private:
                 stack && flat::count(stack->frames()) > 0) {
                 const wire::Frame* frame =
                     flat::at(stack->frames(), static_cast<Int>(flat::count(stack->frames())) - 1);
-                node.metadata = {{"location", fmt::format("{}:{}", flat::text(frame->file()), frame->line())},
-                                 {"source", flat::text(frame->source())}};
+                node.metadata = Metadata{{"location", fmt::format("{}:{}", flat::text(frame->file()), frame->line())},
+                                         {"source", flat::text(frame->source())}};
             }
             builder_.addNode(std::move(node));
             ++at;

@@ -123,7 +123,8 @@ private:
             StoredTensor stored{dtype, {Int{record.scale_count()}}};
             locate(stored, record.scale_data());
             scales = scalesFromBytes(file_.scaleBytes(stored), dtype);
-            if (scales.empty()) value.metadata.emplace_back("scales", withThousands(stored.dims[0]) + ", not read");
+            if (scales.empty())
+                value.metadata.edit().emplace_back("scales", withThousands(stored.dims[0]) + ", not read");
         }
         if (!scales.empty())
             value.quantisation = std::make_shared<Quantisation>(Quantisation{std::move(scales), {}, record.axis()});
@@ -136,7 +137,7 @@ private:
         } else if (const auto* channels = record.scaling_as_PerChannel()) {
             addScales(value, *channels, DType::Float32);
         } else if (const auto* groups = record.scaling_as_PerGroup()) {
-            value.metadata.emplace_back(
+            value.metadata.edit().emplace_back(
                 "quantised", fmt::format("with a scale for each group of {} in a channel", groups->group_size()));
             addScales(value, *groups, DType::BFloat16);
         }
@@ -149,9 +150,9 @@ private:
         const XnnType type = kXnnTypes.at(code < kXnnTypes.size() ? code : 0);
         const std::vector<Int> dims = flat::integers(tensor.sizes());
         Value& value = model_.values[id];
-        value.declared = {type.dtype, std::vector<DeclaredDim>(dims.begin(), dims.end())};
-        value.declared.isUpperBound = bounded && tensor.data() == 0;
-        value.metadata.emplace_back("XNNDatatype", type.name);
+        value.declared = DeclaredType{type.dtype, std::vector<DeclaredDim>(dims.begin(), dims.end())};
+        value.declared.edit().isUpperBound = bounded && tensor.data() == 0;
+        value.metadata.edit().emplace_back("XNNDatatype", type.name);
         if (const xnn::Quantised* quantised = slot.stored_as_Quantised()) addScaling(value, *quantised);
         if (tensor.data() == 0) return id;
         StoredTensor stored{type.dtype, dims};

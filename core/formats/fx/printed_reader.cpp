@@ -103,7 +103,7 @@ private:
             const SignedInput role =
                 stated == signature.end() ? signedByName(parameter.name, hasPrefixes) : stated->second;
             const bool isWeight =
-                isEntry && hasWord("PARAMETER BUFFER CONSTANT_TENSOR", role.kind) && !valueOf(id).declared.number;
+                isEntry && hasWord("PARAMETER BUFFER CONSTANT_TENSOR", role.kind) && !valueOf(id).declared->number;
             if (!isWeight || !makeWeight(id, role)) builder_.addInput(id);
         }
     }
@@ -111,14 +111,14 @@ private:
     /// Returns false for one with a symbolic size.
     bool makeWeight(ValueId id, const SignedInput& role) {
         Value& value = valueOf(id);
-        StoredTensor tensor{value.declared.dtype};
-        for (const DeclaredDim& dim : value.declared.shape.value_or(std::vector<DeclaredDim>())) {
+        StoredTensor tensor{value.declared->dtype};
+        for (const DeclaredDim& dim : value.declared->shape.value_or(std::vector<DeclaredDim>())) {
             if (!std::holds_alternative<Int>(dim) || std::get<Int>(dim) < 0) return false;
             tensor.dims.push_back(std::get<Int>(dim));
         }
         value.kind = ValueKind::Weight;
-        if (value.declared.shape) value.constant = std::make_shared<StoredTensor>(std::move(tensor));
-        if (!role.target.empty()) value.metadata.emplace_back("name", role.target);
+        if (value.declared->shape) value.constant = std::make_shared<StoredTensor>(std::move(tensor));
+        if (!role.target.empty()) value.metadata.edit().emplace_back("name", role.target);
         if (role.kind == "PARAMETER") markRole(value, WeightRole::Parameter);
         if (role.kind == "BUFFER") markRole(value, WeightRole::Buffer);
         if (role.kind == "CONSTANT_TENSOR") markRole(value, WeightRole::Constant);
@@ -152,7 +152,7 @@ private:
     }
 
     void noteAssigned(const PrintedStatement& statement, ValueId id) override {
-        if (valueOf(id).declared.empty() && !statement.annotation.starts_with("\"Sym"))
+        if (valueOf(id).declared->empty() && !statement.annotation.starts_with("\"Sym"))
             valueOf(id).declared = annotatedType(statement.annotation);
     }
 

@@ -105,7 +105,7 @@ private:
         value.declared = record.type;
         value.metadata = record.metadata;
         if (!name.starts_with("parameter_")) {
-            std::erase_if(value.metadata,
+            std::erase_if(value.metadata.edit(),
                           [](const auto& entry) { return entry.first == "name"; }); // "var_361" says less
             return builder_.addInput(id);
         }
@@ -117,10 +117,10 @@ private:
     void addSymbols(ValueId input) {
         Value& value = model_.values[input];
         const Recorded& record = sample_.recorded(value.name);
-        for (std::size_t axis = 0; value.declared.shape && axis < value.declared.shape->size(); ++axis) {
-            DeclaredDim& dim = (*value.declared.shape)[axis];
+        for (std::size_t axis = 0; value.declared->shape && axis < value.declared->shape->size(); ++axis) {
+            DeclaredDim& dim = (*value.declared.edit().shape)[axis];
             if (dim != DeclaredDim()) continue;
-            const bool hasExample = record.dims && record.dims->size() == value.declared.shape->size();
+            const bool hasExample = record.dims && record.dims->size() == value.declared->shape->size();
             dim =
                 model_.symbols
                     .emplace_back(DeclaredSymbol{.name = sample_.symbolName(fmt::format("{}_dim{}", value.name, axis)),
@@ -187,7 +187,8 @@ private:
                 type == "None" ? DeclaredType{.containers = {{Container::Kind::Opaque}}} : typeInComment(type);
         }
         if (!node.outputs.empty()) node.name = model_.values[node.outputs[0]].name;
-        node.metadata = {{"location", sample_.location(statement.line)}, {"source", python::oneLine(statement.source)}};
+        node.metadata =
+            Metadata{{"location", sample_.location(statement.line)}, {"source", python::oneLine(statement.source)}};
         builder_.addNode(std::move(node));
     }
 

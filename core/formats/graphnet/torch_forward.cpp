@@ -39,7 +39,7 @@ public:
             const ValueId id = define(parameter.name);
             Value& value = model_.values[id];
             if (parameter.annotation.text == "SymInt") {
-                value.declared = {DType::Int64, std::vector<DeclaredDim>(), {}, DeclaredDim()};
+                value.declared = DeclaredType{DType::Int64, std::vector<DeclaredDim>(), {}, DeclaredDim()};
                 if (parameter.name.starts_with('s') && parseInt(parameter.name.substr(1))) sizes.push_back(id);
                 builder_.addInput(id);
                 continue;
@@ -69,9 +69,9 @@ public:
 private:
     void guessSize(ValueId id, std::string_view tensor, const Recorded& record) {
         const DeclaredDim size = soleDynamicSize(record);
-        model_.values[id].declared.number = size;
+        model_.values[id].declared.edit().number = size;
         if (size == DeclaredDim()) return;
-        model_.values[id].metadata.emplace_back(
+        model_.values[id].metadata.edit().emplace_back(
             "guess",
             "The sample does not record this number. It is guessed from the sizes of " + std::string(tensor) + ".");
     }

@@ -122,7 +122,7 @@ private:
         if (found == layers_.end() && !use.recorded) return {};
         const Int call = use.call - (found == layers_.end() ? 0 : firstCallOf(found->second));
         const ValueId id = builder_.value(graph_, idOfResult(use.layer, call, use.result));
-        DeclaredType& declared = builder_.model().values[id].declared;
+        DeclaredType& declared = builder_.model().values[id].declared.edit();
         if (use.recorded && declared.empty())
             declared = typeFrom(field(*use.recorded, "shape"), textField(*use.recorded, "dtype"));
         return id;
@@ -230,7 +230,7 @@ private:
         for (const WeightShelf::Weight& weight : shop_.shelf.take(inner, name, place)) {
             const ValueId id = builder_.newValue(graph_, weight.path);
             builder_.addWeight(id, shop_.listing.datasets.at(weight.path));
-            builder_.model().values[id].metadata.emplace_back("name", fmt::format("{}/{}", name, weight.role));
+            builder_.model().values[id].metadata.edit().emplace_back("name", fmt::format("{}/{}", name, weight.role));
             common.weights.emplace_back(weight.role, id);
         }
         return common;
@@ -306,9 +306,10 @@ private:
         const auto isSize = [](const Argument& size) {
             return size.kind == Argument::Kind::Integer || size.kind == Argument::Kind::None;
         };
-        if (!result.declared.empty() || stated.items.empty() || !std::ranges::all_of(stated.items, isSize)) return;
-        result.declared = typeFrom(field(field(layer, "config"), "output_shape"), "");
-        result.declared.shape->insert(result.declared.shape->begin(), DeclaredDim());
+        if (!result.declared->empty() || stated.items.empty() || !std::ranges::all_of(stated.items, isSize)) return;
+        DeclaredType type = typeFrom(field(field(layer, "config"), "output_shape"), "");
+        type.shape->insert(type.shape->begin(), DeclaredDim());
+        result.declared = std::move(type);
     }
 
     Workshop& shop_;

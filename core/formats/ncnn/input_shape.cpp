@@ -44,7 +44,7 @@ void declareInput(const LayerLine& input, const Readers& readers, Value& blob) {
         if (isAxis) stated.push_back(input.number(key) > 0 ? DeclaredDim(input.number(key)) : DeclaredDim());
     }
     if (!stated.empty()) {
-        blob.declared = {DType::Float32, stated};
+        blob.declared = DeclaredType{DType::Float32, stated};
         return;
     }
     constexpr std::size_t kMostBlobs = 64;
@@ -55,8 +55,8 @@ void declareInput(const LayerLine& input, const Readers& readers, Value& blob) {
             if (keepsChannels(*layer)) blobs.insert(blobs.end(), layer->outputs.begin(), layer->outputs.end());
             const Dims dims = layer->inputs.front() == name ? takenBy(*layer) : Dims();
             if (dims.empty()) continue;
-            blob.declared = {layer->type == "Embed" ? DType::Int32 : DType::Float32, dims};
-            blob.metadata.emplace_back(kGuessedFromKey, layer->name);
+            blob.declared = DeclaredType{layer->type == "Embed" ? DType::Int32 : DType::Float32, dims};
+            blob.metadata.edit().emplace_back(kGuessedFromKey, layer->name);
             return;
         }
     }

@@ -248,18 +248,18 @@ private:
                     node.domain = callee[0] = canonicalDomain(message.bytes());
                     break;
                 case node_field::Overload:
-                    addMetadata(node.metadata, "overload", callee[2] = message.bytes());
+                    addMetadata(node.metadata.edit(), "overload", callee[2] = message.bytes());
                     break;
                 case node_field::Attribute:
                     node.attributes.push_back(readAttribute(message.bytes(), graph));
                     break;
                 case node_field::Doc:
-                    addMetadata(node.metadata, "description", message.bytes());
+                    addMetadata(node.metadata.edit(), "description", message.bytes());
                     break;
                 case node_field::Props: {
                     const auto entry = readEntry(message.bytes());
                     if (entry.first == "pkg.torch.onnx.name_scopes") nameScopes = entry.second;
-                    node.metadata.emplace_back(entry);
+                    node.metadata.edit().emplace_back(entry);
                     break;
                 }
                 default:
@@ -367,7 +367,8 @@ private:
         ValueId value;
         for (Message message(at(bytes)); message.next();) {
             if (message.field() == 1) value = builder_.findOwnValue(graph, message.bytes());
-            if (message.field() == 2 && value) model().values[value].metadata.emplace_back(readEntry(message.bytes()));
+            if (message.field() == 2 && value)
+                model().values[value].metadata.edit().emplace_back(readEntry(message.bytes()));
         }
     }
 
@@ -388,7 +389,7 @@ private:
 
     void describe(ValueId id, ValueInfo&& info) {
         Value& value = model().values[id];
-        if (info.type.shape || (!value.declared.shape && !info.type.empty())) value.declared = std::move(info.type);
+        if (info.type.shape || (!value.declared->shape && !info.type.empty())) value.declared = std::move(info.type);
         if (!info.metadata.empty()) value.metadata = std::move(info.metadata);
     }
 
@@ -398,7 +399,7 @@ private:
             const ValueId id = builder_.findOwnValue(graph, info.name);
             if (!id) continue;
             const Value& value = model().values[id];
-            if (value.kind == ValueKind::Weight || !value.declared.empty()) info.type = {};
+            if (value.kind == ValueKind::Weight || !value.declared->empty()) info.type = {};
             describe(id, std::move(info));
         }
     }

@@ -88,21 +88,22 @@ private:
     ValueId addResult(pugi::xml_node layer, pugi::xml_node port, GraphId graph) {
         const ValueId id = builder_.value(graph, idOfPort(layer.attribute("id"), port.attribute("id")));
         Value& value = builder_.model().values[id];
-        if (!value.metadata.empty()) throw Error(fmt::format("two layers have the port {}", shortened(value.name, 80)));
+        if (!value.metadata->empty())
+            throw Error(fmt::format("two layers have the port {}", shortened(value.name, 80)));
         value.declared = typeOfPort(port);
         const std::string_view names = port.attribute("names").value();
         const std::string_view first = names.substr(0, names.find(','));
         const bool goesByLayer =
             first.empty() || parseInt(first) || layer.attribute("type").value() == std::string_view("Parameter");
-        value.metadata.emplace_back("name", goesByLayer ? layer.attribute("name").value() : first);
+        value.metadata.edit().emplace_back("name", goesByLayer ? layer.attribute("name").value() : first);
         return id;
     }
 
     void addConstant(pugi::xml_node data, ValueId id) {
         StoredTensor tensor{dtypeOf(data.attribute("element_type").value())};
-        if (tensor.dtype == DType::Unknown) tensor.dtype = builder_.model().values[id].declared.dtype;
+        if (tensor.dtype == DType::Unknown) tensor.dtype = builder_.model().values[id].declared->dtype;
         const auto shape = data.attribute("shape") ? shapeFrom(data.attribute("shape").value(), "", nullptr)
-                                                   : builder_.model().values[id].declared.shape;
+                                                   : builder_.model().values[id].declared->shape;
         for (const DeclaredDim& size : shape.value_or(std::vector<DeclaredDim>()))
             tensor.dims.push_back(std::holds_alternative<Int>(size) ? std::get<Int>(size) : -1);
         const Int offset = data.attribute("offset").as_llong();
@@ -118,7 +119,7 @@ private:
     void declareParameter(pugi::xml_node layer, ValueId id) {
         const pugi::xml_node data = layer.child("data");
         Model* model = builder_.model().values[id].graph == Model::kMainGraph ? &builder_.model() : nullptr;
-        DeclaredType& declared = builder_.model().values[id].declared;
+        DeclaredType& declared = builder_.model().values[id].declared.edit();
         if (data.attribute("shape"))
             declared.shape = shapeFrom(data.attribute("shape").value(), layer.attribute("name").value(), model);
         if (data.attribute("element_type")) declared.dtype = dtypeOf(data.attribute("element_type").value());

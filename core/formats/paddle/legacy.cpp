@@ -235,7 +235,7 @@ private:
         for (const auto& [name, value] : op.attributes) {
             if (name == "op_namescope") node.scope = builder_.scope(split(value.text, '/'));
             if (name == "op_callstack" && !value.items.empty())
-                node.metadata.emplace_back("stack_trace", stackOf(value));
+                node.metadata.edit().emplace_back("stack_trace", stackOf(value));
             const bool namesDType = name.ends_with("dtype") && value.kind == Argument::Kind::Integer;
             if (!name.starts_with("op_"))
                 addArgument(

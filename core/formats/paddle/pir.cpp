@@ -120,7 +120,8 @@ private:
             if (isInput) builder_.addInput(id);
             Value& value = model_.values[id];
             if (!isOutput && !isInput) value.kind = ValueKind::Weight;
-            if (name && value.metadata.empty()) value.metadata.emplace_back("name", asArgument(name->data).text);
+            if (name && value.metadata->empty())
+                value.metadata.edit().emplace_back("name", asArgument(name->data).text);
         }
     }
 

@@ -82,7 +82,7 @@ public:
     void describe(const Pickled& tensor, Value& value) const {
         const auto found = members_.find(&tensor);
         if (found == members_.end()) return;
-        value.metadata.emplace_back("module", found->second.first);
+        value.metadata.edit().emplace_back("module", found->second.first);
         markRole(value, found->second.second);
     }
 

@@ -82,7 +82,7 @@ DeclaredDim ExportedGraphReader::dimOf(const Json& size) {
 
 void ExportedGraphReader::readValues(const Json& record, GraphId graph) {
     const auto declared = [&](const std::string& name) -> DeclaredType& {
-        return builder_.model().values[builder_.value(graph, name)].declared;
+        return builder_.model().values[builder_.value(graph, name)].declared.edit();
     };
     for (const auto& [name, meta] : objectField(record, "tensor_values")) {
         std::vector<DeclaredDim> dims;
@@ -147,13 +147,13 @@ void ExportedGraphReader::readNode(const Json& record, GraphId graph) {
         if (value && node.name.empty()) node.name = value->name;
     }
     for (const auto& [key, value] : objectField(record, "metadata")) {
-        const std::string& text = node.metadata.emplace_back(key, displayText(value)).second;
+        const std::string& text = node.metadata.edit().emplace_back(key, displayText(value)).second;
         // Each entry is a key, a path and a class, and the last is the innermost module.
         const auto fields = key == "nn_module_stack" ? split(std::string_view(text).substr(text.rfind(';') + 1), ',')
                                                      : std::vector<std::string_view>();
         if (fields.size() >= 3) node.scope = builder_.scope(dottedSteps(fields[fields.size() - 2]));
     }
-    if (autocasts_) node.metadata.emplace_back(kAutocastKey, "on");
+    if (autocasts_) node.metadata.edit().emplace_back(kAutocastKey, "on");
     if (node.name.empty() || node.name.starts_with("getitem")) {
         const std::vector<std::string_view> steps = split(node.op, '.');
         node.name = steps.size() > 3 ? steps[3] : "";
@@ -181,7 +181,7 @@ void ExportedGraphReader::read(const Json& record, GraphId graph) {
     // The file declares some values that nothing makes or uses.
     for (const ValueId id : builder_.model().graphs[graph].values) {
         Value& value = builder_.model().values[id];
-        if (!value.producer && value.kind == ValueKind::Intermediate && !value.declared.empty())
+        if (!value.producer && value.kind == ValueKind::Intermediate && !value.declared->empty())
             value.kind = ValueKind::Weight;
     }
 }

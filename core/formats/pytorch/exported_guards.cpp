@@ -150,7 +150,7 @@ public:
                 numbers.push_back(std::to_string(axis));
                 fixed.push_back(fmt::format("axis {} of {} at {}", axis, value.name, size));
             }
-            value.metadata.emplace_back(kFixedAxesKey, joined(numbers, " "));
+            value.metadata.edit().emplace_back(kFixedAxesKey, joined(numbers, " "));
         }
         if (fixed.empty()) return;
         builder_.notice(Severity::Warning, RuleId::FrozenDim,
@@ -174,14 +174,14 @@ private:
     /// What `L['n']` or `L['x'].size()[2]` is declared as; empty for anything else.
     std::string declaredSizeOf(const Expression& part) {
         if (const ValueId number = inputAt(part))
-            return textOf(model_.values[number].declared.number.value_or(DeclaredDim()));
+            return textOf(model_.values[number].declared->number.value_or(DeclaredDim()));
         if (part.kind != Expression::Kind::Subscript || part.items[0].kind != Expression::Kind::Call) return {};
         const Expression& method = part.items[0].items[0];
         if (method.kind != Expression::Kind::Attribute || method.text != "size") return {};
         const ValueId input = inputAt(method.items[0]);
         if (!input) return {};
         const auto axis = static_cast<std::size_t>(python::integerValue(part.items[1]).value_or(-1));
-        const auto& shape = model_.values[input].declared.shape;
+        const auto& shape = model_.values[input].declared->shape;
         if (!shape || axis >= shape->size()) return {};
         // An axis that was static from the start is a number in every guard.
         if (const auto* size = std::get_if<Int>(&(*shape)[axis])) fixedAxes_[input][axis] = *size;

@@ -132,7 +132,7 @@ private:
             const ValueId id = builder_.findOwnValue(graph_, textField(field(*details, "arg"), "name"));
             if (!id || model_.values[id].kind != ValueKind::Input) continue;
             const std::string name(textField(*details, std::string(kind) + "_name"));
-            model_.values[id].metadata = {{"name", name}};
+            model_.values[id].metadata = Metadata{{"name", name}};
             markRole(model_.values[id], roleOfInputSpec(kind));
             model_.values[id].kind = ValueKind::Weight;
             if (const auto found = stored_.find(name); found != stored_.end())

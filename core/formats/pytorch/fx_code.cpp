@@ -132,7 +132,7 @@ Argument FxCode::finish(Node node, GraphId body) {
         results.items.push_back(reference(node.outputs.emplace_back(builder_.newValue(graph_, ""))));
     node.metadata = sourceOf(*statement_);
     noteAutocast(node);
-    if (!autocasts_.empty() && autocasts_.back()) node.metadata.emplace_back(kAutocastKey, "on");
+    if (!autocasts_.empty() && autocasts_.back()) node.metadata.edit().emplace_back(kAutocastKey, "on");
     builder_.addNode(std::move(node));
     return body ? results : results.items.front();
 }

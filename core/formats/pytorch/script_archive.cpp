@@ -18,7 +18,7 @@ bool isModule(const Pickled& record) {
 }
 
 void markAsParameter(Value& weight) {
-    if (weight.metadata.empty()) markRole(weight, WeightRole::Parameter);
+    if (weight.metadata->empty()) markRole(weight, WeightRole::Parameter);
 }
 
 /// The names that a class assigns to `__parameters__` or to `__buffers__`.

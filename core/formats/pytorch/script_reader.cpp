@@ -42,7 +42,7 @@ public:
             throw Error("forward has more than 100,000 inputs");
         const ValueId id = builder_.newValue(Model::kMainGraph, names_.make(name));
         builder_.addInput(id);
-        DeclaredType& declared = builder_.model().values[id].declared;
+        DeclaredType& declared = builder_.model().values[id].declared.edit();
         if (outer == "int" || outer == "float" || outer == "bool")
             declared = {outer == "int"     ? DType::Int64
                         : outer == "float" ? DType::Float64

@@ -76,10 +76,10 @@ void ScriptWriter::add(Node node) {
     node.graph = graph_;
     if (frame_) {
         node.scope = frame_->scope;
-        node.metadata = {{"location", fmt::format("{}:{}", frame_->file, frame_->statement->line)},
-                         {"source", shortened(python::oneLine(frame_->statement->source), 400)}};
+        node.metadata = Metadata{{"location", fmt::format("{}:{}", frame_->file, frame_->statement->line)},
+                                 {"source", shortened(python::oneLine(frame_->statement->source), 400)}};
     }
-    if (autocasts_) node.metadata.emplace_back(kAutocastKey, "on");
+    if (autocasts_) node.metadata.edit().emplace_back(kAutocastKey, "on");
     builder_.addNode(std::move(node));
 }
 

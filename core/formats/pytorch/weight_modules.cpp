@@ -80,7 +80,7 @@ private:
         }
         for (auto& [id, name] : weights) {
             if (!name.isCertain) splitAttribute(name, modules);
-            Metadata& metadata = model_.values[id].metadata;
+            Metadata& metadata = model_.values[id].metadata.edit();
             metadata.emplace(metadata.begin(), "name", name.module.empty() ? name.rest : name.module + "." + name.rest);
             moduleOf_[id] = builder_.scope(dottedSteps(name.module));
         }

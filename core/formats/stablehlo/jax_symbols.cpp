@@ -32,7 +32,7 @@ std::vector<Specification> specificationsIn(std::string_view message) {
 }
 
 bool describes(const Specification& sizes, const Value* input) {
-    return std::ranges::equal(sizes, *input->declared.shape, [](std::string_view text, const DeclaredDim& size) {
+    return std::ranges::equal(sizes, *input->declared->shape, [](std::string_view text, const DeclaredDim& size) {
         return parseInt(text) ? size == DeclaredDim(*parseInt(text)) : size == DeclaredDim();
     });
 }
@@ -42,7 +42,7 @@ bool describes(const Specification& sizes, const Value* input) {
 void nameJaxDimensions(Model& model) {
     std::vector<Value*> dynamic;
     for (const ValueId id : model.mainGraph().inputs) {
-        const auto& shape = model.values[id].declared.shape;
+        const auto& shape = model.values[id].declared->shape;
         if (shape && std::ranges::count(*shape, DeclaredDim()) > 0) dynamic.push_back(&model.values[id]);
     }
     for (const NodeId id : model.mainGraph().nodes) {
@@ -52,7 +52,7 @@ void nameJaxDimensions(Model& model) {
         if (all.empty() || !std::ranges::equal(all, dynamic, describes)) continue;
         for (std::size_t i = 0; i < all.size(); ++i) {
             for (std::size_t axis = 0; axis < all[i].size(); ++axis) {
-                if (!parseInt(all[i][axis])) (*dynamic[i]->declared.shape)[axis] = std::string(all[i][axis]);
+                if (!parseInt(all[i][axis])) (*dynamic[i]->declared.edit().shape)[axis] = std::string(all[i][axis]);
             }
         }
         return;

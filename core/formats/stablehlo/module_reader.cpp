@@ -85,7 +85,7 @@ private:
             input.declared = declaredTypeOf(parameter.type, source_, builder_.dtypes());
             const std::string name = unescaped(origins_.of(parameter.location).name);
             if (!name.empty() && !name.ends_with(':') && name.find('/') == std::string::npos) {
-                input.metadata.emplace_back("name", name);
+                input.metadata.edit().emplace_back("name", name);
                 addAlias(input, name);
             }
             builder_.addInput(id);
@@ -135,7 +135,7 @@ private:
             .op = std::string(operation.name),
             .graph = graph,
             .scope = builder_.scope(origin.path())};
-        if (!origin.frames.empty()) node.metadata.emplace_back("stack_trace", origin.stackTrace());
+        if (!origin.frames.empty()) node.metadata.edit().emplace_back("stack_trace", origin.stackTrace());
         UniqueNames keys;
         for (const Setting& setting : operation.settings) {
             const bool isEmptyList = setting.value == Argument::ofList({}) && setting.elements.kind == Token::Kind::End;
@@ -162,7 +162,7 @@ private:
         for (const Attribute& attribute : node.attributes) {
             if (const auto* tensor = std::get_if<TensorPtr>(&attribute.data)) result.constant = *tensor;
         }
-        const DType dtype = result.declared.dtype;
+        const DType dtype = result.declared->dtype;
         const bool holdsIndices = dtype == DType::Bool || (isInteger(dtype) && infoOf(dtype).bits >= 32);
         if (result.constant && result.constant->elementCount() > 1 && !holdsIndices) result.kind = ValueKind::Weight;
     }

@@ -79,7 +79,7 @@ private:
 
     void hand(Value& origin, Value& input) const {
         input.constant = origin.constant;
-        input.metadata.emplace_back("name", origin.label());
+        input.metadata.edit().emplace_back("name", origin.label());
         const auto readsIt = [&](NodeId user) {
             return model_.nodes[user].bodies().empty() && model_.nodes[user].op != "Identity";
         };

@@ -163,8 +163,8 @@ private:
         node.scope = builder_.scope(path);
         for (const auto& [reference, source] : joint.operands) node.inputs.push_back(valueAt(draft, reference, source));
         node.outputs = draft.results[index];
-        markReach(node.metadata, reach);
-        if (!record.device.empty()) node.metadata.emplace_back("device", record.device);
+        markReach(node.metadata.edit(), reach);
+        if (!record.device.empty()) node.metadata.edit().emplace_back("device", record.device);
         const bool isReached =
             reach != Reach::Never && reachIn(builder_.model().graphs[draft.graph].metadata) != Reach::Never;
         for (const auto& [key, bytes] : record.attributes) {
@@ -228,7 +228,7 @@ private:
                 stored != variables_.end() && stored->second.dims == *sizes && stored->second.dtype == dtype;
             value.constant =
                 std::make_shared<const StoredTensor>(isStored ? stored->second : StoredTensor{dtype, *sizes});
-            value.metadata.emplace_back("name", record.name);
+            value.metadata.edit().emplace_back("name", record.name);
         }
         if (!value.constant) return;
         const bool isMany = value.constant->elementCount() > 1;
@@ -267,7 +267,8 @@ private:
             if (builder_.model().values[id].kind == ValueKind::Input)
                 throw Error(fmt::format("the function {} has two inputs of one name", shortened(function.name, 80)));
             const DType dtype = dtypeOfCode(parameter.dtype);
-            if (infoOf(dtype).bits > 0 || dtype == DType::String) builder_.model().values[id].declared.dtype = dtype;
+            if (infoOf(dtype).bits > 0 || dtype == DType::String)
+                builder_.model().values[id].declared.edit().dtype = dtype;
             builder_.addInput(id);
         }
         addResults(draft, wiring.order());

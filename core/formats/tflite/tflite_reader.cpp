@@ -148,13 +148,14 @@ private:
         const ValueId id = builder_.newValue(graph, std::to_string(index));
         Value& value = builder_.model().values[id];
         value.declared = declaredTypeOf(tensor, builder_.dtypes());
-        if (const std::string name = textOf(tensor.name()); !name.empty()) value.metadata.emplace_back("name", name);
+        if (const std::string name = textOf(tensor.name()); !name.empty())
+            value.metadata.edit().emplace_back("name", name);
         if (tensor.is_variable()) markState(value);
         const wire::Scaling* scaling = tensor.scaling();
         if (!scaling) return id;
         if (const wire::Blockwise* blocks = blocksOf(tensor))
-            value.metadata.emplace_back("quantised", fmt::format("in blocks of {}, with the scales in tensor {}",
-                                                                 blocks->block_size(), blocks->scales()));
+            value.metadata.edit().emplace_back("quantised", fmt::format("in blocks of {}, with the scales in tensor {}",
+                                                                        blocks->block_size(), blocks->scales()));
         if (flat::count(scaling->scales()) == 0) return id;
         spend(flat::count(scaling->scales()) + flat::count(scaling->zero_points()));
         Quantisation numbers{{}, flat::integers(scaling->zero_points()), scaling->axis()};
@@ -180,7 +181,7 @@ private:
     void addData(ValueId id, const wire::Tensor& tensor) {
         Value& value = builder_.model().values[id];
         ModelBuilder::checkRank(flat::count(tensor.shape()));
-        StoredTensor stored{value.declared.dtype, flat::integers(tensor.shape())};
+        StoredTensor stored{value.declared->dtype, flat::integers(tensor.shape())};
         const wire::Buffer* buffer = flat::at(root_.buffers(), tensor.buffer());
         const std::string_view bytes = bytesOfBuffer(tensor.buffer());
         const bool isCut = bytes.empty() && buffer && buffer->offset() > 1 && buffer->size() > 0;
@@ -196,7 +197,7 @@ private:
         } else if (tensor.sparsity()) {
             stored.storedCount = std::ssize(bytes) * 8 / std::max(infoOf(stored.dtype).bits, 1);
             spend(flat::count(tensor.sparsity()->traversal()));
-            value.metadata.emplace_back(
+            value.metadata.edit().emplace_back(
                 "traversal order", fmt::format("{}", fmt::join(flat::integers(tensor.sparsity()->traversal()), ", ")));
         } else if (!isCut) {
             setElements(stored, bytes);
@@ -252,7 +253,7 @@ private:
             needed_.insert(node.inputs.begin(), node.inputs.end());
         for (const Int output : flat::items(operation.outputs()))
             written_.insert(node.outputs.emplace_back(output == -1 ? ValueId() : valueAt(output)));
-        if (code->version() > 1) node.metadata.emplace_back("version", std::to_string(code->version()));
+        if (code->version() > 1) node.metadata.edit().emplace_back("version", std::to_string(code->version()));
         if (!node.outputs.empty() && node.outputs[0])
             node.scope =
                 builder_.scope(modulePathOf(lookUp(builder_.model().values[node.outputs[0]].metadata, "name")));

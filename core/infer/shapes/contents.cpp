@@ -33,7 +33,7 @@ Element at(const TensorType& type, std::span<const Int> index) {
 Dim largest(const TensorType& type) {
     if (!isInteger(type.dtype)) return {};
     if (!type.contents || type.contents->empty()) {
-        const Shape* known = type.facts.largest.get();
+        const Shape* known = type.facts->largest.get();
         return known && known->size() == 1 ? known->front() : Dim();
     }
     Dim result = type.contents->front().value;

@@ -29,13 +29,13 @@ Dim wholeNumber(const Element& element) {
 
 /// Vectors make one progression if each goes on where the one before it ends.
 ElementFacts continuedProgression(const std::vector<TensorType>& parts) {
-    const auto spaced = std::ranges::find_if(parts, [](const TensorType& each) { return !!each.facts.progression; });
+    const auto spaced = std::ranges::find_if(parts, [](const TensorType& each) { return !!each.facts->progression; });
     if (spaced == parts.end()) return {};
-    const Dim& step = spaced->facts.progression->back();
+    const Dim& step = spaced->facts->progression->back();
     std::optional<Dim> first;
     Dim count = 0;
     for (const TensorType& part : parts) {
-        const auto& own = part.facts.progression;
+        const auto& own = part.facts->progression;
         if (part.dtype != spaced->dtype || (own && !provablyEqual(own->back().size, step.size))) return {};
         const Dim start = own ? own->front() : wholeNumber(contents::only(part));
         if (!first) first = start;
@@ -83,7 +83,7 @@ ElementFacts afterNarrowing(const TensorType& source, const Dim& size, const Dim
     if (!length.known() || length.size != size.size) return {};
     // Going backwards may reorder the positions along the last axis.
     if (!step.is(1)) return afterRearranging(source);
-    return {.largest = source.facts.largest};
+    return {.largest = source.facts->largest};
 }
 
 ElementFacts afterJoining(const std::vector<TensorType>& parts, std::size_t axis) {
@@ -94,12 +94,12 @@ ElementFacts afterJoining(const std::vector<TensorType>& parts, std::size_t axis
 }
 
 ElementFacts afterConverting(const TensorType& source, DType dtype) {
-    if (dtype == DType::Bool) return {.allNonZero = source.facts.allNonZero};
-    if (dtype == DType::Float32 || dtype == DType::Float64) return {.progression = source.facts.progression};
+    if (dtype == DType::Bool) return {.allNonZero = source.facts->allNonZero};
+    if (dtype == DType::Float32 || dtype == DType::Float64) return {.progression = source.facts->progression};
     if (dtype != DType::Int64 && dtype != DType::Int32) return {};
-    return {.largest = source.facts.largest,
-            .startsAtLargest = source.facts.startsAtLargest,
-            .progression = source.facts.progression};
+    return {.largest = source.facts->largest,
+            .startsAtLargest = source.facts->startsAtLargest,
+            .progression = source.facts->progression};
 }
 
 /// Positions are offset and scaled; then the largest of each side meet somewhere.
@@ -107,7 +107,7 @@ ElementFacts afterCombining(elements::Binary operation, const TensorType& a, con
     using enum elements::Binary;
     const bool outgrowsContents =
         a.contents && b.contents && std::ssize(*a.contents) * std::ssize(*b.contents) > kMaxSmallElements;
-    if ((!a.facts.largest && !b.facts.largest && !outgrowsContents) || !a.shape || !b.shape) return {};
+    if ((!a.facts->largest && !b.facts->largest && !outgrowsContents) || !a.shape || !b.shape) return {};
     if (operation == Add && meetEverywhere(*a.shape, *b.shape))
         return withLargest(contents::largest(a) + contents::largest(b));
     if (operation == Subtract && b.smallCount() == 1) return withLargest(contents::largest(a) - contents::largest(b));

@@ -26,7 +26,7 @@ TensorType either(const TensorType& a, const TensorType& b, const Reconcile& rec
     // Both are the same value's type, so they cannot really differ in dtype.
     const TensorType& typed = a.dtype == DType::Unknown ? b : a;
     result.dtype = typed.dtype;
-    result.containers = b.containers.size() > typed.containers.size() ? b.containers : typed.containers;
+    result.containers = b.containers->size() > typed.containers->size() ? b.containers : typed.containers;
     if (a.sequence && b.sequence) {
         result.sequence = std::make_shared<SequenceFacts>(
             SequenceFacts{.length = join(a.sequence->length, b.sequence->length, reconcile),
@@ -55,9 +55,9 @@ TensorType either(const TensorType& a, const TensorType& b, const Reconcile& rec
 }
 
 TensorType unwrapped(TensorType container) {
-    if (container.containers.empty()) return container;
-    if (container.containers.front().kind != Container::Kind::Optional) container.sequence.reset();
-    container.containers.erase(container.containers.begin());
+    if (container.containers->empty()) return container;
+    if (container.containers->front().kind != Container::Kind::Optional) container.sequence.reset();
+    container.containers.edit().erase(container.containers->begin());
     return container;
 }
 
@@ -96,7 +96,7 @@ TensorType sequenceOf(std::vector<TensorType> items, DType dtype) {
 TensorType sequenceOf(TensorType item, const Dim& length) {
     item.forgetElements();
     item.isNumber = false;
-    item.containers.insert(item.containers.begin(), {Container::Kind::Sequence});
+    item.containers.edit().insert(item.containers->begin(), {Container::Kind::Sequence});
     item.sequence = std::make_shared<SequenceFacts>(SequenceFacts{length});
     return item;
 }

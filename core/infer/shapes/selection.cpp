@@ -12,7 +12,7 @@ Shape slicesAt(Ledger& ledger, const Shape& data, const TensorType& indices, Int
     if (*used < 0 || *used > std::ssize(data))
         throw CannotRun{"its indices have more coordinates than its data has axes"};
     const auto end = static_cast<std::size_t>(*used);
-    const Shape* largest = indices.facts.largest.get();
+    const Shape* largest = indices.facts->largest.get();
     if (largest && tuples.back().is(std::ssize(*largest)) && largest->size() <= end) {
         for (std::size_t i = 0; i < largest->size(); ++i)
             tensors::requireLargest(ledger, indices, (*largest)[i], data[end - largest->size() + i]);

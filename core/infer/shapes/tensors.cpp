@@ -40,12 +40,12 @@ Dim countOfReals(const Element& start, const Element& end, const Element& step, 
 }
 
 bool isProgression(const TensorType& type) {
-    return type.facts.progression && type.shape && type.shape->size() == 1;
+    return type.facts->progression && type.shape && type.shape->size() == 1;
 }
 
 /// The position may count from the end.
 Dim numberInProgression(const TensorType& type, const Dim& position) {
-    const auto& [first, step] = *type.facts.progression;
+    const auto& [first, step] = *type.facts->progression;
     if (provablyAtLeast(position.size, 0)) return first + step * position;
     if (provablyAtLeast(-1, position.size)) return first + step * (position + type.shape->front());
     return {};
@@ -188,8 +188,8 @@ TensorType narrowed(const TensorType& type, std::size_t axis, const Dim& first, 
     result.facts = facts::afterNarrowing(type, shapeOf(type)[axis], length, step);
     if (!type.contents && isProgression(type)) {
         const Dim start = numberInProgression(type, first);
-        const Dim stride = type.facts.progression->back() * step;
-        if (!result.facts.largest) result.facts = facts::ofProgression(start, stride, length);
+        const Dim stride = type.facts->progression->back() * step;
+        if (!result.facts->largest) result.facts = facts::ofProgression(start, stride, length);
         const auto elementAt = [&](const Index& index) {
             return elements::cast({start + stride * index[0]}, DType::Int64, type.dtype);
         };
@@ -219,7 +219,7 @@ TensorType selected(Ledger& ledger, const TensorType& type, std::size_t axis, co
         ledger.requireAtLeast(size, fromEnd ? 0 - index : index + 1, kIndexSubject);
     TensorType result =
         reshaped(narrowed(type, axis, fromEnd ? index + size : index, 1), shapes::without(shapeOf(type), axis));
-    if (type.facts.startsAtLargest && index.is(0)) result.contents = Contents{{contents::largest(type)}};
+    if (type.facts->startsAtLargest && index.is(0)) result.contents = Contents{{contents::largest(type)}};
     return result;
 }
 

@@ -22,7 +22,7 @@ void heedAutocast(Call& call, const Operator& op) {
     if (op.outputs.empty() || details.outputs.empty() || lookUp(details.metadata, kAutocastKey).empty()) return;
     bool isDeclared = false;
     for (std::size_t i = 0; i < details.outputs.size(); ++i) {
-        const DType stated = details.outputs[i] ? model.values[details.outputs[i]].declared.dtype : DType::Unknown;
+        const DType stated = details.outputs[i] ? model.values[details.outputs[i]].declared->dtype : DType::Unknown;
         isDeclared = isDeclared || stated != DType::Unknown;
         if (!isFloat(stated) || call.result(i).dtype == stated) continue;
         call.result(i).forgetElements();

@@ -56,7 +56,7 @@ std::pair<TensorType, TensorType> packed(Call& call) {
     const Dim longest = total.contents ? contents::largest(lengths) : call.ledger().dataSize("longest", 1, time);
     TensorType counts{DType::Int64, Shape{longest}};
     counts.facts = facts::withLargest(batch);
-    counts.facts.startsAtLargest = batch.known();
+    counts.facts.edit().startsAtLargest = batch.known();
     return {{call.self().dtype, chain({steps}, part(input, 2))}, counts};
 }
 

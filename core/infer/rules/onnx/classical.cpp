@@ -92,8 +92,8 @@ void oneHotEncoder(RuleContext& node) {
 }
 
 void zipMap(RuleContext& node) {
-    node.set(
-        0, shapes::sequenceOf({DType::Float32, Shape(), {}, {{Container::Kind::Map, labelType(node)}}}, samples(node)));
+    const std::vector<Container> map{{Container::Kind::Map, labelType(node)}};
+    node.set(0, shapes::sequenceOf({.dtype = DType::Float32, .shape = Shape(), .containers = map}, samples(node)));
 }
 
 constexpr auto kClassical = std::to_array<Operator>({

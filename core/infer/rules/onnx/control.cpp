@@ -60,7 +60,7 @@ void stackResults(RuleContext& node, const control::Loop& spec, const control::L
         const std::size_t output = result.carried.size() + i;
         const ValueId returned = model.graphs[spec.body].outputs[spec.firstCarriedOutput + output];
         node.output(output).dtype = result.perIteration[i].dtype;
-        const bool mayLoseRank = mayNotRun && !model.values[returned].declared.shape;
+        const bool mayLoseRank = mayNotRun && !model.values[returned].declared->shape;
         if (mayLoseRank || !node.ledger().holdsOnlyWhere(result.count, 1, "a loop has something to stack")) {
             isOpen = true;
         } else {
@@ -77,7 +77,7 @@ void loop(RuleContext& node) {
     const Model& model = node.engine().model();
     const std::vector<ValueId>& bodyInputs = model.graphs[spec.body].inputs;
     for (std::size_t i = 0; i < std::min<std::size_t>(2, bodyInputs.size()); ++i) {
-        const auto& declared = model.values[bodyInputs[i]].declared.shape;
+        const auto& declared = model.values[bodyInputs[i]].declared->shape;
         if (declared && declared->size() == 1) spec.leading[i].shape = Shape{1};
     }
     for (std::size_t i = 2; i < node.inputCount(); ++i) spec.carried.push_back(node.input(i));

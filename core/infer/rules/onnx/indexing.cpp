@@ -79,7 +79,7 @@ void scatterSlices(RuleContext& node) {
 
 /// How many elements are not zero, if the tensor's contents say.
 Dim countNonZero(const TensorType& type) {
-    if (!type.contents) return type.facts.allNonZero && type.shape ? product(*type.shape) : Dim();
+    if (!type.contents) return type.facts->allNonZero && type.shape ? product(*type.shape) : Dim();
     Dim count = 0;
     for (const Element& element : *type.contents)
         count = count + elements::cast(element, type.dtype, DType::Bool).value;
@@ -104,7 +104,7 @@ void nonZero(RuleContext& node) {
     // Runtimes differ on whether a scalar has one coordinate or none.
     node.setShape(0, {shape.empty() ? Dim() : Dim(std::ssize(shape)),
                       count.known() ? count : shapes::nonZeroCount(node.ledger(), shape)});
-    if (shape.size() == 1 && input.facts.allNonZero) node.output(0).facts = facts::withLargest(count - 1);
+    if (shape.size() == 1 && input.facts->allNonZero) node.output(0).facts = facts::withLargest(count - 1);
     if (shape.size() != 1 || !count.constant() || !input.contents) return;
     Contents& positions = node.output(0).contents.emplace();
     for (std::size_t i = 0; i < input.contents->size(); ++i) {

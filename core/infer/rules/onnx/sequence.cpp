@@ -139,12 +139,12 @@ void sequenceMap(RuleContext& node) {
 void optional(RuleContext& node) {
     const auto* stated = std::get_if<TypePtr>(node.attribute("type"));
     TensorType type = node.has(0) ? node.input(0) : stated ? node.engine().declared().resolve(**stated) : TensorType();
-    type.containers.insert(type.containers.begin(), {Container::Kind::Optional});
+    type.containers.edit().insert(type.containers->begin(), {Container::Kind::Optional});
     node.set(0, std::move(type));
 }
 
 bool isOptional(const TensorType& type) {
-    return !type.containers.empty() && type.containers.front().kind == Container::Kind::Optional;
+    return !type.containers->empty() && type.containers->front().kind == Container::Kind::Optional;
 }
 
 void optionalGetElement(RuleContext& node) {
