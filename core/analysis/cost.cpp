@@ -30,7 +30,7 @@ bool isClosedBlob(const Model& model, const Inference& inference, NodeId id) {
 } // namespace
 
 Int numbersInAttributes(const Node& node, std::string_view names) {
-    if (node.domain.empty() || node.function) return 0;
+    if (node.domain->empty() || node.function) return 0;
     MaybeInt count = 0;
     for (const Attribute& attribute : node.attributes) {
         const auto* reals = std::get_if<std::vector<double>>(&attribute.data);
@@ -42,7 +42,7 @@ Int numbersInAttributes(const Node& node, std::string_view names) {
 }
 
 Int parametersInAttributes(const Model& model, const Node& node) {
-    if (node.domain.empty()) return 0;
+    if (node.domain->empty()) return 0;
     const Flavour& flavour = flavourOf(model.format);
     const Int learned = numbersInAttributes(node, flavour.learnedAttributes);
     return checkedAdd(learned, numbersInAttributes(node, flavour.fittedAttributes)).value_or(kMaxInt);
@@ -132,14 +132,14 @@ void CostModel::planLifetimes(const Model& model, const Inference& inference, co
     IdVector<ValueId, Int> usesLeft(model.values.size(), -1); // -1 while it is not alive
     const auto release = [&](ValueId value) {
         const ValueId id = holderOfBytes(model, value);
-        if (usesLeft[id] > 0 && --usesLeft[id] == 0) events_.push_back({typeIndex[id], Event::Kind::Death});
+        if (usesLeft[id] > 0 && --usesLeft[id] == 0) events_.push_back(Event{typeIndex[id], Event::Kind::Death});
     };
     const auto allocate = [&](ValueId id) {
         if (!isActivation(model, inference, id) || usesLeft[id] >= 0 || holderOfBytes(model, id) != id) return;
         const auto [entry, isNew] = indices.try_emplace(&inference.types[id], distinctTypes_.size());
         if (isNew) distinctTypes_.push_back(entry->first);
         typeIndex[id] = entry->second;
-        events_.push_back({entry->second, Event::Kind::Birth});
+        events_.push_back(Event{entry->second, Event::Kind::Birth});
         usesLeft[id] = 1; // held by whoever makes it, until that is done
     };
     IdVector<ValueId, Int> uses(model.values.size(), 0);
@@ -152,12 +152,13 @@ void CostModel::planLifetimes(const Model& model, const Inference& inference, co
         release(id);
     };
 
+    events_.reserve(graph.order.size() + 2 * graph.values.size());
     std::ranges::for_each(graph.inputs, allocate);
     std::ranges::for_each(graph.inputs, handOver);
     for (const NodeId id : graph.order) {
         const Node& node = model.nodes[id];
         std::ranges::for_each(node.outputs, allocate);
-        events_.push_back({0, Event::Kind::Step});
+        events_.push_back(Event{0, Event::Kind::Step});
         node.forEachOperand(release);
         std::ranges::for_each(node.outputs, handOver);
     }

@@ -69,8 +69,8 @@ private:
     struct Event {
         enum class Kind : std::uint8_t { Birth, Death, Step };
 
-        std::uint32_t type;
-        Kind kind;
+        std::uint32_t type : 30;
+        Kind kind : 2;
     };
 
     const Model* model_;

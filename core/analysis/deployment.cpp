@@ -108,7 +108,7 @@ Delegation delegationOf(const Model& model, GraphId graph) {
     for (const NodeId id : model.graphs[graph].nodes) {
         const Node& node = model.nodes[id];
         if (!hasTrait(findOperator(model.format, node), Trait::Delegates)) {
-            if (node.domain.empty()) result.fallbacks[std::string(shortName(model.format, node))] += 1;
+            if (node.domain->empty()) result.fallbacks[std::string(shortName(model.format, node))] += 1;
             continue;
         }
         Delegation::Backend& backend = result.backends[node.op];

@@ -81,7 +81,7 @@ private:
         // A first state may be zeros or learned.
         if (mentionsAny(name, {"initial_", "state", "hx"}) || parseInt(name)) return withoutEvidence();
         const bool isSubByte = dtype == DType::UInt8 && mentionsAnyAttribute(node, {"bits", "block_size"});
-        if (isSubByte || hasWord(flavourOf(model_.format).paddingDomains, node.domain)) return WeightPurpose::Repacked;
+        if (isSubByte || hasWord(flavourOf(model_.format).paddingDomains, *node.domain)) return WeightPurpose::Repacked;
         return WeightPurpose::Learned;
     }
 

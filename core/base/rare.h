@@ -1,7 +1,6 @@
 #pragma once
 
-#include <memory>
-#include <utility>
+#include "core/base/boxed.h"
 
 namespace shapescope {
 
@@ -11,15 +10,8 @@ template <typename Item>
 class Rare {
 public:
     Rare() = default;
-    // NOLINTNEXTLINE(google-explicit-constructor): it stands in for the item
-    Rare(Item item) : held_(item == blank() ? nullptr : std::make_unique<Item>(std::move(item))) {}
-    Rare(const Rare& other) : held_(other.held_ ? std::make_unique<Item>(*other.held_) : nullptr) {}
-    Rare(Rare&&) noexcept = default;
-    ~Rare() = default;
-
-    Rare& operator=(Rare other) noexcept {
-        held_ = std::move(other.held_);
-        return *this;
+    Rare(Item item) { // NOLINT(google-explicit-constructor): it stands in for the item
+        if (item != blank()) held_ = std::move(item);
     }
 
     const Item& operator*() const { return held_ ? *held_ : blank(); }
@@ -27,10 +19,7 @@ public:
     operator const Item&() const { return **this; } // NOLINT(google-explicit-constructor)
     bool operator==(const Rare& other) const { return **this == *other; }
 
-    Item& edit() {
-        if (!held_) held_ = std::make_unique<Item>();
-        return *held_;
-    }
+    Item& edit() { return held_ ? *held_ : held_.emplace(); }
 
 private:
     static const Item& blank() {
@@ -38,7 +27,7 @@ private:
         return kBlank;
     }
 
-    std::unique_ptr<Item> held_;
+    Boxed<Item> held_;
 };
 
 } // namespace shapescope

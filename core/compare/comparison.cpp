@@ -258,7 +258,7 @@ private:
         const Node& second = models_[1]->nodes[b];
         if ((*traits_)[0].nodes[a].op != (*traits_)[1].nodes[b].op) {
             const auto title = [](const Node& node) {
-                return node.domain.empty() ? node.op : node.domain + "." + node.op;
+                return node.domain->empty() ? node.op : *node.domain + "." + node.op;
             };
             return {became("operator", title(first), title(second))};
         }

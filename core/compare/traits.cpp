@@ -147,7 +147,7 @@ Traits::Traits(const Document& document, const std::map<ValueId, std::size_t>& p
     : nodes(document.model().nodes.size()), origins(document.model().values.size()) {
     const Model& model = document.model();
     for (const NodeId id : model.nodes.ids()) {
-        nodes[id].op = digestOf(digestOf(model.nodes[id].domain), digestOf(model.nodes[id].op));
+        nodes[id].op = digestOf(digestOf(*model.nodes[id].domain), digestOf(model.nodes[id].op));
         nodes[id].own = ownDigest(document, model.nodes[id], nodes[id].op);
     }
     IdVector<ValueId, Digest> uses(model.values.size());

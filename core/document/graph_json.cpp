@@ -253,7 +253,7 @@ private:
         Record record;
         record["name"] = each.name;
         record["op"] = each.op;
-        if (!each.domain.empty()) record["domain"] = each.domain;
+        if (!each.domain->empty()) record["domain"] = *each.domain;
         record["scope"] = model_.scopePath(each.scope);
         record["inputs"] = names(each.inputs);
         record["outputs"] = names(each.outputs);

@@ -29,7 +29,8 @@ std::string_view firstArgumentOf(const Node& node, const Operator& op, const Dia
 } // namespace
 
 TensorType numberType(DType dtype, const Element& element) {
-    TensorType type{dtype, Shape(), element.known() ? std::optional(Contents{element}) : std::nullopt};
+    TensorType type{dtype, Shape()};
+    if (element.known()) type.contents = Contents{element};
     type.isNumber = true;
     return type;
 }
@@ -197,7 +198,7 @@ Contents Call::elements(const Argument& argument) {
     const TensorType& type = node_.input(argument.position());
     if (!type.sequence || !type.sequence->items) return node_.contents(argument.position());
     for (const TensorType& item : *type.sequence->items)
-        add(item.contents.value_or(Contents(item.smallCount().value_or(1))));
+        add(item.contents.valueOr(Contents(item.smallCount().value_or(1))));
     return all;
 }
 

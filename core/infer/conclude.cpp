@@ -135,7 +135,7 @@ private:
         for (const NodeId id : model_.nodes.ids()) {
             const Node& node = model_.nodes[id];
             if (result_.nodes[id].op || node.function || reachOf(model_, id) == Reach::Never) continue;
-            names.insert(node.domain.empty() ? node.op : node.domain + "." + node.op);
+            names.insert(node.domain->empty() ? node.op : *node.domain + "." + node.op);
             if (!first) first = id;
         }
         if (names.empty()) return;

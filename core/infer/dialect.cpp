@@ -24,7 +24,7 @@ public:
         for (auto [at, end] = rows_.equal_range(name); at != end; ++at) {
             const auto [domain, op] = at->second;
             const bool isTooNew = node.version > 0 && op->since > node.version;
-            if (domain != node.domain || isTooNew) continue;
+            if (domain != *node.domain || isTooNew) continue;
             if (!best || op->since > best->since) best = op;
         }
         return best;

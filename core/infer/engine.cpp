@@ -278,8 +278,8 @@ Engine::Outcome Engine::applyRule(NodeId id, RuleContext& context) {
     const Node& node = model_.nodes[id];
     const Operator* op = result_.nodes[id].op;
     if (!op && !node.function) {
-        return {fmt::format("Shapescope does not know the operator {}{}{}", node.domain, node.domain.empty() ? "" : ".",
-                            node.op),
+        return {fmt::format("Shapescope does not know the operator {}{}{}", *node.domain,
+                            node.domain->empty() ? "" : ".", node.op),
                 true};
     }
     try {

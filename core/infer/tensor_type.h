@@ -38,8 +38,8 @@ struct ElementFacts {
 /// All that is known of a value. Inside containers, `dtype` and `shape` are what all the tensors have in common.
 struct TensorType {
     DType dtype = DType::Unknown;
-    std::optional<Shape> shape = {};       ///< nothing if the rank is unknown
-    std::optional<Contents> contents = {}; ///< of a small tensor, in row-major order
+    std::optional<Shape> shape = {}; ///< nothing if the rank is unknown
+    Boxed<Contents> contents = {};   ///< of a small tensor, in row-major order
     Rare<std::vector<Container>> containers = {};
     std::shared_ptr<const SequenceFacts> sequence = {};
     Rare<ElementFacts> facts = {};

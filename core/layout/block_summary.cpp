@@ -202,7 +202,7 @@ BlockSummary summarise(const Model& model, const Inference& inference, const Out
         summary.title = fmt::format(isCounted ? fmt::runtime("{} × ({})") : fmt::runtime("{} × {}"),
                                     withThousands(std::ssize(block.members)), each);
     }
-    summary.detail = block.like;
+    summary.detail = *block.like;
     return summary;
 }
 

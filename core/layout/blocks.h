@@ -37,26 +37,26 @@ inline constexpr Int kSmallBlock = 3;
 /// A box that opens. Its members come in an order of execution, so closing blocks never makes a cycle.
 struct Block {
     std::string name;
-    std::string path;      ///< unique in the graph and the same on every load
-    std::string like = {}; ///< of a series of repeats: "31 blocks like layers.0"
-    ScopeId module = {};   ///< the file's own, if it is one
+    std::string path;            ///< unique in the graph and the same on every load
+    Rare<std::string> like = {}; ///< of a series of repeats: "31 blocks like layers.0"
+    ScopeId module = {};         ///< the file's own, if it is one
     Place place = {};
     int depth = 0;
     std::vector<Member> members = {};
     std::vector<Passage> passages = {};
-    std::vector<ValueId> links = {}; ///< the first few values from outside that arrive by name
-    Int nodeCount = 0;
-    Int arithmeticCount = 0;
-    Int unitCount = 0;
-    Int inputCount = 0; ///< ends of the graph that are inside it
-    Int outputCount = 0;
+    Rare<std::vector<ValueId>> links = {}; ///< the first few values from outside that arrive by name
+    int nodeCount = 0;
+    int arithmeticCount = 0;
+    int unitCount = 0;
+    int inputCount = 0; ///< ends of the graph that are inside it
+    int outputCount = 0;
     Int parameters = 0;
     std::size_t signature = 0;
     bool isContinuation = false; ///< of a module that could not run in one stretch
     bool isFound = false;        ///< from the structure alone, so that it is named after its content
     bool isStage = false;        ///< it gathers some of the outermost members, and does not count as a level
 
-    bool isSeries() const { return !like.empty(); }
+    bool isSeries() const { return !like->empty(); }
     bool isStack() const { return isSeries() || isStage; }
     /// It reads as one layer, and a frame around its nodes would only be clutter.
     bool isSmall() const { return unitCount - inputCount - outputCount <= kSmallBlock; }

@@ -353,7 +353,7 @@ Card CardWriter::blockCard(BlockId id, const Binding* binding) const {
         if (block.outputCount > 0) ends.push_back(counted(block.outputCount, "output"));
         card.rows.push_back({"holds " + joined(ends, " and "), {}});
     }
-    for (const ValueId link : block.links) card.rows.push_back(linkRow(link, binding));
+    for (const ValueId link : *block.links) card.rows.push_back(linkRow(link, binding));
     return card;
 }
 

@@ -224,7 +224,7 @@ private:
             if (type.isTuple())
                 return !type.fromData && type.sequence->items &&
                        std::ranges::all_of(*type.sequence->items,
-                                           [](const TensorType& item) { return item.contents.has_value(); });
+                                           [](const TensorType& item) { return !!item.contents; });
             return !type.fromData && type.smallCount() &&
                    (type.contents || type.dtype == DType::Int64 || type.dtype == DType::Bool);
         };

@@ -28,8 +28,8 @@ struct Unit {
     ValueId value = {};                    ///< of an input or output
     std::vector<ValueId> wires = {};       ///< arrive as lines, each from an earlier unit
     Rare<std::vector<ValueId>> links = {}; ///< arrive by name
-    Int nodeCount = 0;                     ///< itself and the nodes that are folded into it
-    Int arithmeticCount = 0;               ///< those of them that are shape arithmetic
+    int nodeCount = 0;                     ///< itself and the nodes that are folded into it
+    int arithmeticCount = 0;               ///< those of them that are shape arithmetic
     Int parameters = 0;                    ///< of the weights that it is the first to use
 };
 

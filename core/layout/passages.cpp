@@ -33,6 +33,7 @@ public:
 private:
     void add(BlockId block, ValueId value, int from, int to) {
         std::vector<Passage>& passages = outline_.blocks[block].passages;
+        if (passages.empty()) passages.reserve(outline_.blocks[block].members.size() + 1); // what a chain needs
         if (passages.empty() || passages.back().value != value) passages.push_back({value, from, {}});
         passages.back().to.push_back(to);
     }
@@ -54,7 +55,7 @@ private:
         const BlockId home = outline_.places[outline_.folded.sourceOf[value]].block;
         for (BlockId id = outline_.places[user].block; !outline_.contains(id, home);
              id = outline_.blocks[id].place.block) {
-            std::vector<ValueId>& links = outline_.blocks[id].links;
+            std::vector<ValueId>& links = outline_.blocks[id].links.edit();
             if (links.size() < kLinksPerBlock && std::ranges::count(links, value) == 0) links.push_back(value);
         }
     }

@@ -148,9 +148,7 @@ SceneBuilder::SceneBuilder(std::shared_ptr<const SceneSource> source, TextWidth 
     : source_(std::move(source)),
       textWidth_(std::move(textWidth)),
       writer_(source_->cardWriter()),
-      latest_(source_->outline->blocks.size()),
-      blockSizes_(source_->outline->blocks.size()),
-      unitSizes_(source_->outline->folded.units.size()) {}
+      latest_(source_->outline->blocks.size()) {}
 
 Scene SceneBuilder::build(const OpenBlocks& open, BlockId root, const Progress& progress) {
     const std::scoped_lock lock(mutex_);
@@ -199,12 +197,6 @@ void SceneBuilder::recallSides(BlockId id, LayeredGraph& graph) const {
     }
 }
 
-Extent SceneBuilder::closedSize(Member member) {
-    Extent& size = member.unit ? unitSizes_[member.unit] : blockSizes_[member.block];
-    if (size.width == 0) size = turned(writer_.measure(member, textWidth_), source_->display.direction);
-    return size;
-}
-
 LayeredGraph SceneBuilder::describe(const Level& level, bool standsAlone) {
     const Outline& outline = *source_->outline;
     const Block& block = outline.blocks[level.block];
@@ -219,8 +211,11 @@ LayeredGraph SceneBuilder::describe(const Level& level, bool standsAlone) {
         (direction == Direction::Down ? graph.titleWidth : graph.minLength) =
             title + (direction == Direction::Down ? 0 : 2 * graph.margin);
     }
+    std::vector<Extent>& closed = closedSizes_.try_emplace(level.block, block.members.size()).first->second;
     for (std::size_t i = 0; i < block.members.size(); ++i) {
-        graph.boxes.push_back(level.inner[i] ? level.inner[i]->arrangement->size : closedSize(block.members[i]));
+        if (!level.inner[i] && closed[i].width == 0)
+            closed[i] = turned(writer_.measure(block.members[i], textWidth_), direction);
+        graph.boxes.push_back(level.inner[i] ? level.inner[i]->arrangement->size : closed[i]);
     }
     if (direction == Direction::Down) alignClosedBlocks(block, level, graph.boxes);
     const auto end = [&](int member, ValueId value, bool arriving) -> LayeredGraph::End {

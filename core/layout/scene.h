@@ -73,15 +73,13 @@ private:
     LayeredGraph describe(const Level& level, bool standsAlone);
     /// So that opening a block does not swap its inputs, or the boxes around it.
     void recallSides(BlockId id, LayeredGraph& graph) const;
-    Extent closedSize(Member member);
 
     std::shared_ptr<const SceneSource> source_;
     TextWidth textWidth_;
     CardWriter writer_;
     std::mutex mutex_;
     IdVector<BlockId, std::shared_ptr<const Level>> latest_;
-    IdVector<BlockId, Extent> blockSizes_;
-    IdVector<UnitId, Extent> unitSizes_;
+    std::unordered_map<BlockId, std::vector<Extent>> closedSizes_; ///< by member, for blocks that have been open
     std::unordered_multimap<std::size_t, std::pair<LayeredGraph, std::shared_ptr<const Arrangement>>> arrangements_;
     std::size_t done_ = 0;
 };

@@ -38,7 +38,7 @@ void resolveVersions(Model& model, const Graph& graph) {
     for (const NodeId id : graph.nodes) {
         Node& node = model.nodes[id];
         for (const auto* opsets : {&model.mainGraph().opsets, &outermost->opsets}) {
-            if (const auto found = opsets->find(node.domain); found != opsets->end()) node.version = found->second;
+            if (const auto found = opsets->find(*node.domain); found != opsets->end()) node.version = found->second;
         }
     }
 }

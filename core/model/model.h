@@ -67,7 +67,7 @@ struct Value {
     NodeId producer = {};
     std::vector<NodeId> consumers = {}; ///< each once; those in nested graphs too
     Rare<Metadata> metadata = {};
-    std::shared_ptr<const Remarks> remarks = {}; ///< set through remarks.h
+    Boxed<Remarks> remarks = {}; ///< set through remarks.h
 
     /// What people call it: the "name" of its metadata where the id is only a number or a mangled path, else the id.
     std::string_view label() const;
@@ -84,8 +84,8 @@ inline constexpr std::string_view kOutputSlots = "output_slots";
 struct Node {
     std::string name = {}; ///< unique in its graph
     std::string op = {};
-    std::string domain = {}; ///< empty for the format's own operators
-    Int version = 0;         ///< of the domain's operator set; 0 if the file imports none
+    Rare<std::string> domain = {}; ///< empty for the format's own operators
+    Int version = 0;               ///< of the domain's operator set; 0 if the file imports none
     GraphId graph = {};
     ScopeId scope = {};
     std::vector<ValueId> inputs = {}; ///< an omitted one is an empty id

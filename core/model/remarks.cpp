@@ -17,9 +17,7 @@ constexpr auto kWeightRoleNames =
     std::to_array<std::string_view>({"parameter", "buffer", "constant", "optimiser state"});
 
 Remarks& editRemarks(Value& value) {
-    const auto copy = std::make_shared<Remarks>(value.remarks ? *value.remarks : Remarks());
-    value.remarks = copy;
-    return *copy;
+    return value.remarks ? *value.remarks : value.remarks.emplace();
 }
 
 } // namespace

@@ -66,7 +66,7 @@ private:
     /// A qualifier with a dot is a domain. Any other is a namespace, which does not tell operators apart.
     bool isOfDomain(const std::string& qualifier, const Node& node) const {
         if (qualifier.find('.') == std::string::npos) return true;
-        return node.domain.empty() ? qualifier.ends_with(model_.format) : qualifier == node.domain;
+        return node.domain->empty() ? qualifier.ends_with(model_.format) : qualifier == *node.domain;
     }
 
     std::string problemOfTensor(const Target::Limits& limits, ValueId id) const {
@@ -88,7 +88,7 @@ private:
 
     /// An operator's own dtypes and least rank are those of the tensor that it works on. The target's hold for all.
     std::string problemWith(const Target::Limits& limits, const Node& node, bool isOwn) const {
-        if (node.version > 0 && (isOwn || node.domain.empty())) {
+        if (node.version > 0 && (isOwn || node.domain->empty())) {
             if (std::string problem = rangeProblem("opset", node.version, limits.opsets); !problem.empty())
                 return problem;
         }
@@ -247,7 +247,7 @@ Support supportOfDelegates(const Model& model, const Inference& inference, Graph
     for (const NodeId id : model.graphs[entry].order) {
         const Node& node = model.nodes[id];
         if (!hasTrait(inference.nodes[id].op, Trait::Delegates)) {
-            if (node.domain.empty()) builder.add(id, Side::Refused, "falls back");
+            if (node.domain->empty()) builder.add(id, Side::Refused, "falls back");
             continue;
         }
         calls += 1;

@@ -163,7 +163,7 @@ void SilentConstants::checkIndices(NodeId id) {
     const bool areTuples = hasTrait(bench_.op(id), Trait::IndexesTuples) && !own.empty();
     const std::size_t first = areTuples ? 0 : positionOf(axesNamed(id, 1, false).front(), shape.size());
     const std::size_t count = areTuples ? positionOf(own.back(), 0) : 1;
-    const Contents numbers = bench_.type(indices).contents.value_or(Contents());
+    const Contents numbers = bench_.type(indices).contents.valueOr(Contents());
     for (std::size_t axis = first; axis < std::min(first + count, shape.size()); ++axis) {
         const auto grows = [&](Expr size) { return trace_.isFreed(size) && !trace_.hasBatch(size); };
         const Factors factors = axes_.of(bench_.operand(id, 0), axis);
@@ -228,7 +228,7 @@ void SilentConstants::checkDivisor(NodeId id) {
     if (family != Family::Arithmetic) summedCounts_[result] = count;
     const auto size = static_cast<double>(count);
     for (const ValueId operand : family == Family::Arithmetic ? node.inputs : std::vector<ValueId>()) {
-        const Contents numbers = operand ? bench_.type(operand).contents.value_or(Contents()) : Contents();
+        const Contents numbers = operand ? bench_.type(operand).contents.valueOr(Contents()) : Contents();
         const double number = numbers.size() == 1 ? numbers.front().real.value_or(0) : 0;
         for (const double suspect : {size, size - 1, std::sqrt(size), size / (size - 1)}) {
             if (std::abs(number / suspect - 1) < 1e-6 || std::abs(number * suspect - 1) < 1e-6)

@@ -59,7 +59,7 @@ ValueId Workbench::operand(NodeId id, std::size_t position) const {
 std::optional<Sizes> Workbench::integersIn(ValueId value) {
     if (!value) return std::nullopt;
     const TensorType& held = type(value);
-    Contents all = held.contents.value_or(Contents());
+    Contents all = held.contents.valueOr(Contents());
     if (!held.contents && (!held.sequence || !held.sequence->items)) return std::nullopt;
     for (const TensorType& item : held.contents ? std::vector<TensorType>() : *held.sequence->items)
         all.push_back(item.contents && item.contents->size() == 1 ? item.contents->front() : Element());
@@ -141,7 +141,7 @@ void Workbench::giveBounds(NodeId id, const Numbers& bounds, const TensorType& l
         Argument& bound = subscript.items[slices[i].item].items[bounds.name == "ends" ? 1 : 0];
         if (bound.kind == Argument::Kind::None) continue;
         bound = Argument::ofInput(details.inputs.size());
-        details.inputs.push_back(addValue(numberType(DType::Int64, list.contents.value()[i])));
+        details.inputs.push_back(addValue(numberType(DType::Int64, list.contents.valueOr({}).at(i))));
     }
     attribute.data = std::make_shared<const Argument>(std::move(subscript));
 }

@@ -25,7 +25,7 @@ private Q_SLOTS:
 
     void anH5TellsOperationsFromLayers() {
         const Opened opened(dataPath("operations.h5"));
-        QCOMPARE(firstNode(opened, "Multiply").domain, "ops");
+        QCOMPARE(*firstNode(opened, "Multiply").domain, "ops");
         QCOMPARE(opened.type("head"), "f32 [x_dim0, 2]");
     }
 

@@ -101,7 +101,7 @@ std::string topBlocks(const Outline& outline) {
     for (const Member member : outline.blocks[Outline::kRoot].members) {
         if (member.block)
             names.push_back(outline.blocks[member.block].name +
-                            (outline.blocks[member.block].isSeries() ? ": " + outline.blocks[member.block].like : ""));
+                            (outline.blocks[member.block].isSeries() ? ": " + *outline.blocks[member.block].like : ""));
     }
     return joined(names, ", ");
 }
@@ -159,7 +159,7 @@ private Q_SLOTS:
                     QCOMPARE(scene.hitAt({rect.x + rect.width / 2, rect.y + 5}, 1).member, scene.visible({unit}));
                 }
             }
-            QCOMPARE(outline.blocks[Outline::kRoot].nodeCount, std::ssize(opened.model().nodes));
+            QCOMPARE(Int{outline.blocks[Outline::kRoot].nodeCount}, std::ssize(opened.model().nodes));
         }
     }
 

@@ -123,7 +123,7 @@ void addNeedsOfNode(Sheet& page, NodeId id) {
 }
 
 Metadata nodeMetadata(const Model& model, const Node& node) {
-    const std::string domain = node.domain.empty() ? std::string(dialectOf(model.format).ownDomain) : node.domain;
+    const std::string domain = node.domain->empty() ? std::string(dialectOf(model.format).ownDomain) : *node.domain;
     Metadata entries{{"name", node.name}, {"operator", node.op}};
     if (!domain.empty())
         entries.emplace_back("domain", node.version > 0 ? fmt::format("{} {}", domain, node.version) : domain);
@@ -278,7 +278,7 @@ void describeBlock(InspectorPage& page, BlockId id) {
                               : block.isSeries()      ? "Unroll"
                                                       : "Open"),
                   page.action("picture", id.index(), "Copy picture")});
-    if (block.isSeries()) page.paragraph(page.muted(block.like));
+    if (block.isSeries()) page.paragraph(page.muted(*block.like));
     const PartOfView* summed = page.parts.of({.block = id});
     if (!summed) return;
     addEnds(page, Fold::Inputs, summed->inputs);

@@ -11,7 +11,7 @@ namespace shapescope::onnx {
 namespace {
 
 bool isStandardOp(const Node& node, std::string_view op) {
-    return node.op == op && node.domain.empty() && !node.function;
+    return node.op == op && node.domain->empty() && !node.function;
 }
 
 /// Nothing unless every element is a known number.
@@ -161,7 +161,7 @@ private:
         if (!isStandardOp(node, "If") || node.inputs.size() != 1 || !node.inputs[0]) return {};
         const GraphId then = branch("then_branch");
         const GraphId otherwise = branch("else_branch");
-        const std::optional<Contents>& condition = inference_.types[node.inputs[0]].contents;
+        const Boxed<Contents>& condition = inference_.types[node.inputs[0]].contents;
         if (condition && condition->size() == 1 && condition->front().value.constant())
             return condition->front().value.is(0) ? otherwise : then;
         // In a loop, a branch may be dead in only some of the passes that inference makes.

@@ -123,7 +123,8 @@ private:
 
     /// One node, with the types that the description gives.
     std::vector<ValueId> addWholeModel(const Part& part, const Description& description, Names& names) {
-        Node node{.op = std::string(part.kind), .domain = "model", .graph = names.graph, .scope = names.module};
+        Node node{
+            .op = std::string(part.kind), .domain = std::string("model"), .graph = names.graph, .scope = names.module};
         for (const Feature& input : description.inputs) {
             if (!names.find(input.name)) names.defineInput(shop_, input.name, typeOfInput(input, false, shop_));
             addArgument(node, "", reference(names.find(input.name)));

@@ -35,7 +35,7 @@ private:
         LayerParameters layer = parametersOf(bytes, shop_);
         Node node{.name = std::string(recordAt(bytes, 1)),
                   .op = layer.kind,
-                  .domain = "layer",
+                  .domain = std::string("layer"),
                   .graph = names.graph,
                   .scope = names.module};
         for (const std::string_view blob : recordsAt(bytes, 2))

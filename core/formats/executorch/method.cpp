@@ -334,7 +334,7 @@ private:
             throw Error(fmt::format("the method {} calls delegate {}, which it does not list",
                                     flat::text(method_.name()), call.callee()));
         node.op = flat::text(delegate->backend());
-        node.domain = "delegate";
+        node.domain.edit() = "delegate";
         const std::vector<Int> arguments = flat::integers(call.arguments());
         const std::string_view blob = file_.blob(*delegate);
         GraphId& body = blobs_[call.callee()];
@@ -358,7 +358,7 @@ private:
     void readInstruction(const wire::Instruction& instruction, Node& node) {
         if (const wire::Call* call = instruction.action_as_Call()) return readKernel(*call, node);
         if (const wire::DelegateCall* call = instruction.action_as_DelegateCall()) return readDelegate(*call, node);
-        node.domain = "instruction";
+        node.domain.edit() = "instruction";
         if (const wire::Move* move = instruction.action_as_Move()) {
             node.op = "MoveCall";
             addArgument(node, "from", single(move->source()));

@@ -165,7 +165,7 @@ private:
         const auto choice = static_cast<std::size_t>(step.operation_type());
         const std::string_view name = xnn::EnumNameOperation(step.operation_type());
         Node node{.op = name.empty() ? fmt::format("XNN{}", choice) : std::string(name),
-                  .domain = "xnnpack",
+                  .domain = std::string("xnnpack"),
                   .graph = graph_};
         const bool joins = name.starts_with("XNNConcatenate");
         for (Attribute& field : flat::fieldsOfMember(*xnn::OperationTypeTable(), choice, step.operation())) {

@@ -239,7 +239,7 @@ private:
     /// Gives a node that has its arguments all the rest, except for its results.
     static void describe(Node& node, const Json& layer, const Template& common) {
         node.op = textField(layer, "class_name");
-        node.domain = domainOf(layer);
+        node.domain.edit() = domainOf(layer);
         node.function = common.function;
         if (common.function) {
             // A mask or a flag is no input of the function.

@@ -149,7 +149,7 @@ void addSettings(const Json& layer, Node& node) {
             addIfNew(node, "merge_mode", Argument::ofText("none"));
     }
     if (within(settings, "cell").is_object()) addCells(within(settings, "cell"), node);
-    const bool wrapsFunction = node.domain == "ops" && settings.contains("trainable"); // its policy has no effect
+    const bool wrapsFunction = *node.domain == "ops" && settings.contains("trainable"); // its policy has no effect
     const std::string dtype = computingDType(settings);
     if (!dtype.empty() && !wrapsFunction) addIfNew(node, "dtype", Argument::ofText(dtype));
     if (!settings.is_object()) return;
@@ -163,11 +163,11 @@ Int resultCountOf(const Node& node) {
     const Argument function = argumentOf(node, "function");
     const std::string name = function.text.empty() ? node.op : function.text.substr(function.text.rfind('.') + 1);
     const Int directions = argumentOf(node, "merge_mode").text == "none" ? 2 : 1;
-    if (node.domain.empty()) {
+    if (node.domain->empty()) {
         if (argumentOf(node, "return_state").integer != 0) return directions + statesOf(node);
         return argumentOf(node, "return_attention_scores").integer != 0 ? 2 : directions;
     }
-    if (node.domain != "ops") return 1;
+    if (*node.domain != "ops") return 1;
     if (hasWord("TopK top_k Moments moments FFT FFT2 IFFT2 RFFT STFT", name)) return 2;
     const Argument parts = argumentOf(node, "indices_or_sections num_or_size_splits num");
     if (!hasWord("Split split Unstack unstack", name)) return 1;

@@ -245,7 +245,8 @@ private:
                     node.op = callee[1] = message.bytes();
                     break;
                 case node_field::Domain:
-                    node.domain = callee[0] = canonicalDomain(message.bytes());
+                    callee[0] = canonicalDomain(message.bytes());
+                    node.domain = std::string(callee[0]);
                     break;
                 case node_field::Overload:
                     addMetadata(node.metadata.edit(), "overload", callee[2] = message.bytes());
@@ -267,7 +268,7 @@ private:
             }
         }
         node.scope = builder_.scope(modulePath(name, nameScopes));
-        const bool isConstant = node.op == "Constant" && node.domain.empty() && node.attributes.size() == 1;
+        const bool isConstant = node.op == "Constant" && node.domain->empty() && node.attributes.size() == 1;
         TensorPtr constant = isConstant ? asTensor(node.attributes[0].data) : nullptr;
         const NodeId id = builder_.addNode(std::move(node), inputs, outputs);
         if (constant && outputs.size() == 1 && !outputs[0].empty()) {

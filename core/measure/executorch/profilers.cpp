@@ -65,8 +65,8 @@ std::vector<Kernel> kernelsIn(const Document& document, const Graph& method, con
         const NodeId id = method.nodes[static_cast<std::size_t>(number)];
         const Node& node = document.model().nodes[id];
         const bool isKernel =
-            node.domain.empty() && node.op.find(timed.kernel.substr(0, timed.kernel.find('.'))) != std::string::npos;
-        if (timed.isDelegate ? node.domain != "delegate" : !isKernel) continue;
+            node.domain->empty() && node.op.find(timed.kernel.substr(0, timed.kernel.find('.'))) != std::string::npos;
+        if (timed.isDelegate ? *node.domain != "delegate" : !isKernel) continue;
         kernel.origin = Kernel::Origin::Node;
         kernel.nodes = {id};
         kernel.provider = timed.isDelegate ? node.op : "kernel library";

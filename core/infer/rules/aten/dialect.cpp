@@ -13,7 +13,7 @@ constexpr std::string_view kPythonDialect = "aten-python";
 constexpr std::string_view kScriptDialect = "aten-script";
 
 std::string searchUrl(const Node& node) {
-    if (!node.domain.empty()) return {};
+    if (!node.domain->empty()) return {};
     return "https://docs.pytorch.org/docs/stable/search.html?q=" + std::string(bareName(node));
 }
 

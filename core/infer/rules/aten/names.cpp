@@ -57,7 +57,7 @@ std::string_view bareName(const Node& node) {
 }
 
 std::vector<std::string> namesInTables(const Node& node) {
-    if (!node.domain.empty()) return {node.op};
+    if (!node.domain->empty()) return {node.op};
     const auto [space, spelled, isForeign] = splitTorchName(node.op);
     if (space == "fft" || space == "linalg" || space == "special") return {fmt::format("{}_{}", space, spelled)};
     std::string_view name = withoutUnderscores(spelled);

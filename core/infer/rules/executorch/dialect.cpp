@@ -10,7 +10,7 @@ constexpr std::string_view kDelegateDomain = "delegate";
 
 /// A delegate's `op` is the name of its back end, and one row serves them all.
 std::vector<std::string> kernelOrDelegateNames(const Node& node) {
-    if (node.domain == kDelegateDomain) return {std::string(kDelegateDomain)};
+    if (*node.domain == kDelegateDomain) return {std::string(kDelegateDomain)};
     return aten::namesInTables(node);
 }
 

@@ -7,7 +7,7 @@ namespace {
 /// A wrapped function of TensorFlow goes by its own name.
 std::string_view calledName(const Node& node) {
     for (const char* key : {"function", "attr_name"}) {
-        const Attribute* wrapped = node.domain == "ops" ? node.attribute(key) : nullptr;
+        const Attribute* wrapped = *node.domain == "ops" ? node.attribute(key) : nullptr;
         if (const auto* name = wrapped ? std::get_if<std::string>(&wrapped->data) : nullptr)
             return std::string_view(*name).substr(name->rfind('.') + 1);
     }

@@ -99,7 +99,7 @@ constexpr auto kSpecifiedDefaults = std::to_array<SpecifiedDefaults>({
 } // namespace
 
 std::string_view specifiedDefaults(const Node& node) {
-    if (!node.domain.empty()) return {};
+    if (!node.domain->empty()) return {};
     const SpecifiedDefaults* best = nullptr;
     for (const SpecifiedDefaults& row : kSpecifiedDefaults) {
         const bool isTooNew = node.version > 0 && row.since > node.version;

@@ -15,12 +15,12 @@ namespace {
 std::string specificationUrl(const Node& node) {
     constexpr std::string_view kContributed =
         "https://github.com/microsoft/onnxruntime/blob/main/docs/ContribOperators.md";
-    if (node.domain == "com.microsoft") return fmt::format("{}#com.microsoft.{}", kContributed, node.op);
+    if (*node.domain == "com.microsoft") return fmt::format("{}#com.microsoft.{}", kContributed, node.op);
     if (node.op == "SimplifiedLayerNormalization") return std::string(kContributed);
     const auto isNamed = [&](const Operator& row) { return hasWord(row.name, node.op); };
-    const bool isLegacy = node.domain.empty() && std::ranges::any_of(legacyOperators(), isNamed);
-    if (isLegacy || node.domain == "com.microsoft.nchwc") return {};
-    std::string domain = node.domain;
+    const bool isLegacy = node.domain->empty() && std::ranges::any_of(legacyOperators(), isNamed);
+    if (isLegacy || *node.domain == "com.microsoft.nchwc") return {};
+    std::string domain = *node.domain;
     std::erase(domain, '.');
     return fmt::format("https://onnx.ai/onnx/operators/onnx_{}_{}.html", domain, node.op);
 }

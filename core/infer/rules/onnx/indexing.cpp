@@ -161,7 +161,7 @@ void oneHot(RuleContext& node) {
     const Shape& indices = node.shape(0);
     const Dim depth = node.scalarSize(1, "depth");
     node.setShape(0, shapes::oneHot(indices, node.integer("axis", -1), depth));
-    const std::optional<Contents>& values = node.input(2).contents;
+    const Boxed<Contents>& values = node.input(2).contents;
     if (!node.input(0).contents || !values || values->size() != 2) return;
     const std::size_t axis = axisIndex(node.integer("axis", -1), indices.size() + 1);
     contents::fill(node.output(0), [&](contents::Index index) {

@@ -276,7 +276,7 @@ std::unordered_map<std::string_view, std::vector<RefusedDTypes>> refusedDTypesBy
 bool refusesDType(const Node& node, std::size_t input, DType dtype) {
     static const auto kIndex = refusedDTypesByOperator();
     const auto found = kIndex.find(node.op);
-    if (!node.domain.empty() || node.version > kNewestJudgedOpset || found == kIndex.end()) return false;
+    if (!node.domain->empty() || node.version > kNewestJudgedOpset || found == kIndex.end()) return false;
     const RefusedDTypes* newest = nullptr;
     for (const RefusedDTypes& each : found->second) {
         if (each.input != static_cast<Int>(input) || each.since > node.version) continue;
