@@ -39,8 +39,8 @@ enum class AxisRole : std::uint8_t { None, Batch, Time };
 /// Where one axis, or one element, of a value came from.
 struct Cause {
     ValueId value;
-    std::uint16_t index = 0;
-    bool isElement = false;
+    std::uint16_t index : 15 = 0;
+    bool isElement : 1 = false;
     AxisRole role = AxisRole::None; ///< as some recurrent operator sees the axis
     Reason reason = Reason::Constant;
     std::array<CauseId, 3> from = {};

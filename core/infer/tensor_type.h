@@ -43,12 +43,12 @@ struct TensorType {
     Rare<std::vector<Container>> containers = {};
     std::shared_ptr<const SequenceFacts> sequence = {};
     Rare<ElementFacts> facts = {};
-    GapId gap = {};             ///< why something about it is unknown
-    bool fromData = false;      ///< its elements depend on those of a model's input
-    bool omitted = false;       ///< a function's input that the call leaves out
-    bool isNumber = false;      ///< a plain Python number, or a list of them, rather than a tensor
-    bool isUpperBound = false;  ///< its sizes are only the most that they can be
-    std::uint8_t exactAxes = 0; ///< of an upper bound: a bit for each axis whose size cannot vary after all
+    GapId gap = {};                ///< why something about it is unknown
+    bool fromData : 1 = false;     ///< its elements depend on those of a model's input
+    bool omitted : 1 = false;      ///< a function's input that the call leaves out
+    bool isNumber : 1 = false;     ///< a plain Python number, or a list of them, rather than a tensor
+    bool isUpperBound : 1 = false; ///< its sizes are only the most that they can be
+    std::uint8_t exactAxes = 0;    ///< of an upper bound: a bit for each axis whose size cannot vary after all
     TypeSource source = TypeSource::Inferred;
     Dynamism dynamism = Dynamism::Unbounded;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <unordered_map>
 
 #include "core/layout/folding.h"
@@ -29,7 +30,7 @@ struct Passage {
 
     ValueId value;
     int from = kBorder;
-    std::vector<int> to;
+    std::span<const int> to; ///< rising; a stretch of Outline::passageEnds
 };
 
 inline constexpr Int kSmallBlock = 3;
@@ -73,6 +74,7 @@ struct Outline {
     IdVector<UnitId, Rare<std::string>> captions; ///< the name of a module that is this one unit
     std::unordered_map<std::string, BlockId> byPath;
     std::shared_ptr<SummaryCache> summaries = {};
+    std::shared_ptr<const std::vector<int>> passageEnds = {};
 
     /// By its path, by the end of its path, or the root for a module that wraps the whole graph. Empty if none.
     BlockId find(std::string_view path) const;

@@ -13,42 +13,56 @@ public:
 
     void run() {
         const FoldedGraph& folded = outline_.folded;
-        // By value, so that one value's passages through a block are made together.
-        std::vector<std::pair<ValueId, UnitId>> wires;
         for (const UnitId id : folded.units.ids()) {
-            for (const ValueId wire : folded.units[id].wires) wires.emplace_back(wire, id);
+            for (const ValueId wire : folded.units[id].wires)
+                connect(wire, outline_.places[folded.sourceOf[wire]], outline_.places[id]);
             for (const ValueId link : *folded.units[id].links) noteLink(link, id);
         }
-        std::sort(wires.begin(), wires.end());
-        for (const auto& [value, user] : wires)
-            connect(value, outline_.places[folded.sourceOf[value]], outline_.places[user]);
-        for (Block& block : outline_.blocks) {
-            for (Passage& passage : block.passages) {
-                std::ranges::sort(passage.to);
-                passage.to.erase(std::unique(passage.to.begin(), passage.to.end()), passage.to.end());
-            }
-        }
+        std::ranges::sort(steps_);
+        steps_.erase(std::ranges::unique(steps_).begin(), steps_.end());
+        gather();
     }
 
 private:
-    void add(BlockId block, ValueId value, int from, int to) {
-        std::vector<Passage>& passages = outline_.blocks[block].passages;
-        if (passages.empty()) passages.reserve(outline_.blocks[block].members.size() + 1); // what a chain needs
-        if (passages.empty() || passages.back().value != value) passages.push_back({value, from, {}});
-        passages.back().to.push_back(to);
+    /// One wire's way through one block.
+    struct Step {
+        BlockId block;
+        ValueId value;
+        int from;
+        int to;
+
+        auto operator<=>(const Step&) const = default;
+    };
+
+    /// The steps of one value through one block become a passage.
+    void gather() {
+        const auto ends = std::make_shared<std::vector<int>>(steps_.size());
+        std::ranges::transform(steps_, ends->begin(), &Step::to);
+        outline_.passageEnds = ends;
+        std::vector<Passage> passages;
+        for (std::size_t first = 0, next = 1; first < steps_.size(); ++next) {
+            const Step& step = steps_[first];
+            const bool endsBlock = next == steps_.size() || steps_[next].block != step.block;
+            if (!endsBlock && steps_[next].value == step.value) continue;
+            passages.push_back({step.value, step.from, std::span(*ends).subspan(first, next - first)});
+            first = next;
+            if (!endsBlock) continue;
+            outline_.blocks[step.block].passages = passages; // a copy has no spare room
+            passages.clear();
+        }
     }
 
     void connect(ValueId value, Place from, Place to) {
         while (from.block != to.block) {
             if (outline_.blocks[from.block].depth > outline_.blocks[to.block].depth) {
-                add(from.block, value, from.index, Passage::kBorder);
+                steps_.push_back({from.block, value, from.index, Passage::kBorder});
                 from = outline_.blocks[from.block].place;
             } else {
-                add(to.block, value, Passage::kBorder, to.index);
+                steps_.push_back({to.block, value, Passage::kBorder, to.index});
                 to = outline_.blocks[to.block].place;
             }
         }
-        add(from.block, value, from.index, to.index);
+        steps_.push_back({from.block, value, from.index, to.index});
     }
 
     void noteLink(ValueId value, UnitId user) {
@@ -61,6 +75,7 @@ private:
     }
 
     Outline& outline_;
+    std::vector<Step> steps_;
 };
 
 } // namespace

@@ -232,6 +232,25 @@ private Q_SLOTS:
         QVERIFY(!atCostliestData(openGraph(rest, 20, {{"n=10"}, {}}).binding));
     }
 
+    void aModelIsInferredAgainOnlyWhereNumbersCanTellMore() {
+        // Nothing if it is not inferred again, and -1 if that leaves the last axis of `y` unknown.
+        const auto sizeAt = [](const Bytes& graph, Int n) -> MaybeInt {
+            const Opened opened = openGraph(input("x", "n") + graph + output("y"));
+            const std::optional<Binding> closer = opened.document->inferredAt(Binding(opened.inference(), {{"n", n}}));
+            return closer ? closer->sizesOf(opened.value("y")).value().back().value_or(-1) : MaybeInt();
+        };
+        const Bytes count = node("NonZero", {"x"}, {"y"});
+        QCOMPARE(sizeAt(count, 10), std::nullopt);
+        const Bytes ofPositions = node("Size", {"x"}, {"size"}) + scalar("zero", 0) + scalar("one", 1) +
+                                  node("Range", {"zero", "size", "one"}, {"positions"}) +
+                                  node("NonZero", {"positions"}, {"y"});
+        QCOMPARE(sizeAt(ofPositions, 10), 9);
+        const Bytes pastTheEnd = node("NonZero", {"x"}, {"found"}) + ints("from", {20}) + ints("end", {kMaxInt}) +
+                                 ints("axes", {1}) + node("Slice", {"found", "from", "end", "axes"}, {"y"});
+        QCOMPARE(sizeAt(pastTheEnd, 10), 0);
+        QCOMPARE(sizeAt(node("Unique", {"x"}, {"y"}), 1), 1);
+    }
+
     void aDivisionIsShownAsExactOnlyWhereThatIsProved() {
         QCOMPARE(shownType(openGraph(pyramid("1,3,height,width")), "b"), "[1, 3, height/4, width/4]");
         const Bytes free = input("x", "1,3,height,8") + weight("kernel", {3, 3, 3, 3}) + halved("x", "a") +

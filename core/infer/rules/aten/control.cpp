@@ -52,7 +52,8 @@ std::optional<std::vector<TensorType>> unrolled(Call& call, GraphId body) {
     constexpr Int kMostTrips = 8;
     std::vector<TensorType> carried = operandsOf(call, "carried");
     const Int trips = call.number("trip_count", {}).constant().value_or(kMaxInt);
-    if (trips > kMostTrips || std::ranges::none_of(carried, &TensorType::isNumber)) return std::nullopt;
+    const auto isNumber = [](const TensorType& type) { return type.isNumber; };
+    if (trips > kMostTrips || std::ranges::none_of(carried, isNumber)) return std::nullopt;
     for (Int trip = 0; trip < trips; ++trip) {
         carried.insert(carried.begin(), numberType(DType::Int64, {trip}));
         carried = call.node().engine().runBody(body, std::move(carried), Engine::Purpose::Explore).outputs;

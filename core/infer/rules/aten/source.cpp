@@ -97,7 +97,7 @@ TensorType fromData(Call& call, const Argument& data) {
     std::vector<TensorType> rows;
     DType dtype = data.items.empty() ? DType::Float64 : DType::Bool;
     for (const Argument& item : data.items) dtype = promoted(dtype, rows.emplace_back(fromData(call, item)).dtype);
-    const bool numbers = std::ranges::all_of(rows, &TensorType::isNumber);
+    const bool numbers = std::ranges::all_of(rows, [](const TensorType& row) { return row.isNumber; });
     TensorType result =
         rows.empty() ? TensorType{dtype, Shape{0}} : tensors::stacked(call.ledger(), std::move(rows), 0, dtype);
     result.isNumber = numbers;
