@@ -6,6 +6,7 @@ namespace shapescope {
 namespace {
 
 constexpr std::size_t kLinksPerBlock = 3;
+constexpr std::size_t kUsualStepsPerUnit = 3;
 
 class PassageMaker {
 public:
@@ -13,6 +14,7 @@ public:
 
     void run() {
         const FoldedGraph& folded = outline_.folded;
+        steps_.reserve(kUsualStepsPerUnit * folded.units.size());
         for (const UnitId id : folded.units.ids()) {
             for (const ValueId wire : folded.units[id].wires)
                 connect(wire, outline_.places[folded.sourceOf[wire]], outline_.places[id]);

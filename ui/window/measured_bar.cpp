@@ -58,7 +58,8 @@ void MeasuredBar::followMeasurements() {
 
 void MeasuredBar::addComparison(MetricPtr errors) {
     // The comparison says where the runs part, and the canvas needs the room.
-    summary_->setText(summary_->text().section(". ", 0, 0, QString::SectionIncludeTrailingSep).trimmed());
+    const Measurements* measured = session_.shown().measurements();
+    if (measured && !measured->summaries.empty()) summary_->setText(qt(printable(measured->summaries.front())));
     amiss_->hide();
     std::erase_if(choices_, [&](const MetricPtr& each) { return each && each->name == errors->name; });
     choices_.insert(choices_.begin(), errors);
