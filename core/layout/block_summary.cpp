@@ -36,8 +36,8 @@ std::string takePhrase(std::vector<std::string>& parts, std::size_t most) {
 
 class Summariser {
 public:
-    Summariser(const Model& model, const Inference& inference, const Outline& outline)
-        : model_(model), inference_(inference), outline_(outline), reader_(model, inference) {}
+    Summariser(const Model& model, const Inference& inference, const Outline& outline, GraphId within = {})
+        : model_(model), inference_(inference), outline_(outline), reader_(model, inference, within) {}
 
     void addBlock(BlockId block) {
         for (const Member member : outline_.blocks[block].members) {
@@ -73,7 +73,9 @@ public:
         const auto isLayer = [](const Tally& each) { return each.first.rank != Layer::Rank::Plumbing; };
         const auto kinds = static_cast<std::size_t>(std::ranges::count_if(tallies_, isLayer));
         const bool repeatsItself = kinds == 1 && sequence_.size() > 1;
-        const bool isSequence = kinds > 0 && !repeatsItself && sequence_.size() <= kMostInSequence;
+        // An attention's products are its parts, and must not come before it.
+        const bool hasParts = main.family == Family::Attention && kinds > 1;
+        const bool isSequence = kinds > 0 && !repeatsItself && !hasParts && sequence_.size() <= kMostInSequence;
         std::vector<std::string> parts = isSequence ? sequenceParts() : tallyParts();
         const std::size_t inTitle = isSequence ? kMostInSequence : (kinds == 1 ? 1 : 2);
         summary_.title = className.empty() ? takePhrase(parts, inTitle) : className;
@@ -226,7 +228,7 @@ const BlockSummary& summaryOf(const Model& model, const Inference& inference, co
 
 const BlockSummary& summaryOf(const Model& model, const Inference& inference, const Outline& outline, GraphId body) {
     return remembered(outline.summaries->mutex, outline.summaries->ofBody, body, [&] {
-        Summariser summariser(model, inference, outline);
+        Summariser summariser(model, inference, outline, body);
         summariser.addBody(body, 1);
         return summariser.finish({});
     });

@@ -5,6 +5,7 @@
 #include <queue>
 
 #include "core/base/text.h"
+#include "core/layout/attention_stretches.h"
 #include "core/layout/block_summary.h"
 #include "core/layout/grouping.h"
 #include "core/layout/long_lines.h"
@@ -38,8 +39,9 @@ std::string rangeName(std::string_view first, std::string_view last) {
 
 class BlockBuilder {
 public:
-    BlockBuilder(const Inference& inference, Outline& outline, Grouping grouping)
-        : inference_(inference),
+    BlockBuilder(const Model& model, const Inference& inference, Outline& outline, Grouping grouping)
+        : model_(model),
+          inference_(inference),
           outline_(outline),
           units_(outline.folded.units),
           grouping_(std::move(grouping)),
@@ -173,7 +175,7 @@ private:
 
     std::vector<Member> withStages(const std::vector<Member>& members) {
         std::vector<std::size_t> cuts = findStages(outline_, members);
-        if (cuts.empty()) return members;
+        if (cuts.empty()) return outline_.options.blocks ? withAttentions(members) : members;
         cuts.push_back(members.size());
         std::vector<Member> result;
         for (std::size_t stage = 0; stage + 1 < cuts.size(); ++stage) {
@@ -190,6 +192,24 @@ private:
             result.insert(result.end(), inside.begin(), inside.end());
             result.insert(result.end(), outputs.begin(), outputs.end());
         }
+        return result;
+    }
+
+    std::vector<Member> withAttentions(std::span<const Member> members) {
+        std::vector<Member> result;
+        auto copied = members.begin();
+        int number = 0;
+        for (const std::span<const Member> steps : findAttentionStretches(model_, inference_, outline_, members)) {
+            const std::string path = fmt::format("(attention {})", number++);
+            const BlockId id =
+                outline_.blocks.add({.name = "", .path = path, .isFound = true, .isStage = true, .isOneLayer = true});
+            outline_.byPath.emplace(path, id);
+            setMembers(id, {steps.begin(), steps.end()});
+            result.insert(result.end(), copied, steps.begin());
+            result.push_back({.block = id});
+            copied = steps.end();
+        }
+        result.insert(result.end(), copied, members.end());
         return result;
     }
 
@@ -301,6 +321,7 @@ private:
         return id;
     }
 
+    const Model& model_;
     const Inference& inference_;
     Outline& outline_;
     const IdVector<UnitId, Unit>& units_;
@@ -329,13 +350,13 @@ void nameFoundBlocks(const Model& model, const Inference& inference, Outline& ou
     }
 }
 
-void makeBlocks(const Inference& inference, Outline& outline, Grouping grouping) {
+void makeBlocks(const Model& model, const Inference& inference, Outline& outline, Grouping grouping) {
     outline.blocks = {};
     outline.blocks.reserve(grouping.scopes.size() + kSmallGraph);
     outline.byPath.clear();
     outline.byPath.reserve(grouping.scopes.size());
     outline.places = IdVector<UnitId, Place>(outline.folded.units.size());
-    BlockBuilder(inference, outline, std::move(grouping)).build();
+    BlockBuilder(model, inference, outline, std::move(grouping)).build();
     setDepths(outline, Outline::kRoot, 0);
     addPassages(outline);
 }
@@ -382,9 +403,10 @@ Outline makeOutline(const Model& model, const Inference& inference, GraphId grap
     nameLongLines(outline.folded);
     const std::size_t count = outline.folded.units.size();
     progress.report("Finding blocks", 1, 2);
-    makeBlocks(inference, outline, options.blocks ? group(model, inference, outline.folded, true) : ungrouped(count));
+    makeBlocks(model, inference, outline,
+               options.blocks ? group(model, inference, outline.folded, true) : ungrouped(count));
     if (count > kSmallGraph && isTornApart(outline))
-        makeBlocks(inference, outline, group(model, inference, outline.folded, false));
+        makeBlocks(model, inference, outline, group(model, inference, outline.folded, false));
     outline.summaries = std::make_shared<SummaryCache>();
     nameFoundBlocks(model, inference, outline);
     summaryOf(model, inference, outline, Outline::kRoot); // every frame needs it, and the window must not wait for it

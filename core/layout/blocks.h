@@ -56,9 +56,10 @@ struct Block {
     bool isContinuation = false; ///< of a module that could not run in one stretch
     bool isFound = false;        ///< from the structure alone, so that it is named after its content
     bool isStage = false;        ///< it gathers some of the outermost members, and does not count as a level
+    bool isOneLayer = false;     ///< a stage around an attention's many steps; it is closed even in a small graph
 
     bool isSeries() const { return !like->empty(); }
-    bool isStack() const { return isSeries() || isStage; }
+    bool isStack() const { return isSeries() || (isStage && !isOneLayer); }
     /// It reads as one layer, and a frame around its nodes would only be clutter.
     bool isSmall() const { return unitCount - inputCount - outputCount <= kSmallBlock; }
 };

@@ -20,6 +20,12 @@ std::string timesText(const std::vector<Int>& numbers, bool mayCollapse) {
     return fmt::format("{}", fmt::join(numbers, "×"));
 }
 
+/// The one of `others` that is where `value` is among `own`; empty unless the two lists pair up.
+ValueId counterpartOf(ValueId value, std::span<const ValueId> own, std::span<const ValueId> others) {
+    const auto position = static_cast<std::size_t>(std::ranges::find(own, value) - own.begin());
+    return own.size() == others.size() && position < own.size() ? others[position] : ValueId();
+}
+
 } // namespace
 
 Family LayerReader::familyOf(NodeId id) const {
@@ -37,11 +43,30 @@ const Shape* LayerReader::shapeOf(std::span<const ValueId> values, std::size_t p
     return shape ? &*shape : nullptr;
 }
 
+GraphId LayerReader::delegatedBy(NodeId id) const {
+    if (!id || !hasTrait(inference_.nodes[id].op, Trait::Delegates)) return {};
+    const auto bodies = model_.nodes[id].bodies();
+    return bodies.empty() ? GraphId() : bodies.front().second;
+}
+
+NodeId LayerReader::takerOf(ValueId value) const {
+    const Graph& home = model_.graphs[model_.values[value].graph];
+    const bool mayLeave = model_.values[value].graph != within_ && delegatedBy(home.owner);
+    if (mayLeave && model_.values[value].consumers.empty())
+        value = counterpartOf(value, home.outputs, model_.nodes[home.owner].outputs);
+    if (!value || model_.values[value].consumers.empty()) return {};
+    const NodeId taker = model_.values[value].consumers.back();
+    const GraphId delegated = delegatedBy(taker);
+    if (!delegated) return taker;
+    const ValueId inner = counterpartOf(value, model_.nodes[taker].inputs, model_.graphs[delegated].inputs);
+    return inner && !model_.values[inner].consumers.empty() ? model_.values[inner].consumers.back() : taker;
+}
+
 NodeId LayerReader::nextAfter(NodeId id) const {
     for (int step = 0; step <= kMostStepsPassed; ++step) {
         const std::vector<ValueId>& outputs = model_.nodes[id].outputs;
-        if (outputs.empty() || !outputs[0] || model_.values[outputs[0]].consumers.empty()) return {};
-        id = model_.values[outputs[0]].consumers.back();
+        id = outputs.empty() || !outputs[0] ? NodeId() : takerOf(outputs[0]);
+        if (!id) return {};
         const bool passesOn = familyOf(id) == Family::Layout || familyOf(id) == Family::Conversion ||
                               hasTrait(inference_.nodes[id].op, Trait::Forwards);
         if (!passesOn) return id;

@@ -19,8 +19,9 @@ struct Layer {
 /// Names nodes as layers. It goes by families, traits and the dialect's idioms, so it works for every format.
 class LayerReader {
 public:
-    LayerReader(const Model& model, const Inference& inference)
-        : model_(model), inference_(inference), idioms_(dialectOf(model.format).idioms) {}
+    /// A layer may reach from one delegate into the next, but never out of the graph `within`.
+    LayerReader(const Model& model, const Inference& inference, GraphId within = {})
+        : model_(model), inference_(inference), idioms_(dialectOf(model.format).idioms), within_(within) {}
 
     Layer layerAt(NodeId id) const;
     /// Its name, with whatever is sure of its kernel, its stride or its heads: "Conv 3×3 /2".
@@ -31,6 +32,8 @@ public:
     bool endsLayer(NodeId id) const;
     /// Whether the node only moves, views or converts its input, or works on masks and positions.
     bool isPlumbing(NodeId id) const;
+    /// The graph that the node hands to a back end; empty if it is no delegate, or one that cannot be read.
+    GraphId delegatedBy(NodeId id) const;
 
 private:
     struct Kernel {
@@ -42,6 +45,8 @@ private:
     bool isCalled(NodeId id, std::string_view names) const;
     bool isFromData(ValueId value) const { return value && inference_.types[value].fromData; }
     const Shape* shapeOf(std::span<const ValueId> values, std::size_t position) const;
+    /// The last node that takes the value, out of a delegate and into one.
+    NodeId takerOf(ValueId value) const;
     /// The first node that computes with the result of this one, past any casts and changes of layout.
     NodeId nextAfter(NodeId id) const;
     ValueId beforeConversions(ValueId value) const;
@@ -56,6 +61,7 @@ private:
     const Model& model_;
     const Inference& inference_;
     const Idioms& idioms_;
+    GraphId within_;
 };
 
 } // namespace shapescope

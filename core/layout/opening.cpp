@@ -40,7 +40,11 @@ OpenBlocks openToFit(SceneBuilder& builder, Extent room, const Progress& progres
     constexpr std::size_t kMostMembers = 60;
     constexpr int kMostTries = 16;
     const Outline& outline = *builder.source()->outline;
-    if (ignoresRoom(outline)) return openLevels(outline, kAllLevels);
+    if (ignoresRoom(outline)) {
+        OpenBlocks open;
+        for (const Block& block : outline.blocks) open.add(!block.isOneLayer);
+        return open;
+    }
 
     OpenBlocks open = openLevels(outline, 0);
     const auto fits = [&] {

@@ -20,8 +20,8 @@ void setOpenDeep(const Outline& outline, BlockId block, bool isOpen, OpenBlocks&
 /// Whether `openToFit` gives the same in any room.
 bool ignoresRoom(const Outline& outline);
 
-/// For a first look: everything if the graph is small, else as many blocks as leave it within `room`, the largest
-/// first, and of like blocks only one. Plumbing stays closed.
+/// For a first look: all but spelled-out attentions if the graph is small, else as many blocks as leave it within
+/// `room`, the largest first, and of like blocks only one. Plumbing stays closed.
 OpenBlocks openToFit(SceneBuilder& builder, Extent room, const Progress& progress = {});
 
 /// What is open, in a form that outlasts a reload: the paths of the open blocks, and of the stages that are closed. So

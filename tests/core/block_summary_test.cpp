@@ -84,6 +84,20 @@ private Q_SLOTS:
         QVERIFY(titleWith(weight("v", {8, 8})).find("Attention") == std::string::npos);
     }
 
+    void anAttentionThatIsSpreadOverDelegatesStartsAsOneBox() {
+        const Shown shown(Opened(sourcePath("tests/data/xnnpack_transformer.pte")));
+        const BlockId attention = shown.outline().find("(attention 0)");
+        QVERIFY(attention);
+        QCOMPARE(shown.card("(attention 0)").title, "Attention, 2 heads");
+        QCOMPARE(shown.share("(attention 0)"), "25%");
+        QVERIFY(!openToFit(*shown.builder, {4000, 9000})[attention]);
+        QVERIFY(openByPaths(shown.outline(), {})[attention]); // a view that was stored without this box
+
+        const Model& model = shown.opened.model();
+        const GraphId delegated = std::ranges::find(model.nodes, "XNNSoftmax", &Node::op)->graph;
+        QCOMPARE(summaryOf(model, shown.opened.inference(), shown.outline(), delegated).title, "XNNSoftmax");
+    }
+
     void aBlockHasItsClassWhereTheFileGivesOne() {
         const Shown shown(Opened(sourcePath("resources/examples/decoder.onnx")));
         QCOMPARE(shown.card("layers.0").title, "LlamaDecoderLayer");

@@ -74,7 +74,7 @@ void OutlinePanel::followScene() {
     const bool isNew = model_.setSource(shown_.scene().source);
     followSizes();
     if (!isNew) return;
-    header()->resizeSection(1, fontMetrics().horizontalAdvance("≤99%") + 10);
+    header()->resizeSection(1, fontMetrics().horizontalAdvance("≤100%") + 10);
     const std::vector<Member>& top = shown_.outline().blocks[Outline::kRoot].members;
     for (const Member member : top) {
         if (top.size() < kFewRows && member.block && shown_.isOpen(member.block)) expand(model_.indexOf(member));

@@ -152,7 +152,16 @@ constexpr auto kXnnpack = std::to_array<Operator>({
         .summary = "A function of each element.",
     },
     {
-        .name = "XNNClamp XNNELU XNNGelu XNNHardswish XNNLeakyReLU XNNPReLU XNNSigmoid XNNSoftmax XNNTanh",
+        .name = "XNNSoftmax",
+        .inputs = "input",
+        .outputs = "output:?",
+        .family = Activation,
+        .traits = {Trait::Softmax},
+        .rule = asDeclared,
+        .summary = "Turns scores along the last axis into weights that sum to 1.",
+    },
+    {
+        .name = "XNNClamp XNNELU XNNGelu XNNHardswish XNNLeakyReLU XNNPReLU XNNSigmoid XNNTanh",
         .inputs = "input",
         .outputs = "output:?",
         .family = Activation,
