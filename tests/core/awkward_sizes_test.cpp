@@ -378,6 +378,22 @@ private Q_SLOTS:
         VERIFY_CONTAINS(errorsAt(graph, {"x=1x1"}), "padding is drawn from");
     }
 
+    void paddingThatLeavesAnAxisEmptyDrawsOnNothing() {
+        const Bytes graph = input("x", "n,past") + ints("pads", {0, -1, 0, 1}) +
+                            node("Pad", {"x", "pads"}, {"y"}, attribute("mode", "edge"));
+        QCOMPARE(errorsAt(graph, {"x=1x0"}), "");
+        VERIFY_CONTAINS(errorsAt(graph, {"x=1x1"}), "padding is drawn from");
+    }
+
+    void onlyAnEmptyAxisMayBeRepeatedFewerThanNoTimes() {
+        const Bytes graph = input("x", "past") + input("other", "n") + node("Shape", {"other"}, {"length"}) +
+                            ints("two", {2}) + node("Sub", {"length", "two"}, {"times"}) +
+                            node("Tile", {"x", "times"}, {"y"});
+        QCOMPARE(errorsAt(graph, {"x=0", "other=1"}), "");
+        QCOMPARE(sizesAt(graph + output("y"), {"x=0", "other=1"}), "[0]");
+        QVERIFY(!errorsAt(graph, {"x=3", "other=1"}).isEmpty());
+    }
+
     void anOperatorTakesOnlyItsDTypes() {
         constexpr Int kInt8 = 3;
         VERIFY_CONTAINS(errorsAt(input("x", "2,2", kInt8) + node("MatMul", {"x", "x"}, {"y"}), {}, 11),

@@ -17,13 +17,14 @@ Dim elementsPerPosition(const Shape& shape, const Padding& padding, std::size_t 
     return product(shapes::part(shape, axis + 1));
 }
 
-/// Negative pads are taken off first. A tensor that is empty along another axis has nothing to draw.
+/// Negative pads are taken off first. An empty result has nothing to draw.
 void requireLeftToDrawOn(Ledger& ledger, const Shape& shape, const Padding& padding, const AxisPads& pads) {
     const Int least = padding.mode == Padding::Mode::Bounce ? 2 : 1;
     const Dim left = shape[pads.axis] + minOf(pads.before, 0) + minOf(pads.after, 0);
     Dim grows = minOf(maxOf(maxOf(pads.before, pads.after), 0), 1);
     if (grows.is(0) || provablyAtLeast(left.size, least)) return;
-    for (const Dim& other : shapes::without(shape, pads.axis)) {
+    const Dim result = shape[pads.axis] + pads.before + pads.after;
+    for (const Dim& other : shapes::with(shape, pads.axis, result)) {
         if (other.known()) grows = minOf(grows, other);
     }
     const Dim each = minOf(elementsPerPosition(shape, padding, pads.axis), least);

@@ -189,8 +189,15 @@ void expand(RuleContext& node) {
 
 void tile(RuleContext& node) {
     const TensorType& input = rankedInput(node, 0);
-    const Shape repeats = node.sizes(1, "repeats");
+    Shape repeats = node.dims(1);
     shapes::requireSameRank(*input.shape, repeats);
+    if (!std::ranges::all_of(repeats, &Dim::known)) repeats = node.sizes(1, "repeats");
+    for (std::size_t axis = 0; axis < repeats.size(); ++axis) {
+        if (provablyAtLeast(repeats[axis].size, 0)) continue;
+        // ONNX Runtime only looks at the product, so an empty axis may be repeated any number of times.
+        const Dim& size = (*input.shape)[axis];
+        node.ledger().requireAtLeast(size.known() ? repeats[axis] * minOf(size, 1) : repeats[axis], 0, "a size");
+    }
     node.set(0, tensors::tiled(input, repeats));
 }
 
