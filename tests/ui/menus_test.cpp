@@ -49,6 +49,7 @@ private Q_SLOTS:
         QTest::keyClick(&field, Qt::Key_Down);
         QCOMPARE(list.currentItem()->text(1), "Close all blocks");
         QTest::keyClicks(&field, " nonsense");
+        QCOMPARE(list.topLevelItem(0)->text(1), "No command has these words.");
         QTest::keyClick(&field, Qt::Key_Return);
         QTest::keyClick(&field, Qt::Key_Escape);
         driver.settle();

@@ -96,6 +96,10 @@ void Palette::list(const QString& query) {
         item->setTextAlignment(2, Qt::AlignRight | Qt::AlignVCenter);
         for (const int column : {0, 2}) item->setForeground(column, QApplication::palette().placeholderText());
     }
+    if (found.empty()) {
+        auto* notice = new QTreeWidgetItem(list_, QStringList{"", "No command has these words."});
+        notice->setDisabled(true);
+    }
     list_->setCurrentItem(list_->topLevelItem(0));
 }
 
