@@ -394,6 +394,24 @@ private Q_SLOTS:
         QVERIFY(!errorsAt(graph, {"x=3", "other=1"}).isEmpty());
     }
 
+    void aCropToANegativeSizeIsEmpty() {
+        const Bytes graph = input("x", "n") + node("Shape", {"x"}, {"length"}) + ints("seven", {7}) +
+                            node("Sub", {"length", "seven"}, {"kept"}) + node("CenterCropPad", {"x", "kept"}, {"y"});
+        QCOMPARE(errorsAt(graph, {"x=2"}), "");
+        QCOMPARE(sizesAt(graph + output("y"), {"x=2"}), "[0]");
+        QCOMPARE(sizesAt(graph + output("y"), {"x=9"}), "[2]");
+    }
+
+    void anAspectRatioHoldsOnlyForAxesThatAreNotEmpty() {
+        const Bytes graph =
+            input("x", "5,past") + ints("asked", {4, 6}) +
+            node("Resize", {"x", "", "", "asked"}, {"y"}, attribute("keep_aspect_ratio_policy", "not_smaller")) +
+            output("y");
+        const Opened opened = openGraph(graph, 18);
+        QVERIFY(Binding(opened.inference(), {{"past", 0}}).firstUnmet());
+        QCOMPARE(sizesAt(graph, {"x=5x3"}), "[10,6]");
+    }
+
     void anOperatorTakesOnlyItsDTypes() {
         constexpr Int kInt8 = 3;
         VERIFY_CONTAINS(errorsAt(input("x", "2,2", kInt8) + node("MatMul", {"x", "x"}, {"y"}), {}, 11),

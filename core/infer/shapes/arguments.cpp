@@ -1,6 +1,7 @@
 #include "core/infer/shapes/arguments.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 namespace shapescope::arguments {
 
@@ -15,6 +16,13 @@ bool anyFromData(RuleContext& node, std::size_t first) {
         if (node.has(i) && node.input(i).fromData) return true;
     }
     return false;
+}
+
+Shape sizesOrZero(RuleContext& node, std::size_t position, std::string_view name) {
+    Shape sizes = node.dims(position);
+    if (node.input(position).fromData && !std::ranges::all_of(sizes, &Dim::known)) return node.sizes(position, name);
+    for (Dim& size : sizes) size = maxOf(size, 0);
+    return sizes;
 }
 
 Shape orRunTime(RuleContext& node, Shape sizes, std::string_view name, const Dim& limit) {

@@ -19,6 +19,9 @@ Item itemOf(const std::vector<Item>& list, std::size_t index, std::string_view n
 /// Whether any input from `first` on depends on data.
 bool anyFromData(RuleContext& node, std::size_t first);
 
+/// The sizes in an input, for an operator to which a negative one is as good as 0.
+Shape sizesOrZero(RuleContext& node, std::size_t position, std::string_view name);
+
 /// Gives each unknown size a symbol of this name, if an input after the first depends on data.
 Shape orRunTime(RuleContext& node, Shape sizes, std::string_view name, const Dim& limit = {});
 

@@ -211,7 +211,7 @@ void tileOneAxis(RuleContext& node) {
 
 void centerCropPad(RuleContext& node) {
     Shape shape = node.shape(0);
-    const Shape sizes = node.sizes(1, "cropped");
+    const Shape sizes = arguments::sizesOrZero(node, 1, "cropped");
     const auto axes = node.attribute("axes") ? shapes::axisIndices(node.integers("axes"), shape.size())
                                              : shapes::allAxes(shape.size());
     if (axes.size() != sizes.size()) throw CannotRun{"it has not one size for each axis"};

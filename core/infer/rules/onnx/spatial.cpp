@@ -203,6 +203,8 @@ Dim scaledToNearest(Ledger& ledger, const Dim& size, const Dim& from, const Dim&
         return nearest;
     }
     if (size.known() && size.size == from.size) return to;
+    constexpr Subject kHasScale{"the axis that sets a scale is not empty", true};
+    if (!ledger.holdsOnlyWhere(from, 1, kHasScale)) return {};
     ledger.holdsOnlyWhere(elements::kLargestSafeNumerator, top, kFloatIsExact);
     if (!ledger.holdsOnlyWhere(top, 2 * from * nearest + 1, kFloatIsExact)) return {};
     return nearest;
@@ -219,14 +221,6 @@ Shape keepingAspect(Ledger& ledger, const Shape& before, const Shape& asked, boo
         sizes.push_back(best.because(Reason::Scaled));
     }
     return sizes;
-}
-
-/// Sizes that are only lower limits may be negative, and then ask for nothing.
-Shape leastSizes(RuleContext& node, std::size_t position) {
-    Shape least = node.dims(position);
-    if (!std::ranges::all_of(least, &Dim::known)) return node.sizes(position, "resized");
-    for (Dim& size : least) size = maxOf(size, 0);
-    return least;
 }
 
 void resize(RuleContext& node) {
@@ -247,7 +241,8 @@ void resize(RuleContext& node) {
         }
         return scaleAxes(node, shape, axes, node.contents(kScales));
     }
-    Shape sizes = policy == "not_smaller" ? leastSizes(node, kSizes) : node.sizes(kSizes, "resized");
+    Shape sizes =
+        policy == "not_smaller" ? arguments::sizesOrZero(node, kSizes, "resized") : node.sizes(kSizes, "resized");
     if (sizes.size() != axes.size()) throw CannotRun{"it has not one size for each axis"};
     if (policy != "stretch") {
         Shape before;
