@@ -18,4 +18,10 @@ std::vector<std::string_view> dottedSteps(std::string_view name) {
     return steps;
 }
 
+std::vector<std::string_view> enclosingSteps(std::string_view name) {
+    std::vector<std::string_view> steps = split(name, '/');
+    if (!steps.empty()) steps.pop_back();
+    return steps;
+}
+
 } // namespace shapescope

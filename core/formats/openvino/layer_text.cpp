@@ -99,8 +99,7 @@ void addAttributes(pugi::xml_node layer, Node& node) {
 std::vector<std::string_view> modulesOf(std::string_view name) {
     constexpr std::string_view kOfTorch = "__module.";
     if (name.starts_with(kOfTorch)) return dottedSteps(name.substr(0, name.find('/')).substr(kOfTorch.size()));
-    std::vector<std::string_view> steps = split(name, '/');
-    if (!steps.empty()) steps.pop_back();
+    std::vector<std::string_view> steps = enclosingSteps(name);
     std::erase_if(steps,
                   [](std::string_view step) { return step.empty() || step.find("::") != std::string_view::npos; });
     return steps;

@@ -4,13 +4,13 @@
 #include <ranges>
 
 #include "core/base/text.h"
+#include "core/model/module_path.h"
 
 namespace shapescope::stablehlo {
 
 std::vector<std::string_view> Origin::path() const {
     // A name may be followed by another, or by its primitive's parameters.
-    std::vector<std::string_view> steps = split(name.substr(0, name.find_first_of(";[")), '/');
-    if (!steps.empty()) steps.pop_back();
+    std::vector<std::string_view> steps = enclosingSteps(name.substr(0, name.find_first_of(";[")));
     std::erase_if(steps, [](std::string_view step) { return step.starts_with("jit(") || step.starts_with("pjit("); });
     return steps;
 }

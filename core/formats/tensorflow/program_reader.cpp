@@ -10,6 +10,7 @@
 #include "core/formats/tensorflow/attributes.h"
 #include "core/formats/tensorflow/checkpoint.h"
 #include "core/formats/tensorflow/handed_weights.h"
+#include "core/model/module_path.h"
 #include "core/model/remarks.h"
 
 // The GraphDef is the main graph. In a SavedModel it has the inputs and outputs of the first signature, and whatever
@@ -157,8 +158,7 @@ private:
         const NodeRecord& record = draft.wiring.nodes()[index];
         const Wiring::Joint& joint = draft.wiring[index];
         Node node{.name = std::string(record.name), .op = std::string(record.op), .graph = draft.graph};
-        std::vector<std::string_view> path = split(record.name, '/');
-        if (!path.empty()) path.pop_back();
+        std::vector<std::string_view> path = enclosingSteps(record.name);
         if (reach == Reach::Never) path.insert(path.begin(), "not in this signature");
         node.scope = builder_.scope(path);
         for (const auto& [reference, source] : joint.operands) node.inputs.push_back(valueAt(draft, reference, source));

@@ -10,6 +10,7 @@
 #include "core/io/flat_buffer.h"
 #include "core/model/builder.h"
 #include "core/model/decode.h"
+#include "core/model/module_path.h"
 #include "core/model/remarks.h"
 
 namespace shapescope::tflite {
@@ -29,9 +30,8 @@ DeclaredType declaredTypeOf(const wire::Tensor& tensor, DTypeNames& dtypes) {
 
 /// The first of the names that the converter has joined, without its last step, which is the operation's own.
 std::vector<std::string_view> modulePathOf(std::string_view name) {
-    std::vector<std::string_view> steps = split(name.substr(0, name.find(';')), '/');
+    std::vector<std::string_view> steps = enclosingSteps(name.substr(0, name.find(';')));
     std::erase(steps, "");
-    if (!steps.empty() && !name.substr(0, name.find(';')).ends_with('/')) steps.pop_back();
     return steps;
 }
 
