@@ -46,7 +46,7 @@ Binding Binding::rebound(const Inference& other) const {
     const auto soleSymbolsByNode = [](const Inference& of) {
         std::map<NodeId, SymbolId> sole;
         for (const SymbolId id : of.symbols.ids()) {
-            if (of.symbols[id].kind != Symbol::Kind::Data || !of.symbols[id].used) continue;
+            if (!of.symbols[id].isUsedData()) continue;
             const auto [entry, isNew] = sole.try_emplace(of.symbols[id].node, id);
             if (!isNew) entry->second = {};
         }
@@ -71,7 +71,7 @@ Binding Binding::atLimits() const {
     Binding copy = *this;
     for (const SymbolId id : values_.ids()) {
         const Symbol& symbol = inference_->symbols[id];
-        if (values_[id] || symbol.kind != Symbol::Kind::Data || !symbol.used) continue;
+        if (values_[id] || !symbol.isUsedData()) continue;
         const Int most = std::min(symbol.range.max, copy(symbol.limit).value_or(kInfinity));
         if (most != kInfinity) copy.values_[id] = most;
     }
@@ -82,7 +82,7 @@ Binding Binding::atLimits() const {
 bool Binding::leavesSizesOpen() const {
     if (firstBroken_ || pinned().pinned.empty()) return false;
     const auto hasNoRoom = [&](const Symbol& each) {
-        if (!each.used || each.kind != Symbol::Kind::Data) return false;
+        if (!each.isUsedData()) return false;
         const MaybeInt most = (*this)(each.limit);
         return most && *most <= each.range.min;
     };

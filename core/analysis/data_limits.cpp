@@ -12,7 +12,7 @@ public:
     explicit DataTrends(const Inference& inference) : inference_(inference) {}
 
     bool neverFalls(Expr expr) {
-        if (!hasData(expr)) return true;
+        if (!inference_.mentionsData(expr)) return true;
         if (const auto found = known_.find(expr); found != known_.end()) return found->second;
         const bool rises =
             std::ranges::all_of(expr.polynomial()->terms, [&](const Term& term) { return neverFalls(term); });
@@ -22,16 +22,11 @@ public:
 private:
     bool isData(SymbolId id) const { return id && inference_.symbols[id].kind == Symbol::Kind::Data; }
 
-    bool hasData(Expr expr) const {
-        return expr.isSymbolic() &&
-               std::ranges::any_of(expr.polynomial()->symbols, [&](SymbolId id) { return isData(id); });
-    }
-
     bool neverFalls(const Term& term) {
         return std::ranges::all_of(term.factors, [&](const Atom* atom) {
             if (atom->kind == Atom::Kind::Symbol) return term.coefficient > 0 || !isData(atom->symbol);
-            if (!hasData(atom->a) && !hasData(atom->b)) return true;
-            if (atom->kind == Atom::Kind::FloorDiv && hasData(atom->b)) return false;
+            if (!inference_.mentionsData(atom->a) && !inference_.mentionsData(atom->b)) return true;
+            if (atom->kind == Atom::Kind::FloorDiv && inference_.mentionsData(atom->b)) return false;
             return term.coefficient > 0 && neverFalls(atom->a) && neverFalls(atom->b);
         });
     }
@@ -44,8 +39,7 @@ private:
 
 std::optional<Binding> atCostliestData(const Binding& binding) {
     const Inference& inference = (binding.atSizes() ? *binding.atSizes() : binding).inference();
-    const auto isData = [](const Symbol& each) { return each.used && each.kind == Symbol::Kind::Data; };
-    if (std::ranges::none_of(inference.symbols, isData)) return std::nullopt;
+    if (std::ranges::none_of(inference.symbols, &Symbol::isUsedData)) return std::nullopt;
     DataTrends trends(inference);
     const auto rises = [&](Expr expr) { return trends.neverFalls(expr); };
     const auto hasRisingAxes = [&](const TensorType& type) {

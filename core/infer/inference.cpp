@@ -4,6 +4,7 @@
 
 #include "core/infer/conclude.h"
 #include "core/symbolic/parse.h"
+#include "core/symbolic/polynomial.h"
 
 namespace shapescope {
 namespace {
@@ -72,6 +73,11 @@ SymbolNames Inference::displayNames() const {
         if (isSymbolName(latin) && latin != label && printable(label) == label) shown[id] = label;
     }
     return shown;
+}
+
+bool Inference::mentionsData(Expr expr) const {
+    const auto isData = [&](SymbolId id) { return symbols[id].kind == Symbol::Kind::Data; };
+    return expr.isSymbolic() && std::ranges::any_of(expr.polynomial()->symbols, isData);
 }
 
 SymbolId Inference::findSymbol(std::string_view nameOrLabel) const {

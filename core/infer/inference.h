@@ -32,6 +32,8 @@ struct Symbol {
     Expr equals = {};              ///< what the graph forces it to be, in terms of other symbols
     bool used = true;              ///< false if it was only needed along the way
     std::vector<Int> choices = {}; ///< as a DeclaredSymbol's
+
+    bool isUsedData() const { return used && kind == Kind::Data; }
 };
 
 enum class AxisRole : std::uint8_t { None, Batch, Time };
@@ -93,6 +95,8 @@ struct Inference {
     /// For pictures: `names`, but a word of another alphabet stays as the file has it.
     SymbolNames displayNames() const;
     SymbolId findSymbol(std::string_view nameOrLabel) const;
+    /// Whether the expression has a size in it that data decides.
+    bool mentionsData(Expr expr) const;
 };
 
 Inference infer(const Model& model, const Assumptions& assumptions = {}, const Progress& progress = {});

@@ -12,20 +12,11 @@
 namespace shapescope {
 namespace {
 
-bool isData(const Inference& inference, SymbolId id) {
-    return inference.symbols[id].kind == Symbol::Kind::Data;
-}
-
-bool mentionsData(const Inference& inference, Expr expr) {
-    return expr.isSymbolic() &&
-           std::ranges::any_of(expr.polynomial()->symbols, [&](SymbolId id) { return isData(inference, id); });
-}
-
 /// Whether a size that data decides is inside a minimum, a maximum or a quotient.
 bool weighsData(const Inference& inference, Expr expr) {
-    if (!mentionsData(inference, expr)) return false;
+    if (!inference.mentionsData(expr)) return false;
     return std::ranges::any_of(atomsOf(expr.polynomial()->terms), [&](const Atom* atom) {
-        return mentionsData(inference, atom->a) || mentionsData(inference, atom->b);
+        return inference.mentionsData(atom->a) || inference.mentionsData(atom->b);
     });
 }
 
@@ -42,11 +33,10 @@ bool readsOnlyRunTimeData(const Model& model, const Inference& inference, NodeId
 bool mayGainFromPinning(const Model& model, const Inference& inference) {
     const auto hasGap = [](const TensorType& type) { return type.gap && !type.isComplete(); };
     if (std::ranges::any_of(inference.types, hasGap)) return true;
-    const auto countsData = [](const Symbol& each) { return each.used && each.kind == Symbol::Kind::Data; };
-    if (std::ranges::none_of(inference.symbols, countsData)) return false;
+    if (std::ranges::none_of(inference.symbols, &Symbol::isUsedData)) return false;
     if (model.graphs.size() > 1 || inference.hasDemandsOnData) return true;
     const auto maySettle = [&](const Symbol& each) {
-        return countsData(each) && !readsOnlyRunTimeData(model, inference, each.node);
+        return each.isUsedData() && !readsOnlyRunTimeData(model, inference, each.node);
     };
     const auto isWeighed = [&](const Dim& axis) { return weighsData(inference, axis.size); };
     const auto hasWeighedAxis = [&](const TensorType& type) {

@@ -77,11 +77,7 @@ private:
         for (const Dim& axis : *type.shape) {
             if (!axis.size.isSymbolic() && !type.isUpperBound) continue;
             if (!limits.takesDynamicSizes) return "a size is dynamic";
-            if (limits.takesSizesFromData || !axis.size.isSymbolic()) continue;
-            const auto isFromData = [&](SymbolId symbol) {
-                return inference_.symbols[symbol].kind == Symbol::Kind::Data;
-            };
-            if (std::ranges::any_of(symbolsOf(axis.size), isFromData)) return "a size depends on the data";
+            if (!limits.takesSizesFromData && inference_.mentionsData(axis.size)) return "a size depends on the data";
         }
         return {};
     }
